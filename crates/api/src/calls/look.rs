@@ -1,0 +1,87 @@
+//! Requests that change nothing.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetEngineStatus {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ListAgents {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Doctor {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ListProjects {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetBranches {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetOverview {}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetTask {
+    pub task: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Read {
+    pub task: String,
+    pub what: Readable,
+    /// For `file`: a path in the worktree.
+    pub path: Option<String>,
+    pub offset: Option<usize>,
+    /// The page's size in bytes; 1 MiB at most.
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Readable {
+    #[default]
+    Result,
+    Screen,
+    Transcript,
+    Diff,
+    Files,
+    File,
+    Prompt,
+    Check,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct GetChanges {
+    pub task: String,
+    /// Show the worktree as it is now, even if a submission waits.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub live: bool,
+}
+
+/// The unified diff between two objects that `changes` named.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct GetPatch {
+    pub task: String,
+    pub base: String,
+    pub head: String,
+    /// Only these files. Give both names of a renamed one.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub paths: Vec<String>,
+    pub offset: Option<usize>,
+}
+
+/// The caller's events after `cursor`, oldest first; at most 10,000.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct GetEvents {
+    pub cursor: Option<i64>,
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub notable_only: bool,
+}

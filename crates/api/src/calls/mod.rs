@@ -1,0 +1,86 @@
+//! Every request, with its method name and its reply.
+//!
+//! A `task` field takes an id, a unique prefix of one, or a task's name, title or branch.
+
+mod create;
+mod look;
+mod steer;
+mod talk;
+
+pub use create::*;
+pub use look::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use steer::*;
+pub use talk::*;
+use ts_rs::TS;
+
+use crate::types::*;
+
+pub trait Call: Serialize + DeserializeOwned + TS + 'static {
+    const METHOD: &'static str;
+    type Reply: Serialize + DeserializeOwned + TS + 'static;
+}
+
+/// Applies `$with!` to the table of calls, so that the client, the server's dispatch and the
+/// TypeScript types cannot disagree.
+#[macro_export]
+macro_rules! each_call {
+    ($with:ident) => {
+        $with! {
+            engine_status: GetEngineStatus => EngineStatus,
+            engine_stop: StopEngine => (),
+            agents: ListAgents => Vec<AgentInfo>,
+            set_up_agent: SetUpAgent => (),
+            doctor: Doctor => Vec<Finding>,
+            projects: ListProjects => Vec<Project>,
+            open_project: OpenProject => Project,
+            branches: GetBranches => Branches,
+            overview: GetOverview => Overview,
+            task: GetTask => TaskDetail,
+            read: Read => Page,
+            changes: GetChanges => Changes,
+            patch: GetPatch => Page,
+            events: GetEvents => Vec<Event>,
+            new_task: NewTask => Task,
+            preview_plans: PreviewPlans => PlanPreview,
+            spawn: Spawn => Spawned,
+            sample: StartSample => Project,
+            stop: Stop => Stopped,
+            stop_all: StopAll => Vec<Stopped>,
+            resume: Resume => Task,
+            finish: Finish => Task,
+            close: Close => Task,
+            restore: Restore => Task,
+            set_limits: SetLimits => (),
+            adopt: Adopt => Vec<Task>,
+            approve: Approve => Task,
+            request_changes: RequestChanges => Message,
+            report: Report => Task,
+            send: Send => Message,
+            deliver: Deliver => Message,
+            withdraw: Withdraw => Message,
+            converse: Converse => Conversation,
+            await_reply: AwaitReply => Conversation,
+            ask: Ask => Asked,
+            await_answer: AwaitAnswer => Asked,
+            answer: Answer => (),
+            dismiss: Dismiss => (),
+        }
+    };
+}
+
+macro_rules! implement {
+    ($($method:ident: $request:ident => $reply:ty,)+) => {
+        $(impl Call for $request {
+            const METHOD: &'static str = stringify!($method);
+            type Reply = $reply;
+        })+
+    };
+}
+each_call!(implement);
+
+/// Opens a stream of [`Changed`] lines.
+pub const SUBSCRIBE: &str = "subscribe";
+/// Takes [`GetTask`]; after its reply the connection carries a holder's frames both ways.
+pub const ATTACH: &str = "attach";

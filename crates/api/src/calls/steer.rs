@@ -1,0 +1,84 @@
+//! Requests that move a task, or the queue.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// Ends the engine. Agents carry on under their holders.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct StopEngine {}
+
+/// Ends the task's processes and keeps its work. Returns once that is confirmed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Stop {
+    pub task: String,
+}
+
+/// Stops every agent and every queued task, in all projects.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct StopAll {}
+
+/// Queues a stopped or failed task again, in the same worktree.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Resume {
+    pub task: String,
+}
+
+/// The human says that a task is finished: its work is submitted as it stands.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Finish {
+    pub task: String,
+}
+
+/// Stops the task and puts its worktree away. `restore` undoes it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Close {
+    pub task: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Restore {
+    pub task: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct SetLimits {
+    /// A batch's id or a coordinator; by default the calling coordinator.
+    pub of: Option<String>,
+    pub max_parallel: Option<u32>,
+    pub paused: Option<bool>,
+    /// Tasks to move to the front of the queue, in this order.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub first: Vec<String>,
+}
+
+/// Makes a coordinator the parent of a batch's tasks.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Adopt {
+    pub batch: String,
+    /// By default the calling coordinator.
+    pub coordinator: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Approve {
+    pub task: String,
+    /// The submission that was reviewed. Refused if a newer one has replaced it.
+    pub submission: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct RequestChanges {
+    pub task: String,
+    pub text: String,
+}
+
+/// The calling agent says that it is finished.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Report {
+    pub summary: Option<String>,
+}

@@ -1,0 +1,102 @@
+//! The client that the CLI, the MCP server and the window share.
+
+use coppice_core::{ErrorCode, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::io::BufReader;
+use tokio::net::UnixStream;
+
+use crate::calls::{self, Call, GetTask};
+use crate::wire::{self, Origin, Request, Response};
+use crate::{Changed, Home, env, start};
+
+type Connection = BufReader<UnixStream>;
+
+#[derive(Debug, Clone)]
+pub struct Client {
+    pub home: Home,
+    pub origin: Origin,
+    /// Start an engine when none is running.
+    pub on_demand: bool,
+}
+
+impl Client {
+    /// Acts as the task that this process runs in, if any, and otherwise as the human.
+    pub fn from_env(home: Home, repo: Option<String>) -> Self {
+        let origin = Origin {
+            token: std::env::var(env::TOKEN).ok(),
+            automated: std::env::var_os(env::TASK).is_some(),
+            repo,
+            search_path: std::env::var("PATH").ok(),
+        };
+        Self { home, origin, on_demand: true }
+    }
+
+    pub async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
+        self.call_method(C::METHOD, &call).await
+    }
+
+    /// For a call that is safe to repeat: tries again if the engine goes away in the middle.
+    pub async fn call_again<C: Call>(&self, call: C) -> Result<C::Reply> {
+        for _ in 0..3 {
+            match self.call_method(C::METHOD, &call).await {
+                Err(error) if error.code == ErrorCode::EngineUnavailable => {}
+                other => return other,
+            }
+        }
+        self.call(call).await
+    }
+
+    pub async fn call_method<T: DeserializeOwned>(&self, method: &str, params: &impl Serialize) -> Result<T> {
+        Ok(self.open(method, params).await?.0)
+    }
+
+    /// Every change committed after this returns is announced.
+    pub async fn subscribe(&self) -> Result<Events> {
+        let ((), connection) = self.open(calls::SUBSCRIBE, &()).await?;
+        Ok(Events(connection))
+    }
+
+    /// A connection that carries the frames of the task's terminal.
+    pub async fn attach(&self, task: String) -> Result<Connection> {
+        let ((), connection) = self.open(calls::ATTACH, &GetTask { task }).await?;
+        Ok(connection)
+    }
+
+    async fn open<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: &impl Serialize,
+    ) -> Result<(T, Connection)> {
+        let params = serde_json::to_value(params).map_err(wire::malformed)?;
+        let request =
+            Request { version: wire::VERSION, origin: self.origin.clone(), method: method.into(), params };
+        let mut connection = BufReader::new(self.connect().await?);
+        wire::write(&mut connection, &request).await?;
+        match wire::read(&mut connection).await? {
+            Response::Ok(reply) => Ok((reply, connection)),
+            Response::Error(error) => Err(error),
+        }
+    }
+
+    async fn connect(&self) -> Result<UnixStream> {
+        self.home.check_sockets()?;
+        let socket = self.home.engine_socket();
+        match UnixStream::connect(&socket).await {
+            Err(_) if self.on_demand => {
+                start::engine(&self.home).await?;
+                UnixStream::connect(&socket).await.map_err(wire::disconnected)
+            }
+            connected => connected.map_err(wire::disconnected),
+        }
+    }
+}
+
+pub struct Events(Connection);
+
+impl Events {
+    /// An error means that the engine has gone away.
+    pub async fn next(&mut self) -> Result<Changed> {
+        wire::read(&mut self.0).await
+    }
+}

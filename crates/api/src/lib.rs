@@ -1,0 +1,25 @@
+//! The one API that serves the window, the CLI and MCP: its types, its wire format and its client.
+//!
+//! No rule lives here. `ui/src/api/generated.ts` is written from these types.
+
+pub mod calls;
+mod client;
+mod home;
+pub mod start;
+mod types;
+pub mod wire;
+
+pub use client::{Client, Events};
+pub use coppice_core::{Error, ErrorCode, Result};
+pub use home::Home;
+pub use types::*;
+
+/// The variables that an agent is started with.
+pub mod env {
+    pub const HOME: &str = "COPPICE_HOME";
+    pub const TASK: &str = "COPPICE_TASK";
+    /// Scopes the agent's requests to its own subtree.
+    pub const TOKEN: &str = "COPPICE_TOKEN";
+    /// The socket of the agent's holder.
+    pub const HOLDER: &str = coppice_terminal::HOLDER_VARIABLE;
+}

@@ -1,0 +1,145 @@
+//! A task, and what it submitted.
+
+use coppice_core::{Activity, BatchId, Mode, ProjectId, Role, State, TaskId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{DiffStat, Message};
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Task {
+    pub id: TaskId,
+    /// Unique in its project, and accepted wherever an id is.
+    pub name: String,
+    pub title: String,
+    pub project: ProjectId,
+    pub batch: Option<BatchId>,
+    pub parent: Option<TaskId>,
+    pub role: Role,
+    pub agent: String,
+    pub model: Option<String>,
+    pub mode: Mode,
+    pub state: State,
+    /// Null when the task has no agent.
+    pub activity: Option<Activity>,
+    /// Why it is queued, what it is blocked on, or why it failed or came back.
+    pub reason: Option<String>,
+    /// Its agent's process is running.
+    pub alive: bool,
+    /// How many times its agent has been started. Each run has its own terminal.
+    pub run: u32,
+    pub branch: String,
+    /// The folder is made when the task starts. Null once the task is closed.
+    pub worktree: Option<String>,
+    pub target: String,
+    /// The commit it started from.
+    pub base: Option<String>,
+    /// The plan file it was imported from.
+    pub plan: Option<String>,
+    pub after: Vec<TaskId>,
+    /// For a coordinator: the slots that its workers share.
+    pub slots: Option<Slots>,
+    /// The latest one.
+    pub submission: Option<Submission>,
+    /// The commit on the target that holds its work.
+    pub landed: Option<String>,
+    pub exit_code: Option<i32>,
+    pub usage: Usage,
+    pub created_at: i64,
+    pub started_at: Option<i64>,
+    pub finished_at: Option<i64>,
+    /// When its agent last printed or reported anything.
+    pub active_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS, schemars::JsonSchema)]
+pub struct Slots {
+    pub used: u32,
+    pub limit: Option<u32>,
+    pub paused: bool,
+}
+
+/// As the agent's CLI reported it. Null where it reported nothing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    pub input_tokens: Option<i64>,
+    pub output_tokens: Option<i64>,
+    pub cost_usd: Option<f64>,
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        fn add<T: std::ops::Add<Output = T>>(left: Option<T>, right: Option<T>) -> Option<T> {
+            left.into_iter().chain(right).reduce(T::add)
+        }
+        parts.fold(Self::default(), |sum, part| Self {
+            input_tokens: add(sum.input_tokens, part.input_tokens),
+            output_tokens: add(sum.output_tokens, part.output_tokens),
+            cost_usd: add(sum.cost_usd, part.cost_usd),
+        })
+    }
+}
+
+/// The commit frozen when a task said it was finished.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Submission {
+    /// Counts from 1 within its task.
+    pub number: u32,
+    pub commit: String,
+    /// The task's own changes are those from here to `commit`.
+    pub base: String,
+    pub summary: Option<String>,
+    pub stat: DiffStat,
+    pub check: Option<CheckResult>,
+    pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct CheckResult {
+    pub command: String,
+    pub passed: bool,
+    pub duration_ms: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct TaskDetail {
+    #[serde(flatten)]
+    pub task: Task,
+    /// As captured when the task was created, with the plan's text in it.
+    pub prompt: String,
+    pub messages: Vec<Message>,
+    /// Oldest first.
+    pub submissions: Vec<Submission>,
+}
+
+/// Something that happened to a task.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Event {
+    /// Rises by one with each event, across all projects.
+    pub seq: i64,
+    pub task: TaskId,
+    pub state: State,
+    pub activity: Option<Activity>,
+    /// The task's coordinator should hear of this: it finished, failed, stopped or needs an answer.
+    pub notable: bool,
+    pub at: i64,
+}
+
+/// What a stop was confirmed to have done.
+#[derive(Debug, Clone, Serialize, Deserialize, TS, schemars::JsonSchema)]
+pub struct Stopped {
+    pub id: TaskId,
+    pub state: State,
+    /// Processes that were running and are now gone.
+    pub ended: u32,
+    /// Process ids that outlived SIGKILL.
+    pub survivors: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Page {
+    pub text: String,
+    /// The offset of the next page, if there is one.
+    pub next: Option<usize>,
+    pub total_bytes: usize,
+}

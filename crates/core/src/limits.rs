@@ -1,0 +1,40 @@
+//! The fixed limits. Past one, a request is refused at once and the limit is named.
+
+use crate::{Error, ErrorCode, Result};
+
+const MIB: usize = 1024 * 1024;
+
+pub const PROMPT_BYTES: usize = MIB;
+pub const MESSAGE_BYTES: usize = 16 * MIB;
+pub const BATCH_TASKS: usize = 10_000;
+pub const COORDINATOR_DEPTH: usize = 2;
+pub const DEFAULT_MAX_PARALLEL: u32 = 5;
+
+pub fn check_prompt(what: &str, bytes: usize) -> Result<()> {
+    let message = || format!("{what} is over the limit of 1 MiB");
+    check(bytes <= PROMPT_BYTES, message, "Shorten it, or put the detail in a file and name that file.")
+}
+
+pub fn check_batch(tasks: usize) -> Result<()> {
+    let message = || "The batch is over the limit of 10,000 tasks".to_owned();
+    check(tasks <= BATCH_TASKS, message, "Split it into smaller batches.")
+}
+
+pub fn check_message(bytes: usize) -> Result<()> {
+    let message = || "The message is over the API's limit of 16 MiB".to_owned();
+    check(bytes <= MESSAGE_BYTES, message, "Send or ask for less at once.")
+}
+
+pub fn check_max_parallel(limit: Option<u32>) -> Result<()> {
+    match limit {
+        Some(0) => Err(Error::invalid(
+            "A max parallel limit of 0 would never start a task",
+            "Use a limit of 1 or more.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn check(within: bool, message: impl Fn() -> String, hint: &str) -> Result<()> {
+    if within { Ok(()) } else { Err(Error::new(ErrorCode::LimitExceeded, message(), hint)) }
+}

@@ -1,0 +1,50 @@
+//! Turns any title into a name that is safe as a branch, as a folder and on a command line.
+
+const LONGEST: usize = 48;
+
+/// Lower-case ASCII words joined by hyphens; never empty.
+pub fn slug(title: &str) -> String {
+    let ascii = deunicode::deunicode(title).to_ascii_lowercase();
+    let mut slug = String::new();
+    for word in ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if !slug.is_empty() {
+            if slug.len() + 1 + word.len() > LONGEST {
+                break;
+            }
+            slug.push('-');
+        }
+        slug.push_str(&word[..word.len().min(LONGEST)]);
+    }
+    if slug.is_empty() { "task".to_owned() } else { slug }
+}
+
+/// `name`, or the first of `name-2`, `name-3`… that is not taken.
+pub fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while taken(&candidate) {
+        number += 1;
+        candidate = format!("{name}-{number}");
+    }
+    candidate
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_title_gives_a_plain_name() {
+        assert_eq!(slug("1.9 Export to CSV"), "1-9-export-to-csv");
+        assert_eq!(slug("Crème brûlée"), "creme-brulee");
+        assert_eq!(slug("Привет"), "privet");
+        assert_eq!(slug("--force ../x.lock @{"), "force-x-lock");
+        assert_eq!(slug("?!"), "task");
+        assert_eq!(slug(&"x".repeat(300)).len(), LONGEST);
+    }
+
+    #[test]
+    fn a_taken_name_gets_a_number() {
+        assert_eq!(unique("fix", |name| ["fix", "fix-2"].contains(&name)), "fix-3");
+    }
+}

@@ -1,0 +1,151 @@
+//! Decides which queued tasks start. This comment is the specification.
+//!
+//! - Tasks are considered in queue order. One that cannot start never holds up the next.
+//! - A task names the pools it draws on: the machine, its batch, each coordinator above it.
+//!   It starts only if all have room, and takes all in one step.
+//! - A coordinator names no pool, so nesting cannot deadlock.
+//! - Use is counted afresh from the running tasks on every call. There is no counter to drift.
+//! - A worker that waits on the human keeps its slots, except that the first `max_waiting`
+//!   of them give theirs up.
+//! - Every task that does not start gets the reason.
+
+use std::collections::HashMap;
+
+use crate::{BatchId, TaskId};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Pool {
+    Machine,
+    Batch(BatchId),
+    Coordinator(TaskId),
+}
+
+#[derive(Debug, Clone)]
+pub struct Queued {
+    pub id: TaskId,
+    pub pools: Vec<Pool>,
+    /// A reason to wait that has nothing to do with slots, such as a dependency or a pause.
+    pub held: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Running {
+    pub pools: Vec<Pool>,
+    pub waits_on_human: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Decision {
+    pub start: Vec<TaskId>,
+    pub waiting: HashMap<TaskId, String>,
+    /// Slots in use before anything in `start` starts.
+    pub in_use: HashMap<Pool, u32>,
+}
+
+/// A pool that is missing from `limits` has no limit.
+pub fn decide(
+    limits: &HashMap<Pool, u32>,
+    max_waiting: u32,
+    running: &[Running],
+    queue: &[Queued],
+) -> Decision {
+    let mut used: HashMap<Pool, u32> = HashMap::new();
+    let mut given_up = 0;
+    for task in running {
+        if task.waits_on_human && given_up < max_waiting {
+            given_up += 1;
+        } else {
+            take(&mut used, &task.pools);
+        }
+    }
+    let mut decision = Decision { in_use: used.clone(), ..Decision::default() };
+    for task in queue {
+        let full = task.pools.iter().find_map(|pool| {
+            let limit = *limits.get(pool)?;
+            (used.get(pool).copied().unwrap_or(0) >= limit).then(|| no_slot(pool, limit))
+        });
+        if let Some(reason) = task.held.clone().or(full) {
+            decision.waiting.insert(task.id.clone(), reason);
+        } else {
+            take(&mut used, &task.pools);
+            decision.start.push(task.id.clone());
+        }
+    }
+    decision
+}
+
+fn take(used: &mut HashMap<Pool, u32>, pools: &[Pool]) {
+    for pool in pools {
+        *used.entry(pool.clone()).or_default() += 1;
+    }
+}
+
+fn no_slot(pool: &Pool, limit: u32) -> String {
+    match pool {
+        Pool::Machine => format!("waiting for a slot: this machine runs {limit} at a time (max_agents)"),
+        Pool::Batch(_) => format!("waiting for a slot: its batch runs {limit} at a time"),
+        Pool::Coordinator(_) => format!("waiting for a slot: its coordinator runs {limit} at a time"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn batch(number: usize) -> Pool {
+        Pool::Batch(BatchId(number.to_string()))
+    }
+
+    fn queued(id: usize, in_batch: usize) -> Queued {
+        Queued { id: TaskId(id.to_string()), pools: vec![batch(in_batch), Pool::Machine], held: None }
+    }
+
+    #[test]
+    fn a_full_batch_does_not_hold_up_another() {
+        let limits = HashMap::from([(batch(0), 1), (Pool::Machine, 2)]);
+        let decision = decide(&limits, 0, &[], &[queued(0, 0), queued(1, 0), queued(2, 1), queued(3, 1)]);
+        assert_eq!(decision.start, [TaskId("0".into()), TaskId("2".into())]);
+        assert!(decision.waiting[&TaskId("1".into())].contains("its batch runs 1"));
+        assert!(decision.waiting[&TaskId("3".into())].contains("max_agents"));
+    }
+
+    #[test]
+    fn only_max_waiting_workers_give_up_their_slot() {
+        let limits = HashMap::from([(batch(0), 2)]);
+        let asking = vec![Running { pools: vec![batch(0)], waits_on_human: true }; 2];
+        let queue = [queued(0, 0), queued(1, 0)];
+        assert_eq!(decide(&limits, 0, &asking, &queue).start.len(), 0);
+        assert_eq!(decide(&limits, 1, &asking, &queue).start.len(), 1);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_task_runs_and_no_order_of_finishing_exceeds_a_limit(
+            sizes in prop::array::uniform4(1..5u32),
+            batches in prop::collection::vec(0..3usize, 0..30),
+            finishing in prop::collection::vec(any::<prop::sample::Index>(), 30),
+        ) {
+            let limits: HashMap<_, _> = [batch(0), batch(1), batch(2), Pool::Machine].into_iter().zip(sizes).collect();
+            let mut queue: Vec<_> = batches.iter().enumerate().map(|(id, number)| queued(id, *number)).collect();
+            let mut running = Vec::new();
+            for next in finishing {
+                let start = decide(&limits, 0, &running, &queue).start;
+                for task in queue.extract_if(.., |task| start.contains(&task.id)) {
+                    running.push(Running { pools: task.pools, waits_on_human: false });
+                }
+                for (pool, limit) in &limits {
+                    prop_assert!(running.iter().filter(|task| task.pools.contains(pool)).count() <= *limit as usize);
+                }
+                if !running.is_empty() {
+                    running.remove(next.index(running.len()));
+                }
+            }
+            prop_assert!(queue.is_empty());
+        }
+    }
+}

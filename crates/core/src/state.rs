@@ -1,0 +1,89 @@
+//! The closed sets of words. Each is spelled the same in JSON, SQL and the terminal.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize, TS, JsonSchema, sqlx::Type)]
+        #[serde(rename_all = "snake_case")]
+        #[sqlx(rename_all = "snake_case")]
+        pub enum $name { $($(#[$variant_doc])* $variant),+ }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.serialize(f)
+            }
+        }
+    };
+}
+
+words! {
+    /// Where a task is in its life.
+    State { Queued, Running, Checking, Review, Landing, Landed, Done, Failed, Stopped, Closed }
+}
+
+words! {
+    /// What a task's agent is doing.
+    Activity { Starting, Working, Idle, Question, Permission, RateLimited, Parked, Unknown }
+}
+
+words! {
+    Role { Worker, Coordinator }
+}
+
+words! {
+    /// An `interactive` agent finishes by reporting; a `print` agent also by exiting 0.
+    Mode { Interactive, Print }
+}
+
+words! {
+    /// `delivered`: the agent was seen to start a turn. `unconfirmed`: typed, with no such sign.
+    Receipt { Queued, Delivered, Unconfirmed, Withdrawn }
+}
+
+words! {
+    InboxKind {
+        /// The agent called `ask`.
+        Question,
+        /// The agent's CLI shows a question of its own.
+        Dialog,
+        /// The agent's CLI asks for permission or trust. Only the human may answer.
+        Permission,
+        /// The agent went idle without reporting, and a reminder did not help.
+        Idle,
+        /// A message waits, because Coppice cannot tell that typing it is safe.
+        Undelivered,
+        Failed,
+        /// A batch was paused after repeated start failures.
+        Paused,
+        /// Something the human should know; nothing waits on it.
+        Notice,
+    }
+}
+
+impl State {
+    /// Coppice or an agent still has something to do before the human's turn.
+    pub fn is_busy(self) -> bool {
+        matches!(self, Self::Queued | Self::Running | Self::Checking | Self::Landing)
+    }
+
+    /// Tasks that come after this one may start.
+    pub fn is_complete(self) -> bool {
+        matches!(self, Self::Landed | Self::Done)
+    }
+
+    /// The task's agent is ended on entering this state.
+    pub fn ends_agent(self) -> bool {
+        matches!(self, Self::Landed | Self::Failed | Self::Stopped | Self::Closed)
+    }
+}
+
+impl Activity {
+    pub fn is_blocked(self) -> bool {
+        matches!(self, Self::Question | Self::Permission)
+    }
+}

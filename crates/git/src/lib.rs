@@ -1,0 +1,20 @@
+//! Worktrees, snapshots, diffs and merges. It knows nothing of tasks, and every call blocks.
+//!
+//! Every write goes through the `git` program, so that LFS, filters, hooks, signing and sparse
+//! checkouts behave as they do for the user; libgit2 silently skips them all. libgit2 only
+//! reads objects by id, and `git` takes over where it cannot. Nothing here ever stashes,
+//! because the stash is shared between worktrees.
+
+mod diff;
+mod land;
+mod objects;
+mod repo;
+mod run;
+mod trash;
+mod worktree;
+
+pub use diff::{Change, ChangeKind};
+pub use land::{Advance, Merged, Method};
+pub use repo::Repo;
+pub use run::{Error, REPOSITORY_VARIABLES, Result, version};
+pub use worktree::Worktree;

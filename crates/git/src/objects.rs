@@ -1,0 +1,62 @@
+//! Reads objects by id with libgit2, which saves starting a process.
+//!
+//! It is given the object store alone, so no setting or extension of the repository can mislead
+//! it, and what it writes stays in memory. Any error here means "ask the `git` program":
+//! SHA-256 ids, a shallow history and a partial clone's missing blobs all end that way.
+
+use git2::{Delta, DiffFindOptions, Odb, Oid, Patch, Repository, Tree};
+
+use crate::{Change, ChangeKind, Repo};
+
+type Result<T> = std::result::Result<T, git2::Error>;
+
+/// As in git: past this many candidates, only exact renames are found.
+const RENAME_LIMIT: usize = 1000;
+
+pub struct Objects(Repository);
+
+impl Objects {
+    pub fn of(repo: &Repo) -> Result<Self> {
+        let store = Odb::new()?;
+        store.add_disk_alternate(&repo.common.join("objects").to_string_lossy())?;
+        store.add_new_mempack_backend(1000)?;
+        Repository::from_odb(store).map(Self)
+    }
+
+    fn tree(&self, id: &str) -> Result<Tree<'_>> {
+        self.0.find_object(Oid::from_str(id)?, None)?.peel_to_tree()
+    }
+
+    pub fn merge_base(&self, left: &str, right: &str) -> Result<String> {
+        Ok(self.0.merge_base(Oid::from_str(left)?, Oid::from_str(right)?)?.to_string())
+    }
+
+    pub fn changes(&self, base: &str, head: &str) -> Result<Vec<Change>> {
+        let mut diff = self.0.diff_tree_to_tree(Some(&self.tree(base)?), Some(&self.tree(head)?), None)?;
+        diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(RENAME_LIMIT)))?;
+        let mut changes = Vec::new();
+        for index in 0..diff.deltas().len() {
+            let patch = Patch::from_diff(&diff, index)?.ok_or_else(|| git2::Error::from_str("no patch"))?;
+            let (delta, (_, additions, deletions)) = (patch.delta(), patch.line_stats()?);
+            let name = |file: git2::DiffFile| {
+                String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
+            };
+            changes.push(Change {
+                path: name(delta.new_file()),
+                kind: match delta.status() {
+                    Delta::Added => ChangeKind::Added,
+                    Delta::Deleted => ChangeKind::Deleted,
+                    Delta::Renamed => ChangeKind::Renamed(name(delta.old_file())),
+                    Delta::Modified => ChangeKind::Modified,
+                    _ => return Err(git2::Error::from_str("an unusual change")),
+                },
+                lines: (!delta.flags().is_binary()).then_some((additions as u32, deletions as u32)),
+            });
+        }
+        // libgit2 shows a file that became a link as two changes to one path.
+        match changes.windows(2).any(|pair| pair[0].path == pair[1].path) {
+            true => Err(git2::Error::from_str("a change of type")),
+            false => Ok(changes),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs the `git` program.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Could not run git: {0}")]
+    NoGit(std::io::Error),
+    #[error("The folder {} is missing", .0.display())]
+    Missing(PathBuf),
+    #[error("{} is not in a git repository", .0.display())]
+    NotARepository(PathBuf),
+    #[error("{} is a bare repository", .0.display())]
+    Bare(PathBuf),
+    #[error("Conflict markers are left in {}", .0.join(", "))]
+    Unresolved(Vec<String>),
+    #[error("A {0} is in progress in the worktree")]
+    InProgress(&'static str),
+    #[error("git {verb} failed: {output}")]
+    Failed { verb: String, output: String },
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// Set when Coppice is started from a git hook or alias. They would point git at the wrong place.
+pub const REPOSITORY_VARIABLES: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_PREFIX",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+];
+
+pub(crate) struct Git {
+    command: Command,
+    folder: PathBuf,
+    verb: String,
+}
+
+pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Git {
+    let mut command = Command::new("git");
+    command.current_dir(folder).stdin(Stdio::null());
+    command.args(["-c", "core.quotePath=false", "-c", "color.ui=false"]).args(arguments);
+    // Reading must not take the index lock from under an agent, and nobody is there to type.
+    command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0").env("GIT_EDITOR", "true");
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    Git { command, folder: folder.into(), verb: arguments.first().copied().unwrap_or_default().into() }
+}
+
+impl Git {
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// For commands that commit. The user's own identity is used wherever they have one.
+    pub fn with_identity(mut self) -> Result<Self> {
+        for role in ["AUTHOR", "COMMITTER"] {
+            if !git(&self.folder, &["var", &format!("GIT_{role}_IDENT")]).succeeds()? {
+                self = self.env(&format!("GIT_{role}_NAME"), "Coppice");
+                self = self.env(&format!("GIT_{role}_EMAIL"), "coppice@localhost");
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn output(&mut self) -> Result<Output> {
+        self.command.output().map_err(|cause| match self.folder.is_dir() {
+            true => Error::NoGit(cause),
+            false => Error::Missing(self.folder.clone()),
+        })
+    }
+
+    pub fn succeeds(mut self) -> Result<bool> {
+        Ok(self.output()?.status.success())
+    }
+
+    pub fn bytes(mut self) -> Result<Vec<u8>> {
+        let output = self.output()?;
+        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
+    pub fn failure(self, output: &Output) -> Error {
+        let said = [&output.stderr[..], &output.stdout].concat();
+        Error::Failed { verb: self.verb, output: String::from_utf8_lossy(&said).trim().to_owned() }
+    }
+
+    pub fn run(self) -> Result<()> {
+        self.bytes().map(drop)
+    }
+
+    /// The output without its last line end.
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
+    }
+
+    /// `None` where git says no by failing.
+    pub fn optional(self) -> Result<Option<String>> {
+        match self.text() {
+            Err(Error::Failed { .. }) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// The fields of output asked for with `-z`.
+    pub fn fields(self) -> Result<Vec<String>> {
+        Ok(fields(&self.bytes()?))
+    }
+}
+
+pub(crate) fn fields(output: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
+}
+
+pub fn version() -> Result<String> {
+    Ok(git(Path::new("/"), &["version"]).text()?.trim_start_matches("git version ").to_owned())
+}

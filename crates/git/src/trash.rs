@@ -1,0 +1,101 @@
+//! Puts a worktree away so that it can be brought back byte for byte.
+//!
+//! The folder itself moves to the trash. No commit could hold all of it: ignored files, nested
+//! repositories and a half-done merge would be lost. Refs keep its commits, its index and a
+//! snapshot of its files from garbage collection, and outlast the trash.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::run::{Result, git};
+use crate::{Repo, Worktree};
+
+impl Repo {
+    /// Safe to repeat after an interruption. `key` names the worktree in refs.
+    pub fn put_away(&self, path: &Path, trash: &Path, key: &str) -> Result<()> {
+        if path.exists() {
+            // If git no longer knows the folder, its files are still worth keeping.
+            let _ = self.pin_contents(&Worktree::at(path), key);
+            fs::create_dir_all(trash.parent().unwrap_or(trash))?;
+            fs::rename(path, trash)?;
+        }
+        let Ok(_lock) = self.lock_worktrees() else { return Ok(()) };
+        let kept = self.kept_admin(key);
+        match self.admin_of(trash, path) {
+            // A later worktree may have been given the same admin folder.
+            Some(admin) if !kept.exists() => {
+                fs::create_dir_all(self.common.join("coppice"))?;
+                Ok(fs::rename(admin, kept)?)
+            }
+            Some(_) => Ok(()),
+            None => git(&self.root, &["worktree", "remove", "--force"]).args([path]).succeeds().map(drop),
+        }
+    }
+
+    fn pin_contents(&self, worktree: &Worktree, key: &str) -> Result<()> {
+        worktree.admin()?;
+        self.pin(&closed(key, "head"), &worktree.head()?)?;
+        if let Some(index) = git(&worktree.path, &["write-tree"]).optional()? {
+            self.pin(&closed(key, "index"), &index)?;
+        }
+        self.pin(&closed(key, "files"), &worktree.snapshot()?)
+    }
+
+    /// The admin folder that the checkout now at `moved` had while it was at `path`.
+    fn admin_of(&self, moved: &Path, path: &Path) -> Option<PathBuf> {
+        let link = fs::read_to_string(moved.join(".git")).ok()?;
+        let name = Path::new(link.strip_prefix("gitdir:")?.trim()).file_name()?;
+        let admin = self.common.join("worktrees").join(name);
+        let back = PathBuf::from(fs::read_to_string(admin.join("gitdir")).ok()?.trim());
+        (back.parent()?.file_name() == path.file_name()).then_some(admin)
+    }
+
+    fn kept_admin(&self, key: &str) -> PathBuf {
+        self.common.join("coppice").join(key)
+    }
+
+    /// Undoes [`Self::put_away`]. If the trash was emptied, all but ignored files come back.
+    pub fn bring_back(&self, path: &Path, trash: &Path, key: &str, branch: &str, base: &str) -> Result<()> {
+        let (kept, head) = (self.kept_admin(key), self.resolve(&closed(key, "head"))?);
+        let tip = self.tip(branch)?;
+        let in_use =
+            self.checkout_of(branch)?.is_some_and(|checkout| checkout.path.file_name() != path.file_name());
+        // The branch may have been moved, or checked out, while the worktree was away.
+        let detach = in_use || (tip.is_some() && head.is_some() && tip != head);
+        let head = head.or(tip.clone()).unwrap_or_else(|| base.to_owned());
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        if trash.exists() && kept.exists() {
+            let _lock = self.lock_worktrees()?;
+            let admin = self.common.join("worktrees").join(format!("coppice-{key}"));
+            let former = fs::read_to_string(trash.join(".git"))?;
+            let former = PathBuf::from(former.trim_start_matches("gitdir:").trim());
+            // Submodules find their repositories through the admin folder's former name.
+            let admin = if former.is_absolute() && former.starts_with(&self.common) && !former.exists() {
+                former
+            } else {
+                admin
+            };
+            fs::create_dir_all(self.common.join("worktrees"))?;
+            fs::write(trash.join(".git"), format!("gitdir: {}\n", admin.display()))?;
+            fs::write(kept.join("gitdir"), format!("{}\n", path.join(".git").display()))?;
+            fs::rename(&kept, admin)?;
+            fs::rename(trash, path)?;
+            if detach {
+                git(path, &["update-ref", "--no-deref", "HEAD", &head]).run()?;
+            } else if tip.is_none() {
+                self.pin(&format!("refs/heads/{branch}"), &head)?;
+            }
+        } else if trash.exists() {
+            fs::rename(trash, path)?;
+        } else if !path.exists() {
+            let worktree = self.add_worktree(path, (!detach).then_some(branch), &head)?;
+            self.resolve(&closed(key, "files"))?.map_or(Ok(()), |files| worktree.lay_out(&files))?;
+            let _ = fs::remove_dir_all(kept);
+        }
+        Ok(())
+    }
+}
+
+fn closed(key: &str, part: &str) -> String {
+    format!("refs/coppice/{key}/closed-{part}")
+}

@@ -1,0 +1,167 @@
+//! One worktree: making it, and committing or snapshotting what is in it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::Repo;
+use crate::run::{Error, Result, git};
+
+#[derive(Debug, Clone)]
+pub struct Worktree {
+    pub path: PathBuf,
+}
+
+impl Repo {
+    /// Makes a worktree at `commit`, on `branch` or detached. What an interrupted call left at
+    /// `path` is discarded, so never call this where someone has worked. An existing `branch`
+    /// is checked out as it is.
+    pub fn add_worktree(&self, path: &Path, branch: Option<&str>, commit: &str) -> Result<Worktree> {
+        if path.exists() {
+            self.discard_worktree(path)?;
+        }
+        let lock = self.lock_worktrees()?;
+        let add = git(&self.root, &["worktree", "add", "--quiet", "--no-checkout"]);
+        match branch {
+            Some(branch) if self.tip(branch)?.is_some() => add.args([path]).args([branch]),
+            // Tracking would write to the shared config, whose lock someone else may hold.
+            Some(branch) => add.args(["--no-track", "-b", branch]).args([path]).args([commit]),
+            None => add.args(["--detach"]).args([path]).args([commit]),
+        }
+        .run()?;
+        drop(lock);
+        // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
+        git(path, &["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()?;
+        let nothing = "0".repeat(commit.len());
+        git(path, &["hook", "run", "--ignore-missing", "post-checkout", "--", &nothing, commit, "1"])
+            .run()?;
+        Ok(Worktree::at(path))
+    }
+
+    /// Deletes a worktree and whatever is in it.
+    pub fn discard_worktree(&self, path: &Path) -> Result<()> {
+        if path.exists() {
+            fs::remove_dir_all(path)?;
+        }
+        let _lock = self.lock_worktrees()?;
+        // Not `worktree prune`, which would also forget the user's worktrees on unmounted disks.
+        git(&self.root, &["worktree", "remove", "--force", "--force"]).args([path]).succeeds().map(drop)
+    }
+}
+
+impl Worktree {
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.into() }
+    }
+
+    pub fn head(&self) -> Result<String> {
+        git(&self.path, &["rev-parse", "--verify", "HEAD"]).text()
+    }
+
+    pub fn branch(&self) -> Result<Option<String>> {
+        let name = git(&self.path, &["symbolic-ref", "--quiet", "HEAD"]).optional()?;
+        Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
+    }
+
+    /// The folder where git keeps this worktree's HEAD and index.
+    pub(crate) fn admin(&self) -> Result<PathBuf> {
+        // Without its `.git`, git would walk up and might act on some other repository.
+        if !self.path.join(".git").exists() {
+            return Err(Error::Missing(self.path.clone()));
+        }
+        git(&self.path, &["rev-parse", "--absolute-git-dir"]).text().map(PathBuf::from)
+    }
+
+    /// Paths with staged, unstaged or untracked changes.
+    pub fn uncommitted(&self) -> Result<Vec<String>> {
+        let asked = [
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignore-submodules=dirty",
+        ];
+        Ok(git(&self.path, &asked)
+            .fields()?
+            .iter()
+            .filter_map(|line| line.get(3..))
+            .map(str::to_owned)
+            .collect())
+    }
+
+    pub(crate) fn unmerged(&self) -> Result<Vec<String>> {
+        let mut paths: Vec<_> = git(&self.path, &["ls-files", "--unmerged", "-z"])
+            .fields()?
+            .iter()
+            .filter_map(|line| Some(line.split_once('\t')?.1.to_owned()))
+            .collect();
+        paths.dedup();
+        Ok(paths)
+    }
+
+    /// Commits whatever is uncommitted as the user would, hooks and all. Returns HEAD.
+    pub fn commit_all(&self, message: &str) -> Result<String> {
+        let admin = self.admin()?;
+        if admin.join("rebase-merge").exists() || admin.join("rebase-apply").exists() {
+            return Err(Error::InProgress("rebase"));
+        }
+        let marked = |path: &String| {
+            let bytes = fs::read(self.path.join(path)).unwrap_or_default();
+            bytes
+                .split(|byte| *byte == b'\n')
+                .any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
+        };
+        let merging = admin.join("MERGE_HEAD").exists();
+        let changed = self.uncommitted()?;
+        if changed.is_empty() && !merging {
+            return self.head();
+        }
+        let suspects = if merging { changed } else { self.unmerged()? };
+        let unresolved: Vec<_> = suspects.into_iter().filter(marked).collect();
+        if !unresolved.is_empty() {
+            return Err(Error::Unresolved(unresolved));
+        }
+        self.add_all(None)?;
+        if merging || !git(&self.path, &["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
+            self.commit(message)?;
+        }
+        self.head()
+    }
+
+    pub(crate) fn commit(&self, message: &str) -> Result<()> {
+        git(&self.path, &["commit", "--quiet", "--cleanup=whitespace", "--message", message])
+            .with_identity()?
+            .run()
+    }
+
+    fn add_all(&self, index: Option<&Path>) -> Result<()> {
+        // `--sparse`: a file that the agent wrote outside a sparse checkout is its work too.
+        let add = git(&self.path, &["add", "--all", "--sparse"]);
+        index.into_iter().fold(add, |add, index| add.env("GIT_INDEX_FILE", index)).run()
+    }
+
+    /// The tree of everything here that is not ignored. The worktree and its index are untouched.
+    pub fn snapshot_tree(&self) -> Result<String> {
+        let admin = self.admin()?;
+        let scratch = tempfile::Builder::new().prefix("coppice-").tempdir_in(&admin)?;
+        let index = scratch.path().join("index");
+        fs::copy(admin.join("index"), &index)?;
+        // Git trusts a file's recorded times only if they are older than the index, so keep its age.
+        fs::File::open(&index)?.set_modified(admin.join("index").metadata()?.modified()?)?;
+        self.add_all(Some(&index))?;
+        git(&self.path, &["write-tree"]).env("GIT_INDEX_FILE", &index).text()
+    }
+
+    /// [`Self::snapshot_tree`] as a commit on no branch, whose parent is HEAD.
+    pub fn snapshot(&self) -> Result<String> {
+        let tree = self.snapshot_tree()?;
+        let commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Snapshot of a worktree", &tree];
+        git(&self.path, &commit).with_identity()?.text()
+    }
+
+    /// Makes a fresh worktree's files those of `snapshot`, as uncommitted changes.
+    pub fn lay_out(&self, snapshot: &str) -> Result<()> {
+        git(&self.path, &["read-tree", "-u", "--reset", snapshot]).run()?;
+        git(&self.path, &["reset", "--quiet"]).run()
+    }
+}

@@ -1,0 +1,133 @@
+//! What a run leaves on disk. It is written by the holder alone, and can be read at any time.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{Frame, Size};
+use crate::scan::{Piece, Scanner};
+use crate::screen::Screen;
+use crate::{Status, log};
+
+/// One line of the spool.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    NotStarted {
+        cause: String,
+    },
+    Status(Status),
+    /// The text with this id is about to be submitted.
+    Pasted {
+        id: i64,
+    },
+    /// The human submitted or cleared a draft.
+    DraftEnded {
+        submitted: bool,
+    },
+    Note(serde_json::Value),
+    /// `code` is absent after death by a signal.
+    Exited {
+        code: Option<i32>,
+        signal: Option<i32>,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Record {
+    pub(crate) folder: PathBuf,
+}
+
+/// The holder's end of the spool. Holding it keeps the run's lock.
+pub(crate) struct Spool {
+    file: File,
+    _lock: File,
+}
+
+impl Record {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    /// Takes the run for this process; `None` if some holder has had it. A run starts at most once.
+    pub(crate) fn claim(&self) -> io::Result<Option<Spool>> {
+        std::fs::create_dir_all(&self.folder)?;
+        let lock = File::options().create(true).append(true).open(self.folder.join("lock"))?;
+        // Shared, so that this waits only for a probe by `is_held`, never for another holder.
+        lock.lock_shared()?;
+        match File::options().create_new(true).append(true).open(self.spool()) {
+            Ok(file) => Ok(Some(Spool { file, _lock: lock })),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn was_claimed(&self) -> bool {
+        self.spool().exists()
+    }
+
+    /// A lock, not a process id, proves that the holder is alive.
+    pub fn is_held(&self) -> bool {
+        let Ok(lock) = File::open(self.folder.join("lock")) else { return false };
+        let held = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        // Closing is not enough: a child forked at this moment would keep the lock until its exec.
+        let _ = lock.unlock();
+        held
+    }
+
+    /// The signals from byte `offset` on, and the offset after them.
+    pub fn signals(&self, mut offset: u64) -> io::Result<(Vec<Signal>, u64)> {
+        let mut file = BufReader::new(File::open(self.spool())?);
+        file.seek(SeekFrom::Start(offset))?;
+        let (mut signals, mut line) = (Vec::new(), Vec::new());
+        while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            offset += line.len() as u64;
+            signals.extend(serde_json::from_slice(&line).ok());
+            line.clear();
+        }
+        Ok((signals, offset))
+    }
+
+    pub fn last_output(&self) -> Option<SystemTime> {
+        self.folder.join(log::CURRENT).metadata().and_then(|found| found.modified()).ok()
+    }
+
+    /// The screen that the run ended on, for a viewer.
+    pub fn last_snapshot(&self) -> Frame {
+        let saved = File::open(self.last_screen()).and_then(|mut file| Frame::read(&mut file));
+        // A holder that was killed saved nothing, but its log is there.
+        saved.unwrap_or_else(|_| replay(Size::INITIAL, &log::tail(&self.folder)).snapshot())
+    }
+
+    pub fn last_text(&self) -> String {
+        match self.last_snapshot() {
+            Frame::Snapshot(size, bytes) => replay(size, &bytes).text(),
+            _ => String::new(),
+        }
+    }
+
+    pub(crate) fn last_screen(&self) -> PathBuf {
+        self.folder.join("screen")
+    }
+
+    fn spool(&self) -> PathBuf {
+        self.folder.join("signals.jsonl")
+    }
+}
+
+impl Spool {
+    pub(crate) fn append(&mut self, signal: &Signal) -> io::Result<()> {
+        let mut line = serde_json::to_vec(signal)?;
+        line.push(b'\n');
+        self.file.write_all(&line)
+    }
+}
+
+pub(crate) fn replay(size: Size, bytes: &[u8]) -> Screen {
+    let mut screen = Screen::new(size);
+    Scanner::default().feed(bytes, |piece: Piece| screen.take(&piece));
+    screen
+}

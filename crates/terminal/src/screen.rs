@@ -1,0 +1,202 @@
+//! The headless terminal: it keeps the screen, and answers the program's queries.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use alacritty_terminal::event::{Event, EventListener};
+use alacritty_terminal::grid::Dimensions;
+use alacritty_terminal::index::{Column, Line, Point};
+use alacritty_terminal::term::test::TermSize;
+use alacritty_terminal::term::{Config, Term, TermMode};
+use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
+
+use crate::protocol::{Frame, Size};
+use crate::scan::Piece;
+use crate::snapshot;
+
+const HISTORY: usize = 1000;
+/// Programs choose their theme from these, often before any viewer is attached, so the
+/// window's terminals use the same two.
+const FOREGROUND: Rgb = Rgb { r: 0xd7, g: 0xda, b: 0xe0 };
+const BACKGROUND: Rgb = Rgb { r: 0x14, g: 0x16, b: 0x1a };
+
+pub enum Effect {
+    Answer(String),
+    Title(String),
+}
+
+pub struct Screen {
+    term: Term<Listener>,
+    parser: Processor<Unbuffered>,
+    effects: mpsc::Receiver<Effect>,
+    listener: Listener,
+    /// `Term` does not expose its scroll region.
+    region: Vec<u8>,
+}
+
+impl Screen {
+    pub fn new(size: Size) -> Self {
+        let (sender, effects) = mpsc::channel();
+        let listener = Listener(sender);
+        let config = Config { scrolling_history: HISTORY, ..Config::default() };
+        let term = Term::new(config, &dimensions(size), listener.clone());
+        Self { term, parser: Processor::new(), effects, listener, region: Vec::new() }
+    }
+
+    pub fn take(&mut self, piece: &Piece) {
+        match piece {
+            Piece::Private(b"\x1b[>q" | b"\x1b[>0q") => self.listener.answer("\x1bP>|Coppice\x1b\\".into()),
+            Piece::Report(b"?") => self.listener.answer("\x1b]7501;?\x1b\\".into()),
+            Piece::Output(bytes) | Piece::Private(bytes) => self.parser.advance(&mut self.term, bytes),
+            Piece::Region(region) => self.region = region.to_vec(),
+            Piece::Report(_) => {}
+        }
+    }
+
+    /// What the output since the last call asks for, in order.
+    pub fn effects(&self) -> Vec<Effect> {
+        self.effects.try_iter().collect()
+    }
+
+    pub fn size(&self) -> Size {
+        Size { cols: self.term.columns() as u16, rows: self.term.screen_lines() as u16 }
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.term.resize(dimensions(size));
+        self.region.clear();
+    }
+
+    pub fn takes_pastes(&self) -> bool {
+        self.term.mode().contains(TermMode::BRACKETED_PASTE)
+    }
+
+    /// The history and the screen, with wrapped lines joined.
+    pub fn text(&self) -> String {
+        let start = Point::new(self.term.topmost_line(), Column(0));
+        let end = Point::new(Line(self.term.screen_lines() as i32 - 1), self.term.last_column());
+        let text = self.term.bounds_to_string(start, end);
+        text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+    }
+
+    pub fn snapshot(&mut self) -> Frame {
+        let bytes = snapshot::of(&mut self.term, &String::from_utf8_lossy(&self.region));
+        Frame::Snapshot(self.size(), bytes.into_bytes())
+    }
+}
+
+fn dimensions(size: Size) -> TermSize {
+    let size = size.bounded();
+    TermSize::new(size.cols.into(), size.rows.into())
+}
+
+#[derive(Clone)]
+struct Listener(mpsc::Sender<Effect>);
+
+impl Listener {
+    fn answer(&self, text: String) {
+        let _ = self.0.send(Effect::Answer(text));
+    }
+}
+
+impl EventListener for Listener {
+    fn send_event(&self, event: Event) {
+        match event {
+            Event::PtyWrite(text) => self.answer(text),
+            Event::ColorRequest(index, spell) if index == NamedColor::Background as usize => {
+                self.answer(spell(BACKGROUND));
+            }
+            Event::ColorRequest(index, spell) if index >= NamedColor::Foreground as usize => {
+                self.answer(spell(FOREGROUND));
+            }
+            Event::Title(title) => drop(self.0.send(Effect::Title(title))),
+            _ => {}
+        }
+    }
+}
+
+/// Applies synchronised updates at once. Nothing is drawn here, and a snapshot must include
+/// every byte that viewers were sent.
+#[derive(Default)]
+struct Unbuffered;
+
+impl Timeout for Unbuffered {
+    fn set_timeout(&mut self, _: Duration) {}
+
+    fn clear_timeout(&mut self) {}
+
+    fn pending_timeout(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::record::replay;
+    use crate::scan::Scanner;
+
+    const SIZE: Size = Size { cols: 20, rows: 5 };
+    const PARTS: &[&str] = &[
+        "word ",
+        "0123456789abcdefghij",
+        "日本語",
+        "e\u{301}",
+        "\r\n",
+        "\r\n\r\n\r\n",
+        "\x1b[1;31m",
+        "\x1b[0m",
+        "\x1b[44m",
+        "\x1b[38;2;1;2;3;4m",
+        "\x1b[2;4r",
+        "\x1b[r",
+        "\x1b[H",
+        "\x1b[3;7H",
+        "\x1b[K",
+        "\x1b[?1049h",
+        "\x1b[?1049l",
+        "\x1b[?25l",
+        "\x1b[?2004h",
+        "\x1b[?1002h\x1b[?1006h",
+        "\x1b(0",
+        "\x1b(B",
+        "\x1b7",
+        "\x1b8",
+        "\x1b[?2026h",
+        "\x1b[?2026l",
+        "\x1b[6n",
+    ];
+
+    fn looks(screen: &Screen) -> impl PartialEq + std::fmt::Debug + use<> {
+        let grid = screen.term.grid();
+        let cells: Vec<_> =
+            grid.display_iter().map(|cell| (cell.c, cell.bg, (cell.c != ' ').then_some(cell.fg))).collect();
+        (screen.text().replace(['\n', ' '], ""), grid.cursor.point, *screen.term.mode(), cells)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_snapshot_and_the_rest_give_the_same_screen_as_the_whole_stream(
+            parts in prop::collection::vec(prop::sample::select(PARTS), 1..25),
+            cut in any::<prop::sample::Index>(),
+        ) {
+            let stream = parts.concat().into_bytes();
+            let (before, after) = stream.split_at(cut.index(stream.len()));
+            let (mut whole, mut scanner) = (Screen::new(SIZE), Scanner::default());
+            scanner.feed(before, |piece| whole.take(&piece));
+            let Frame::Snapshot(size, bytes) = whole.snapshot() else { unreachable!() };
+            let mut viewer = replay(size, &bytes);
+            scanner.feed(after, |piece| {
+                whole.take(&piece);
+                viewer.take(&piece);
+            });
+            prop_assert_eq!(looks(&viewer), looks(&replay(SIZE, &stream)));
+            prop_assert_eq!(looks(&whole), looks(&viewer));
+        }
+    }
+}
