@@ -1,0 +1,58 @@
+// The only module that knows Tauri. Everything else knows the API's types and these functions.
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type { ApiError, Calls, Changed, EngineStatus } from "./generated";
+
+export type Method = keyof Calls;
+export type Params<M extends Method> = Calls[M]["params"];
+export type Reply<M extends Method> = Calls[M]["reply"];
+
+export type News =
+  | { kind: "connected" }
+  | { kind: "away"; error: ApiError }
+  | ({ kind: "changed" } & Changed)
+  | { kind: "quit_requested"; status: EngineStatus };
+
+export type Start = { path: string | null; home: string | null; remembered: unknown };
+export type QuitChoice = "keep_running" | "stop_all" | "cancel";
+export type Size = { cols: number; rows: number };
+
+export const call = <M extends Method>(method: M, params: Params<M>, repo: string | null) =>
+  invoke<Reply<M>>("call", { method, params, repo });
+
+export const watch = (hear: (news: News) => void) => invoke<void>("watch", { channel: new Channel(hear) });
+export const launch = () => invoke<Start>("launch");
+export const remember = (state: unknown) => invoke<void>("remember", { state });
+export const pickFolder = (title: string, start?: string) => invoke<string | null>("pick_folder", { title, start });
+export const openLink = (url: string) => invoke<void>("open_link", { url });
+export const setTitle = (title: string) => invoke<void>("set_title", { title });
+export const notify = (title: string, body: string) => invoke<void>("notify", { title, body });
+export const requestQuit = () => invoke<void>("request_quit");
+export const quit = (choice: QuitChoice) => invoke<void>("quit", { choice });
+
+export type Port = {
+  /** Calls may overtake one another: wait for each before making the next. */
+  keys(keys: Uint8Array): Promise<void>;
+  resize(size: Size): Promise<void>;
+  /** Asks for the next batch. */
+  ack(): Promise<void>;
+  close(): Promise<void>;
+};
+
+/** `receive` gets one batch of frames for each `ack`, and an empty batch when the connection closes. */
+export async function openTerminal(
+  task: string,
+  repo: string,
+  receive: (batch: Uint8Array, port: Port) => void,
+): Promise<Port> {
+  const channel = new Channel<ArrayBuffer>((batch) => receive(new Uint8Array(batch), port));
+  const { id } = channel;
+  const port: Port = {
+    keys: (keys) => invoke("terminal_keys", { id, keys }),
+    resize: (size) => invoke("terminal_resize", { id, size }),
+    ack: () => invoke("terminal_ack", { id }),
+    close: () => invoke("terminal_close", { id }),
+  };
+  await invoke("terminal_open", { task, repo, channel });
+  return port;
+}

@@ -1,0 +1,77 @@
+import "./app.css";
+import { useState } from "react";
+import { Toaster } from "sonner";
+import { requestQuit, type Start } from "../api/tauri";
+import { KeysList } from "../commands/KeysList";
+import { BINDINGS } from "../commands/keys";
+import { Palette } from "../commands/Palette";
+import { useCommands, useKeyboard } from "../commands/registry";
+import { ImportPlans } from "../create/ImportPlans";
+import { NewTask } from "../create/NewTask";
+import { Button } from "../design/Button";
+import { Boundary, Failed, Loading, Notice, Refusal } from "../design/states";
+import { OverviewContext, useRead } from "../state/queries";
+import { save, showProject, useRemembered } from "../state/remembered";
+import { openDialog, useSession } from "../state/session";
+import { Welcome } from "../welcome/Welcome";
+import { useAttention } from "./attention";
+import { QuitDialog } from "./QuitDialog";
+import { Workspace } from "./Workspace";
+
+function leave() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  if (useRemembered.getState().view === "tasks") document.getElementById("tree")?.focus();
+}
+
+export function App({ start }: { start: Start }) {
+  const { connection, away, dialog, quitting } = useSession();
+  const repo = useRemembered((now) => now.repo);
+  const [asked, setAsked] = useState(start.path);
+  const read = useRead("overview", {}, { enabled: repo !== null && connection > 0 });
+  const overview = read.data ?? null;
+
+  useAttention(overview);
+  useKeyboard();
+  useCommands([
+    { ...BINDINGS.keys, run: () => openDialog("keys") },
+    { ...BINDINGS.palette, run: () => openDialog("palette") },
+    { ...BINDINGS.leave, run: leave },
+    { label: "Open a repository…", group: "Anywhere", when: repo !== null, run: () => showProject(null) },
+    { ...BINDINGS.quit, run: () => save().then(requestQuit) },
+  ]);
+
+  function page() {
+    if (connection === 0) return <Loading what="Coppice" />;
+    if (repo === null) return <Welcome home={start.home} asked={asked} onAsked={() => setAsked(null)} />;
+    if (overview) return <Workspace key={overview.project.id} />;
+    if (!read.error) return <Loading what="the project" />;
+    return (
+      <Failed error={read.error} retry={read.refetch}>
+        <Button kind="primary" onClick={() => showProject(null)}>
+          Open another repository
+        </Button>
+      </Failed>
+    );
+  }
+
+  return (
+    <OverviewContext value={overview}>
+      <div className="pane app">
+        {away && (
+          <Notice
+            title="The engine is away. Reconnecting; agents carry on meanwhile."
+            text={`${away.message}. ${away.hint}`}
+          />
+        )}
+        {!away && overview && read.error && <Refusal error={read.error} />}
+        <Boundary what="Coppice">{page()}</Boundary>
+      </div>
+      {dialog === "new" && overview && <NewTask />}
+      {dialog === "import" && overview && <ImportPlans />}
+      {dialog === "palette" && <Palette />}
+      {dialog === "keys" && <KeysList />}
+      {quitting && <QuitDialog status={quitting} />}
+      <Toaster className="toaster" theme="system" position="bottom-left" offset={12} />
+    </OverviewContext>
+  );
+}

@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import type { EngineStatus } from "../api/generated";
+import { quit } from "../api/tauri";
+import { Button } from "../design/Button";
+import { plural } from "../design/figures";
+import { Modal } from "../design/overlays";
+import { Refusal } from "../design/states";
+import { useSession } from "../state/session";
+
+export function QuitDialog({ status }: { status: EngineStatus }) {
+  const { mutate: choose, isPending, error } = useMutation({ mutationFn: quit });
+  function cancel() {
+    if (isPending) return;
+    void quit("cancel");
+    useSession.setState({ quitting: null });
+  }
+  return (
+    <Modal title="Work is still open" onClose={cancel}>
+      <div className="modal-body stack">
+        <p>
+          {plural(status.agents, "agent")} running and {plural(status.busy, "task")} under way or queued, across all
+          projects.
+        </p>
+        <p className="muted">
+          If they keep running, the queue moves on without the window and finished work waits for your review. Stopping
+          them keeps their work, too.
+        </p>
+        <Refusal error={error} />
+      </div>
+      <div className="footer row">
+        <Button disabled={isPending} onClick={() => choose("stop_all")}>
+          Stop all and quit
+        </Button>
+        <span className="grow" />
+        <Button kind="quiet" disabled={isPending} onClick={cancel}>
+          Cancel
+        </Button>
+        <Button autoFocus kind="primary" disabled={isPending} onClick={() => choose("keep_running")}>
+          Keep running and quit
+        </Button>
+      </div>
+    </Modal>
+  );
+}

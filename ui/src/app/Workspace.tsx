@@ -1,0 +1,77 @@
+import { FileStack, MousePointerClick, Plus, Sprout } from "lucide-react";
+import { useEffect } from "react";
+import { BINDINGS, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { Button } from "../design/Button";
+import { Boundary, Empty } from "../design/states";
+import { GridView } from "../grid/GridView";
+import { InboxView } from "../inbox/InboxView";
+import { ReviewView } from "../review/ReviewView";
+import { useOverview } from "../state/queries";
+import { select, showView, useRemembered, useSelected } from "../state/remembered";
+import { openDialog } from "../state/session";
+import { TaskView } from "../task/TaskView";
+import { batchKey, treeRows } from "../tree/rows";
+import { BatchView } from "../tree/Workers";
+import { Header } from "./Header";
+import { Sidebar } from "./Sidebar";
+
+const VIEWS = { tasks: Selection, inbox: InboxView, review: ReviewView, grid: GridView };
+
+export function Workspace() {
+  const view = useRemembered((now) => now.view);
+  const View = VIEWS[view] ?? Selection;
+  useCommands([
+    { ...BINDINGS.new, run: () => openDialog("new") },
+    { ...BINDINGS.import, run: () => openDialog("import") },
+    ...(["tasks", "inbox", "review", "grid"] as const).map((name) => ({
+      ...BINDINGS[name],
+      run: () => showView(name),
+    })),
+  ]);
+  return (
+    <>
+      <Header />
+      <div className="workspace">
+        <Sidebar />
+        <main className="pane">
+          <Boundary key={view} what="the view">
+            <View />
+          </Boundary>
+        </main>
+      </div>
+    </>
+  );
+}
+
+function Selection() {
+  const overview = useOverview();
+  const selected = useSelected();
+  const first = selected ? undefined : treeRows(overview, {}).find(({ kind }) => kind !== "fold")?.key;
+  useEffect(() => {
+    if (first) select(first);
+  }, [first]);
+
+  const task = overview.tasks.find(({ id }) => id === selected);
+  const batch = overview.batches.find(({ id }) => batchKey(id) === selected);
+  if (task) return <TaskView key={task.id} task={task} />;
+  if (batch) return <BatchView key={batch.id} batch={batch} />;
+  if (overview.tasks.length > 0)
+    return (
+      <Empty icon={MousePointerClick} title="Choose a task" text="Its terminal, changes and messages appear here." />
+    );
+  return (
+    <Empty
+      icon={Sprout}
+      title={`Start work in ${overview.project.name}`}
+      text="Each task is one agent in its own worktree. Import a folder of Markdown plans to run them a few at a time."
+    >
+      <Button kind="primary" icon={FileStack} keys={spell(BINDINGS.import)} onClick={() => openDialog("import")}>
+        Import plans
+      </Button>
+      <Button icon={Plus} keys={spell(BINDINGS.new)} onClick={() => openDialog("new")}>
+        New task
+      </Button>
+    </Empty>
+  );
+}

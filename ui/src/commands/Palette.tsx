@@ -1,0 +1,80 @@
+import "./commands.css";
+import { Command } from "cmdk";
+import { use, useState } from "react";
+import { Modal } from "../design/overlays";
+import { OverviewContext, useRead } from "../state/queries";
+import { select, showProject } from "../state/remembered";
+import { closeDialog } from "../state/session";
+import { StatusIcon } from "../task/status";
+import { BINDINGS, spell } from "./keys";
+import { available } from "./registry";
+
+const MOST_TASKS = 30;
+
+export function Palette() {
+  const [search, setSearch] = useState("");
+  const overview = use(OverviewContext);
+  const projects = useRead("projects", {}).data ?? [];
+  const words = search.toLowerCase().split(/\s+/);
+  const found = (text: string) => words.every((word) => text.toLowerCase().includes(word));
+
+  const commands = available().filter(
+    ({ group, label, repeats }) => !repeats && label !== BINDINGS.palette.label && found(`${group} ${label}`),
+  );
+  const tasks = overview?.tasks.filter((task) => found(`${task.title} ${task.id}`)).slice(0, MOST_TASKS) ?? [];
+  const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
+
+  const choose = (run: () => unknown) => () => {
+    closeDialog();
+    // Once the dialog has let go of the focus.
+    setTimeout(run);
+  };
+
+  return (
+    <Modal bare title="Command palette" onClose={closeDialog}>
+      <Command className="palette pane" label="Command palette" shouldFilter={false} vimBindings={false} loop>
+        <Command.Input value={search} onValueChange={setSearch} placeholder="Run a command, or find a task…" />
+        <Command.List className="scroll">
+          <Command.Empty>Nothing matches.</Command.Empty>
+          {[...new Set(commands.map(({ group }) => group))].map((group) => (
+            <Command.Group key={group} heading={group}>
+              {commands
+                .filter((command) => command.group === group)
+                .map((command) => (
+                  <Command.Item
+                    key={command.label}
+                    value={`${group} ${command.label}`}
+                    className="item"
+                    onSelect={choose(command.run)}
+                  >
+                    <span className="grow clip">{command.label}</span>
+                    {spell(command) && <kbd>{spell(command)}</kbd>}
+                  </Command.Item>
+                ))}
+            </Command.Group>
+          ))}
+          {tasks.length > 0 && (
+            <Command.Group heading="Tasks">
+              {tasks.map((task) => (
+                <Command.Item key={task.id} value={task.id} className="item" onSelect={choose(() => select(task.id))}>
+                  <StatusIcon task={task} />
+                  <span className="clip">{task.title}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+          {others.length > 0 && (
+            <Command.Group heading="Projects">
+              {others.map(({ id, name, path }) => (
+                <Command.Item key={id} value={id} className="item" onSelect={choose(() => showProject(path))}>
+                  {name}
+                  <span className="grow clip muted small">{path}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
+        </Command.List>
+      </Command>
+    </Modal>
+  );
+}

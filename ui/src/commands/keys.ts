@@ -1,0 +1,59 @@
+// Every shortcut in the window.
+//
+// A `key` is pressed alone, and only when no terminal or field has the focus. A `chord` is that
+// letter with Ctrl-Shift (⌘ on a Mac) and works anywhere: a terminal has no code for those, so no
+// agent can be waiting for one.
+
+export type Binding = { label: string; group: string; key?: string; chord?: string; repeats?: boolean };
+
+export const BINDINGS = {
+  palette: { label: "Command palette", group: "Anywhere", chord: "k" },
+  leave: { label: "Leave the terminal or field", group: "Anywhere", chord: "l" },
+  quit: { label: "Quit Coppice", group: "Anywhere", chord: "q" },
+  keys: { label: "Show the keys", group: "Go to", key: "?" },
+  tasks: { label: "Tasks", group: "Go to", key: "t" },
+  inbox: { label: "Inbox", group: "Go to", key: "i" },
+  review: { label: "Review", group: "Go to", key: "r" },
+  grid: { label: "Grid", group: "Go to", key: "g" },
+  new: { label: "New task", group: "Create", key: "n" },
+  import: { label: "Import plans", group: "Create", key: "p" },
+  next: { label: "Next in the list", group: "Lists", key: "j", repeats: true },
+  previous: { label: "Previous in the list", group: "Lists", key: "k", repeats: true },
+  type: { label: "Type in the terminal", group: "Task", key: "Enter" },
+  tab: { label: "Show a tab", group: "Task", key: "1–5" },
+  first: { label: "Move to the front of the queue", group: "Task", key: "f" },
+  approve: { label: "Approve", group: "Review", key: "a" },
+  requestChanges: { label: "Request changes", group: "Review", key: "c" },
+  nextFile: { label: "Next file", group: "Review", key: "]", repeats: true },
+  previousFile: { label: "Previous file", group: "Review", key: "[", repeats: true },
+  option: { label: "Answer with an option", group: "Inbox", key: "1–9" },
+  other: { label: "Answer in your own words", group: "Inbox", key: "o" },
+  wholeBatch: { label: "Apply the answer to the whole batch", group: "Inbox", key: "b" },
+  dismiss: { label: "Dismiss", group: "Inbox", key: "d" },
+} satisfies Record<string, Binding>;
+
+export const MAC = navigator.userAgent.includes("Macintosh");
+export const SEND_KEYS = MAC ? "⌘↵" : "Ctrl ↵";
+
+export const spellChord = (letter: string) => `${MAC ? "⌘" : "Ctrl Shift "}${letter.toUpperCase()}`;
+
+export const spell = ({ key, chord }: Pick<Binding, "key" | "chord">) =>
+  chord ? spellChord(chord) : key?.length === 1 ? key.toUpperCase() : key;
+
+export function chordOf(event: KeyboardEvent) {
+  const held = MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey && event.shiftKey && !event.metaKey;
+  return held && !event.altKey ? event.key.toLowerCase() : undefined;
+}
+
+export function matches({ key, chord, repeats }: Binding, event: KeyboardEvent) {
+  if (event.isComposing || (event.repeat && !repeats)) return false;
+  const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
+  if (chord) {
+    // Outside a terminal Shift is optional, since Ctrl-K is what hands expect.
+    const short = !MAC && event.ctrlKey && !event.altKey && event.key === chord && !within(".xterm");
+    return short || chordOf(event) === chord;
+  }
+  if (event.key !== key || event.ctrlKey || event.metaKey || event.altKey) return false;
+  if (key === "Enter" && within("button:not([role=tab]), a, summary")) return false;
+  return !within("input, textarea, select, [role=dialog], [role=menu]");
+}

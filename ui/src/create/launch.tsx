@@ -1,0 +1,98 @@
+// Choosing an agent, and what stands in the way of using one.
+
+import { useState } from "react";
+import type { AgentInfo } from "../api/generated";
+import { Button } from "../design/Button";
+import { Field, Input, Select } from "../design/fields";
+import { Notice, Refusal } from "../design/states";
+import { queries, useRead, useRequest } from "../state/queries";
+import { useDraft } from "../state/remembered";
+
+/** The agent, model and base branch that both ways of starting work share. */
+export function useLaunch() {
+  const agents = useRead("agents", {});
+  const branches = useRead("branches", {});
+  const [name, setName] = useDraft("agent");
+  const all = agents.data ?? [];
+  const agent = all.find((agent) => agent.name === name) ?? all.find((agent) => agent.default) ?? all[0];
+  const [model, setModel] = useDraft(`model:${agent?.name}`);
+  const [branch, setBranch] = useState<string>();
+  const target = branch ?? branches.data?.target;
+  return {
+    all,
+    agent,
+    setName,
+    model,
+    setModel,
+    target,
+    setBranch,
+    branches: branches.data,
+    error: agents.error ?? branches.error,
+    choice: { agent: agent?.name, model: model.trim() || undefined },
+  };
+}
+
+type Launch = ReturnType<typeof useLaunch>;
+
+export function LaunchFields({ launch }: { launch: Launch }) {
+  const { agent, branches, target } = launch;
+  return (
+    <>
+      <div className="row">
+        <Field label="Agent">
+          <Select value={agent?.name ?? ""} onText={launch.setName}>
+            {launch.all.map(({ name, label, path }) => (
+              <option key={name} value={name}>
+                {path ? label : `${label} (not found)`}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label="Model">
+          <Input placeholder="Agent’s default" value={launch.model} onText={launch.setModel} />
+        </Field>
+        <Field
+          label={
+            branches && target === branches.target ? `Base branch (at ${branches.commit.slice(0, 7)})` : "Base branch"
+          }
+        >
+          <Select title="Work starts from this branch, and lands on it" value={target ?? ""} onText={launch.setBranch}>
+            {branches?.all.map((branch) => (
+              <option key={branch}>{branch}</option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      <Refusal error={launch.error} />
+      {agent && <AgentProblem key={agent.name} agent={agent} />}
+    </>
+  );
+}
+
+export function AgentProblem({ agent: { name, label, problem } }: { agent: AgentInfo }) {
+  const setUp = useRequest("set_up_agent", () => queries.invalidateQueries({ queryKey: ["agents"] }));
+  if (!problem) return null;
+  return (
+    <>
+      <Notice title={problem.message} text={problem.hint}>
+        {problem.code === "unsupported" && (
+          <Button disabled={setUp.isPending} onClick={() => setUp.mutate({ agent: name })}>
+            Set up {label}
+          </Button>
+        )}
+      </Notice>
+      <Refusal error={setUp.error} />
+    </>
+  );
+}
+
+export const LimitInput = ({ value, onText }: { value: string; onText(text: string): void }) => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: Input is one
+  <label className="row limit">
+    <span className="figure">Max parallel</span>
+    <Input inputMode="numeric" maxLength={5} value={value} onText={(text) => onText(text.replace(/\D/g, ""))} />
+  </label>
+);
+
+export const DEFAULT_LIMIT = "5";
+export const limitOf = (text: string) => (text === "" ? undefined : Number(text));

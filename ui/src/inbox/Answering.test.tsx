@@ -1,0 +1,32 @@
+import { fireEvent, screen, waitFor } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { expect, test, vi } from "vitest";
+import { call } from "../api/tauri";
+import { item, show, task } from "../testing/fixtures";
+import { Answering } from "./Answering";
+
+const asking = task("a", { batch: "b" });
+const settled = () =>
+  waitFor(() => expect(screen.getByRole("button", { name: "Red" })).toHaveProperty("disabled", false));
+
+test("a key pressed as the question appears answers nothing; a later one can answer the whole batch", async () => {
+  show(<Answering item={item(1)} task={asking} keyed />);
+  fireEvent.keyDown(document.body, { key: "1" });
+  await settled();
+  await userEvent.keyboard("b2");
+  expect(vi.mocked(call).mock.calls).toEqual([["answer", { item: 1, answer: "Blue", whole_batch: true }, null]]);
+});
+
+test("a refused answer shows why, and keeps what was typed", async () => {
+  vi.mocked(call).mockRejectedValue({ code: "engine_unavailable", message: "No engine", hint: "Try again." });
+  show(<Answering item={item(2)} task={asking} keyed />);
+  await settled();
+  await userEvent.keyboard("o1 green{Enter}");
+  expect((await screen.findByRole("alert")).textContent).toBe("No engineTry again.");
+  expect(screen.getByRole("textbox")).toHaveProperty("value", "1 green");
+});
+
+test("a permission prompt takes no free text and no answer for the batch", () => {
+  show(<Answering item={item(3, { kind: "permission" })} task={asking} keyed />);
+  expect([screen.queryByRole("textbox"), screen.queryByRole("switch")]).toEqual([null, null]);
+});

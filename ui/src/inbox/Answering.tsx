@@ -1,0 +1,101 @@
+import "./inbox.css";
+import { useRef, useState } from "react";
+import type { InboxItem, Task } from "../api/generated";
+import { BINDINGS, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { Button } from "../design/Button";
+import { Form, Input, Switch } from "../design/fields";
+import { Elapsed, plural } from "../design/figures";
+import { Refusal } from "../design/states";
+import { useSettled } from "../state/cursor";
+import { useRequest } from "../state/queries";
+import { useDraft } from "../state/remembered";
+import { KINDS, wantsAnswer } from "./kinds";
+import { Remedies } from "./Remedies";
+
+type Props = {
+  item: InboxItem;
+  task: Task;
+  /** Single keys answer. Only in the inbox, where they mean nothing else. */
+  keyed?: boolean;
+};
+
+export function Answering({ item, task, keyed = false }: Props) {
+  const [text, setText] = useDraft(`answer:${item.id}`);
+  const [wholeBatch, setWholeBatch] = useState(false);
+  const field = useRef<HTMLInputElement>(null);
+  const answering = useRequest("answer", () => setText(""));
+  const ready = useSettled() && !answering.isPending && !answering.isSuccess;
+  const answer = (answer: string) => answering.mutate({ item: item.id, answer, whole_batch: wholeBatch });
+  const question = item.kind === "question";
+  const shareable = question && task.batch !== null;
+
+  useCommands([
+    ...item.options.slice(0, 9).map((option, index) => ({
+      label: `Answer: ${option}`,
+      group: "Inbox",
+      key: `${index + 1}`,
+      when: keyed && ready,
+      run: () => answer(option),
+    })),
+    { ...BINDINGS.other, when: keyed && question, run: () => field.current?.focus() },
+    { ...BINDINGS.wholeBatch, when: keyed && shareable, run: () => setWholeBatch(!wholeBatch) },
+  ]);
+
+  const { label, tone } = KINDS[item.kind];
+  return (
+    <section className="answering stack" aria-label={label}>
+      <div>
+        <p className="facts muted small">
+          <span data-tone={tone}>
+            {label}
+            {item.for_parent && " for its coordinator"}
+          </span>
+          <span>
+            <Elapsed since={item.created_at} /> ago
+          </span>
+          {item.unblocks > 0 && <span>holds up {plural(item.unblocks, "task")}</span>}
+        </p>
+        <p className="asked verbatim">{item.text}</p>
+      </div>
+      <Refusal error={answering.error} />
+      {item.options.length > 0 && (
+        <div className="options">
+          {item.options.map((option, index) => (
+            <Button key={option} disabled={!ready} onClick={() => answer(option)}>
+              {keyed && index < 9 && <kbd aria-hidden>{index + 1}</kbd>}
+              {option}
+            </Button>
+          ))}
+        </div>
+      )}
+      {question && (
+        <Form className="row" ready={ready && text.trim() !== ""} onSend={() => answer(text)}>
+          <Input
+            ref={field}
+            aria-label="Your answer"
+            placeholder={`${item.options.length ? "Or answer" : "Answer"} in your own words${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
+            value={text}
+            onText={setText}
+            onKeyDown={({ key }) => key === "Escape" && field.current?.blur()}
+          />
+          <Button type="submit" disabled={!ready || text.trim() === ""}>
+            Answer
+          </Button>
+        </Form>
+      )}
+      {shareable && (
+        <Switch
+          label="Applies to all"
+          detail="The batch’s other unfinished tasks are told too"
+          on={wholeBatch}
+          onChange={setWholeBatch}
+        />
+      )}
+      {wantsAnswer(item) && !question && item.options.length === 0 && (
+        <p className="muted">Answer this in the agent’s terminal.</p>
+      )}
+      {!wantsAnswer(item) && <Remedies item={item} task={task} keyed={keyed && ready} />}
+    </section>
+  );
+}

@@ -1,0 +1,59 @@
+import { Inbox, SquareTerminal } from "lucide-react";
+import { Queue } from "../app/Queue";
+import { Button } from "../design/Button";
+import { Empty } from "../design/states";
+import { useCursor } from "../state/cursor";
+import { useOverview } from "../state/queries";
+import { select } from "../state/remembered";
+import { StatusIcon } from "../task/status";
+import { TaskTerminal } from "../terminal/TaskTerminal";
+import { Answering } from "./Answering";
+import { KINDS } from "./kinds";
+
+export function InboxView() {
+  const { inbox, tasks } = useOverview();
+  const cursor = useCursor(inbox);
+  const item = cursor.current;
+  const taskOf = (id?: string) => tasks.find((task) => task.id === id);
+  const task = taskOf(item?.task);
+  if (!item || !task) {
+    return (
+      <Empty
+        icon={Inbox}
+        title="Nothing needs you"
+        text="Questions, permission prompts and failures arrive here, the one that unblocks most first."
+      />
+    );
+  }
+  return (
+    <Queue
+      label="Inbox"
+      items={inbox}
+      cursor={cursor}
+      row={({ kind, task, text }) => {
+        const { icon: Icon, tone, label } = KINDS[kind];
+        return (
+          <>
+            <Icon data-tone={tone} role="img" aria-label={label} />
+            <div className="grow">
+              <p className="clip">{taskOf(task)?.title}</p>
+              <p className="clip muted small">{text}</p>
+            </div>
+          </>
+        );
+      }}
+    >
+      <header className="bar">
+        <StatusIcon task={task} />
+        <h1 className="grow clip">{task.title}</h1>
+        <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
+          Open task
+        </Button>
+      </header>
+      <div className="inbox-item">
+        <Answering key={item.id} item={item} task={task} keyed />
+      </div>
+      {task.run > 0 && <TaskTerminal task={task} />}
+    </Queue>
+  );
+}

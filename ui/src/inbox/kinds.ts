@@ -1,0 +1,17 @@
+import { CirclePause, CircleX, Info, MailWarning, MessageCircleQuestion, ShieldAlert } from "lucide-react";
+import type { InboxItem, InboxKind } from "../api/generated";
+import type { Status } from "../task/status";
+
+export const KINDS: Record<InboxKind, Status> = {
+  question: { label: "Question", icon: MessageCircleQuestion, tone: "amber" },
+  dialog: { label: "Dialog", icon: MessageCircleQuestion, tone: "amber" },
+  permission: { label: "Permission", icon: ShieldAlert, tone: "amber" },
+  idle: { label: "Idle without finishing", icon: CirclePause, tone: "amber" },
+  undelivered: { label: "Message waiting", icon: MailWarning, tone: "amber" },
+  failed: { label: "Failed", icon: CircleX, tone: "red" },
+  paused: { label: "Batch paused", icon: CirclePause, tone: "red" },
+  notice: { label: "Notice", icon: Info, tone: "blue" },
+};
+
+/** An agent is blocked until this is answered. */
+export const wantsAnswer = ({ kind }: InboxItem) => kind === "question" || kind === "dialog" || kind === "permission";

@@ -1,0 +1,25 @@
+import "./design/tokens.css";
+import "./design/base.css";
+import "./design/controls.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { launch } from "./api/tauri";
+import { App } from "./app/App";
+import { followEngine } from "./state/live";
+import { queries } from "./state/queries";
+import { restore, showProject } from "./state/remembered";
+
+const start = await launch();
+restore(start.remembered);
+// The first screen opens a repository named on the command line, and explains a bad one.
+if (start.path) showProject(null);
+await followEngine();
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <QueryClientProvider client={queries}>
+      <App start={start} />
+    </QueryClientProvider>,
+  );
+}

@@ -1,0 +1,54 @@
+// Keeps what is on screen current. The engine says when to look again; nothing polls.
+
+import type { QueryFilters } from "@tanstack/react-query";
+import type { Overview } from "../api/generated";
+import { type Method, watch } from "../api/tauri";
+import { coalesce } from "./coalesce";
+import { queries } from "./queries";
+import { save } from "./remembered";
+import { useSession } from "./session";
+
+function refresher(gapMs: number, filters: QueryFilters) {
+  const again = coalesce(gapMs, async () => {
+    // A read that is under way may have started before the change.
+    if (queries.isFetching(filters)) again();
+    await queries.invalidateQueries(filters, { cancelRefetch: false });
+  });
+  return again;
+}
+
+const only = (...methods: Method[]): QueryFilters => ({
+  predicate: ({ queryKey }) => methods.includes(queryKey[0] as Method),
+});
+
+const refreshTasks = refresher(60, only("overview", "task"));
+const refreshMachine = refresher(500, only("projects", "agents", "branches"));
+// Each look at a worktree runs git over all of it.
+const refreshWorktrees = refresher(1500, { predicate: ({ meta }) => meta?.worktree === true });
+
+function onScreen(project: string | null) {
+  const shown = queries.getQueriesData<Overview>({ queryKey: ["overview"], type: "active" });
+  return project === null || shown.some(([, overview]) => !overview || overview.project.id === project);
+}
+
+export function followEngine() {
+  // The human may have installed an agent or made a branch elsewhere.
+  window.addEventListener("focus", refreshMachine);
+  return watch((news) => {
+    switch (news.kind) {
+      case "connected":
+        useSession.setState((now) => ({ connection: now.connection + 1, away: null }));
+        return void queries.invalidateQueries();
+      case "away":
+        return useSession.setState({ away: news.error });
+      case "quit_requested":
+        void save();
+        return useSession.setState({ quitting: news.status, dialog: null });
+      case "changed":
+        refreshMachine();
+        if (!onScreen(news.project)) return;
+        refreshTasks();
+        return refreshWorktrees();
+    }
+  });
+}

@@ -1,0 +1,69 @@
+// What the human chose and typed. It outlives the window; nothing here comes from the engine.
+
+import { create } from "zustand";
+import { remember } from "../api/tauri";
+
+export type View = "tasks" | "inbox" | "review" | "grid";
+export type Tab = "terminal" | "changes" | "plan" | "messages" | "workers";
+
+type Remembered = {
+  repo: string | null;
+  view: View;
+  tab: Tab;
+  sidebarWidth: number;
+  /** The key of the selected tree row, by repository. */
+  selected: Record<string, string>;
+  /** Tree rows that the human opened or shut. */
+  open: Record<string, boolean>;
+  drafts: Record<string, string>;
+};
+
+const SAVE_AFTER_MS = 200;
+
+export const useRemembered = create<Remembered>(() => ({
+  repo: null,
+  view: "tasks",
+  tab: "terminal",
+  sidebarWidth: 288,
+  selected: {},
+  open: {},
+  drafts: {},
+}));
+
+const set = useRemembered.setState;
+
+export function restore(saved: unknown) {
+  const defaults = useRemembered.getInitialState();
+  const fits = ([key, value]: [string, unknown]) =>
+    value !== null && typeof value === (key === "repo" ? "string" : typeof defaults[key as keyof Remembered]);
+  set(Object.fromEntries(Object.entries(saved ?? {}).filter(fits)));
+  let timer: number | undefined;
+  useRemembered.subscribe(() => {
+    clearTimeout(timer);
+    timer = window.setTimeout(save, SAVE_AFTER_MS);
+  });
+}
+
+/** A layout that cannot be saved is not worth interrupting the human for. */
+export const save = () => remember(useRemembered.getState()).catch(console.warn);
+
+export const showProject = (repo: string | null) => set((now) => (now.repo === repo ? now : { repo, view: "tasks" }));
+export const showView = (view: View) => set({ view });
+export const showTab = (tab: Tab) => set({ tab });
+export const setSidebarWidth = (width: number) =>
+  set({ sidebarWidth: Math.round(Math.min(480, Math.max(220, width))) });
+export const setOpen = (key: string, open: boolean) => set((now) => ({ open: { ...now.open, [key]: open } }));
+
+export const select = (key: string, tab?: Tab) =>
+  set((now) => ({ view: "tasks", tab: tab ?? now.tab, selected: { ...now.selected, [now.repo ?? ""]: key } }));
+
+export const useSelected = () => useRemembered((now) => now.selected[now.repo ?? ""]);
+
+/** Like `useState("")`, but the text survives closing the dialog, the engine and the window. */
+export function useDraft(name: string) {
+  const key = useRemembered((now) => `${now.repo}:${name}`);
+  const text = useRemembered((now) => now.drafts[key] ?? "");
+  const setText = (next: string) =>
+    set(({ drafts: { [key]: _, ...others } }) => ({ drafts: next ? { ...others, [key]: next } : others }));
+  return [text, setText] as const;
+}

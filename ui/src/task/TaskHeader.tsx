@@ -1,0 +1,77 @@
+import { Ellipsis, GitBranch } from "lucide-react";
+import type { Task } from "../api/generated";
+import { spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { Button, IconButton } from "../design/Button";
+import { dollars, Elapsed } from "../design/figures";
+import { Menu, MenuItem } from "../design/overlays";
+import { actionsFor } from "./actions";
+import { StatusIcon, statusOf } from "./status";
+
+export function TaskHeader({ task }: { task: Task }) {
+  const actions = actionsFor(task);
+  useCommands(actions);
+  const [main, ...others] = actions;
+  const { label, tone } = statusOf(task);
+  return (
+    <header className="task-header">
+      <div className="row">
+        <StatusIcon task={task} />
+        <h1 className="clip" title={task.title}>
+          {task.title}
+        </h1>
+        <span className="tag" data-tone={tone}>
+          {label}
+        </span>
+        <span className="grow" />
+        {main && (
+          <Button key={main.label} icon={main.icon} keys={spell(main)} title={main.label} onClick={main.run}>
+            {main.short}
+          </Button>
+        )}
+        {others.length > 0 && (
+          <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+            {others.map(({ label, icon, run }) => (
+              <MenuItem key={label} icon={icon} onSelect={run}>
+                {label}
+              </MenuItem>
+            ))}
+          </Menu>
+        )}
+      </div>
+      <Facts task={task} />
+    </header>
+  );
+}
+
+export function Facts({ task }: { task: Task }) {
+  const running = task.state === "running";
+  return (
+    <p className="facts muted small">
+      <GitBranch />
+      <span className="clip" title={task.worktree ?? undefined}>
+        {task.branch} → {task.target}
+      </span>
+      <span>
+        {task.agent === "scripted" ? "scripted agent" : task.agent}
+        {task.model && ` (${task.model})`}
+      </span>
+      {task.started_at && (running || task.finished_at) && (
+        <span>
+          <Elapsed since={task.started_at} until={running ? null : task.finished_at} />
+        </span>
+      )}
+      {running && task.active_at && task.activity !== "working" && (
+        <span>
+          last active <Elapsed since={task.active_at} /> ago
+        </span>
+      )}
+      {task.usage.cost_usd !== null && <span>{dollars(task.usage.cost_usd)}</span>}
+      {task.landed && (
+        <span>
+          landed as <code>{task.landed.slice(0, 7)}</code>
+        </span>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,89 @@
+import "./task.css";
+import { Tabs } from "radix-ui";
+import { lazy } from "react";
+import type { Task } from "../api/generated";
+import { useCommands } from "../commands/registry";
+import { LineCounts } from "../design/figures";
+import { Boundary, Notice, Pending } from "../design/states";
+import { WorktreeChanges } from "../diff/WorktreeChanges";
+import { Answering } from "../inbox/Answering";
+import { SubmissionReview } from "../review/SubmissionReview";
+import { useOverview, useRead } from "../state/queries";
+import { showTab, type Tab, useRemembered } from "../state/remembered";
+import { TaskTerminal } from "../terminal/TaskTerminal";
+import { Workers } from "../tree/Workers";
+import { Messages } from "./Messages";
+import { sentence } from "./status";
+import { TaskHeader } from "./TaskHeader";
+
+const Markdown = lazy(() => import("../design/Markdown"));
+
+export function TaskView({ task }: { task: Task }) {
+  const { tasks, inbox } = useOverview();
+  const tabs: [Tab, string][] = [
+    ["terminal", "Terminal"],
+    ["changes", "Changes"],
+    ["plan", task.plan ? "Plan" : "Prompt"],
+    ["messages", "Messages"],
+  ];
+  if (task.role === "coordinator") tabs.push(["workers", "Workers"]);
+  const tab = useRemembered((now) => (tabs.some(([name]) => name === now.tab) ? now.tab : "terminal"));
+  useCommands(
+    tabs.map(([name, label], index) => ({
+      label: `Show ${label}`,
+      group: "Task",
+      key: `${index + 1}`,
+      run: () => showTab(name),
+    })),
+  );
+
+  const item = inbox.find((item) => item.task === task.id);
+  const saidBelow = item !== undefined || (task.run === 0 && task.state === "queued" && tab === "terminal");
+  return (
+    <Tabs.Root className="pane" value={tab} onValueChange={(name) => showTab(name as Tab)}>
+      <TaskHeader task={task} />
+      <Tabs.List className="tabs" aria-label="Task">
+        {tabs.map(([name, label]) => (
+          <Tabs.Trigger key={name} value={name}>
+            {label}
+            {name === "changes" && task.submission && task.state !== "running" && (
+              <LineCounts {...task.submission.stat} />
+            )}
+          </Tabs.Trigger>
+        ))}
+      </Tabs.List>
+      <Tabs.Content className="pane" value={tab} tabIndex={-1}>
+        {task.reason && !saidBelow && <Notice title={sentence(task.reason) ?? ""} error={task.state === "failed"} />}
+        {tab === "terminal" && <TaskTerminal task={task} />}
+        {tab === "changes" &&
+          (task.state === "review" && task.submission ? (
+            <SubmissionReview task={task} latest={task.submission} />
+          ) : (
+            <WorktreeChanges task={task} />
+          ))}
+        {tab === "plan" && <Prompt task={task} />}
+        {tab === "messages" && <Messages task={task} />}
+        {tab === "workers" && (
+          <Workers of={task.id} slots={task.slots} tasks={tasks.filter(({ parent }) => parent === task.id)} />
+        )}
+      </Tabs.Content>
+      {item && (
+        <div className="task-question">
+          <Answering key={item.id} item={item} task={task} />
+        </div>
+      )}
+    </Tabs.Root>
+  );
+}
+
+function Prompt({ task }: { task: Task }) {
+  const detail = useRead("task", { task: task.id });
+  if (!detail.data) return <Pending read={detail} what="the prompt" />;
+  return (
+    <Boundary what="the prompt">
+      <div className="scroll">
+        <Markdown text={detail.data.prompt} />
+      </div>
+    </Boundary>
+  );
+}

@@ -1,0 +1,73 @@
+// What the human can do to a task. This only decides what is offered; the engine decides what is allowed.
+
+import { Archive, ArchiveRestore, ArrowUpToLine, Check, type LucideIcon, Play, Square } from "lucide-react";
+import { toast } from "sonner";
+import type { State, Task } from "../api/generated";
+import { call } from "../api/tauri";
+import { BINDINGS } from "../commands/keys";
+import type { Command } from "../commands/registry";
+import { act, complain } from "../state/queries";
+import { useRemembered } from "../state/remembered";
+
+export type Action = Command & { icon: LucideIcon; short: string };
+
+async function stop(task: Task) {
+  const stopped = await act("stop", { task: task.id });
+  if (stopped?.survivors.length) {
+    const description = `Still running: ${stopped.survivors.join(", ")}. End them yourself.`;
+    toast.error(`Some processes of “${task.title}” did not end`, { description, duration: Infinity });
+  }
+}
+
+async function close(task: Task) {
+  // Undo must work after the human has moved to another project.
+  const { repo } = useRemembered.getState();
+  if (!(await act("close", { task: task.id }))) return;
+  const onClick = () => call("restore", { task: task.id }, repo).catch(complain);
+  toast(`Closed “${task.title}”`, { action: { label: "Undo", onClick }, duration: 10_000 });
+}
+
+export function actionsFor(task: Task): Action[] {
+  const is = (...states: State[]) => states.includes(task.state);
+  const params = { task: task.id };
+  const of = task.batch ?? task.parent ?? undefined;
+  const actions: Omit<Action, "group">[] = [
+    {
+      ...BINDINGS.first,
+      short: "Move to front",
+      icon: ArrowUpToLine,
+      when: is("queued"),
+      run: () => act("set_limits", { of, first: [task.id] }),
+    },
+    {
+      label: "Resume the task",
+      short: "Resume",
+      icon: Play,
+      when: is("stopped", "failed"),
+      run: () => act("resume", params),
+    },
+    {
+      label: "Restore the task",
+      short: "Restore",
+      icon: ArchiveRestore,
+      when: is("closed"),
+      run: () => act("restore", params),
+    },
+    {
+      label: "Stop the task",
+      short: "Stop",
+      icon: Square,
+      when: is("queued", "running", "checking"),
+      run: () => stop(task),
+    },
+    {
+      label: "Finish: submit the work as it stands",
+      short: "Finish",
+      icon: Check,
+      when: is("running", "stopped", "failed") && task.run > 0,
+      run: () => act("finish", params),
+    },
+    { label: "Close the task", short: "Close", icon: Archive, when: !is("closed", "landing"), run: () => close(task) },
+  ];
+  return actions.filter(({ when }) => when).map((action) => ({ ...action, group: "Task" }));
+}

@@ -1,0 +1,68 @@
+// How a task's state is shown: always a shape and a word as well as a colour.
+
+import {
+  Archive,
+  Circle,
+  CircleArrowUp,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleDotDashed,
+  CircleEllipsis,
+  CirclePause,
+  CircleStop,
+  CircleX,
+  Eye,
+  GitMerge,
+  Hourglass,
+  ListChecks,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Moon,
+  ShieldAlert,
+} from "lucide-react";
+import type { Activity, State, Task } from "../api/generated";
+
+export type Tone = "blue" | "amber" | "violet" | "green" | "red" | "grey";
+export type Status = { label: string; icon: LucideIcon; tone: Tone };
+
+const STATES: Record<State, Status> = {
+  queued: { label: "Queued", icon: CircleDashed, tone: "grey" },
+  running: { label: "Running", icon: Circle, tone: "blue" },
+  checking: { label: "Checking", icon: ListChecks, tone: "blue" },
+  review: { label: "In review", icon: Eye, tone: "violet" },
+  landing: { label: "Landing", icon: CircleArrowUp, tone: "green" },
+  landed: { label: "Landed", icon: GitMerge, tone: "green" },
+  done: { label: "Done", icon: CircleCheck, tone: "green" },
+  failed: { label: "Failed", icon: CircleX, tone: "red" },
+  stopped: { label: "Stopped", icon: CircleStop, tone: "grey" },
+  closed: { label: "Closed", icon: Archive, tone: "grey" },
+};
+
+const ACTIVITIES: Record<Activity, Status> = {
+  starting: { label: "Starting", icon: CircleDotDashed, tone: "blue" },
+  working: { label: "Working", icon: CircleDot, tone: "blue" },
+  idle: { label: "Idle", icon: CirclePause, tone: "grey" },
+  question: { label: "Has a question", icon: MessageCircleQuestion, tone: "amber" },
+  permission: { label: "Needs permission", icon: ShieldAlert, tone: "amber" },
+  rate_limited: { label: "Rate limited", icon: Hourglass, tone: "amber" },
+  parked: { label: "Parked", icon: Moon, tone: "grey" },
+  unknown: { label: "Running, status unknown", icon: CircleEllipsis, tone: "blue" },
+};
+
+export const statusOf = ({ state, activity }: Pick<Task, "state" | "activity">) =>
+  state === "running" && activity ? ACTIVITIES[activity] : STATES[state];
+
+export const isComplete = ({ state }: Task) => state === "landed" || state === "done";
+
+/** The engine's reasons may be fragments. */
+export const sentence = (reason: string | null) => reason && reason.charAt(0).toUpperCase() + reason.slice(1);
+
+export function StatusIcon({ task }: { task: Task }) {
+  const { icon: Icon, label, tone } = statusOf(task);
+  return (
+    <Icon data-tone={tone} role="img" aria-label={label}>
+      <title>{label}</title>
+    </Icon>
+  );
+}

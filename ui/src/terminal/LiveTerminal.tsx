@@ -1,0 +1,86 @@
+import "./terminal.css";
+import type { Terminal } from "@xterm/xterm";
+import { use, useEffect, useRef, useState } from "react";
+import { explain } from "../api/errors";
+import type { Task } from "../api/generated";
+import { BINDINGS, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { Button } from "../design/Button";
+import { Notice } from "../design/states";
+import { useRemembered } from "../state/remembered";
+import { useSession } from "../state/session";
+import { type Attachment, attach, type Standing } from "./attach";
+import { crop, fill } from "./sizing";
+import { fontLoaded, openXterm } from "./xterm";
+
+const SCROLLBACK = 10_000;
+/** A tile that is only watched is drawn a few times a second, which leaves time for the one being typed in. */
+const WATCHED_REST_MS = 150;
+
+export type Props = { task: Task; tile?: boolean };
+
+export default function LiveTerminal({ task, tile = false }: Props) {
+  use(fontLoaded);
+  const host = useRef<HTMLDivElement>(null);
+  const attachment = useRef<Attachment>(null);
+  const [term, setTerm] = useState<Terminal>();
+  const [standing, setStanding] = useState<Standing>({ kind: "opening" });
+  const [attempt, setAttempt] = useState(0);
+  const repo = useRemembered((now) => now.repo);
+  const connection = useSession((now) => now.connection);
+  const away = useSession((now) => now.away !== null);
+  const live = standing.kind === "live";
+
+  useEffect(() => {
+    if (!host.current) return;
+    const opened = openXterm(host.current, tile ? 0 : SCROLLBACK);
+    setTerm(opened);
+    return () => opened.dispose();
+  }, [tile]);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each of these means a new connection
+  useEffect(() => {
+    if (!term || !repo) return;
+    const restMs = () => (tile && document.activeElement !== term.textarea ? WATCHED_REST_MS : 0);
+    const attached = attach(term, { task: task.id, repo, restMs, onStanding: setStanding });
+    attachment.current = attached;
+    return () => {
+      attached.close();
+      setStanding({ kind: "opening" });
+    };
+  }, [term, repo, tile, task.id, task.run, task.alive, connection, attempt]);
+
+  useEffect(() => {
+    if (!term || !host.current) return;
+    if (tile) return crop(term, host.current);
+    if (live) return fill(term, host.current, (size) => attachment.current?.wish(size));
+  }, [term, tile, live]);
+
+  useCommands([{ ...BINDINGS.type, when: live && !tile, run: () => term?.focus() }]);
+
+  // A run that is still starting has no terminal yet, and is attached to once it is alive.
+  const starting = !task.alive && task.state === "running";
+  const failure = standing.kind === "failed" && !away && !starting ? explain(standing.error) : null;
+  const lost = standing.kind === "lost" && !away && task.alive;
+
+  return (
+    <div className="pane">
+      {(failure || lost) && (
+        <Notice title={failure?.message ?? "The connection to this terminal closed"} text={failure?.hint}>
+          <Button onClick={() => setAttempt(attempt + 1)}>Reconnect</Button>
+        </Notice>
+      )}
+      <div className={tile ? "screen tile-screen" : "screen"} data-standing={standing.kind}>
+        <div ref={host} className="screen-host" />
+        {!tile && (
+          <p className="screen-hint">
+            {live && <span className="unfocused">Click or press Enter to type</span>}
+            {live && <span className="focused">Keys go to the agent · {spell(BINDINGS.leave)} leaves</span>}
+            {standing.kind === "ended" && "The agent has ended. This is its last screen."}
+            {away && !live && standing.kind !== "ended" && "Waiting for the engine. Keys are not sent."}
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+// Joins one xterm to one run of a task. The terminal takes its size only from snapshots, so what
+// it shows is always what the holder drew.
+
+import type { Terminal } from "@xterm/xterm";
+import { openTerminal, type Port, type Size } from "../api/tauri";
+import { frames } from "./frames";
+
+export type Screen = Pick<Terminal, "write" | "reset" | "resize" | "onData" | "onBinary">;
+export type Standing = { kind: "opening" | "live" | "ended" | "lost" } | { kind: "failed"; error: unknown };
+export type Attachment = { wish(size: Size): void; close(): void };
+
+type Options = {
+  task: string;
+  repo: string;
+  /** How long to rest before asking for more output. */
+  restMs(): number;
+  onStanding(standing: Standing): void;
+};
+
+export function attach(screen: Screen, { task, repo, restMs, onStanding }: Options): Attachment {
+  let closed = false;
+  let ended = false;
+  const written = () => new Promise<void>((resolve) => screen.write("", resolve));
+
+  async function draw(batch: Uint8Array, port: Port) {
+    if (closed) return;
+    if (batch.length === 0) return ended || onStanding({ kind: "lost" });
+    for (const frame of frames(batch)) {
+      if (frame.kind === "snapshot") {
+        // Writes are queued and a reset is not, so earlier output must be drawn first.
+        await written();
+        if (closed) return;
+        screen.reset();
+        screen.resize(frame.size.cols, frame.size.rows);
+        onStanding({ kind: "live" });
+      }
+      if (frame.kind === "end") {
+        ended = true;
+        onStanding({ kind: "ended" });
+      } else screen.write(frame.bytes);
+    }
+    await written();
+    const rest = restMs();
+    if (rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
+    await port.ack();
+  }
+
+  const opened = openTerminal(task, repo, draw).catch((error) => {
+    if (!closed) onStanding({ kind: "failed", error });
+  });
+
+  // Each call waits for the one before, which keeps keys in order.
+  let last: Promise<unknown> = opened;
+  function inTurn(step: (port: Port) => Promise<void>) {
+    last = last.then(async () => {
+      const port = await opened;
+      if (port) await step(port).catch(console.warn);
+    });
+  }
+
+  let unsent: number[] = [];
+  function type(keys: Iterable<number>) {
+    const waiting = unsent.length > 0;
+    for (const key of keys) unsent.push(key);
+    if (waiting) return;
+    inTurn((port) => {
+      const sending = Uint8Array.from(unsent);
+      unsent = [];
+      return port.keys(sending);
+    });
+  }
+
+  const listeners = [
+    screen.onData((text) => type(new TextEncoder().encode(text))),
+    screen.onBinary((text) => type(Array.from(text, (byte) => byte.charCodeAt(0)))),
+  ];
+
+  return {
+    wish: (size) => inTurn((port) => port.resize(size)),
+    close() {
+      closed = true;
+      for (const listener of listeners) listener.dispose();
+      inTurn((port) => port.close());
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { render } from "@testing-library/react";
+import type { ReactNode } from "react";
+import type { Batch, InboxItem, Overview, Submission, Task } from "../api/generated";
+import { useKeyboard } from "../commands/registry";
+import { queries } from "../state/queries";
+
+const usage = { input_tokens: null, output_tokens: null, cost_usd: null };
+const slots = { used: 0, limit: 5, paused: false };
+
+export const task = (id: string, fields: Partial<Task> = {}): Task => ({
+  id,
+  name: id,
+  title: id,
+  project: "shop",
+  batch: null,
+  parent: null,
+  role: "worker",
+  agent: "claude",
+  model: null,
+  mode: "interactive",
+  state: "running",
+  activity: null,
+  reason: null,
+  alive: false,
+  run: 0,
+  branch: id,
+  worktree: null,
+  target: "main",
+  base: null,
+  plan: null,
+  after: [],
+  slots: null,
+  submission: null,
+  landed: null,
+  exit_code: null,
+  usage,
+  created_at: 0,
+  started_at: null,
+  finished_at: null,
+  active_at: null,
+  ...fields,
+});
+
+export const batch = (id: string): Batch => ({ id, title: id, slots, usage });
+
+export const submission = (number: number): Submission => ({
+  number,
+  commit: `commit-${number}`,
+  base: "base",
+  summary: `Summary ${number}`,
+  stat: { files: 0, additions: 0, deletions: 0 },
+  check: null,
+  created_at: 0,
+});
+
+export const item = (id: number, fields: Partial<InboxItem> = {}): InboxItem => ({
+  id,
+  task: "a",
+  kind: "question",
+  text: "Which?",
+  options: ["Red", "Blue"],
+  for_parent: false,
+  unblocks: 0,
+  created_at: 0,
+  ...fields,
+});
+
+export const overview = (tasks: Task[], fields: Partial<Overview> = {}): Overview => ({
+  project: { id: "shop", name: "shop", path: "/shop" },
+  tasks,
+  batches: [],
+  inbox: [],
+  machine: slots,
+  cursor: 0,
+  ...fields,
+});
+
+function Page({ children }: { children: ReactNode }) {
+  useKeyboard();
+  return <QueryClientProvider client={queries}>{children}</QueryClientProvider>;
+}
+
+export function show(part: ReactNode) {
+  queries.clear();
+  return render(part, { wrapper: Page });
+}

@@ -1,0 +1,84 @@
+import { ChevronDown, ChevronRight, Layers } from "lucide-react";
+import type { MouseEvent } from "react";
+import type { Slots, Task } from "../api/generated";
+import { LineCounts } from "../design/figures";
+import { setOpen } from "../state/remembered";
+import { StatusIcon, sentence } from "../task/status";
+import type { Row } from "./rows";
+import { slotUse } from "./Workers";
+
+const INDENT = 14;
+
+export function TreeRow({ row, selected, onChoose }: { row: Row; selected: boolean; onChoose(): void }) {
+  const Chevron = row.open ? ChevronDown : ChevronRight;
+  function onClick(event: MouseEvent) {
+    const onChevron = event.target instanceof Element && event.target.closest(".chevron");
+    if (onChevron || row.kind === "fold") setOpen(row.key, !row.open);
+    else onChoose();
+  }
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree holds the focus and takes the keys
+    <div
+      id={`row-${row.key}`}
+      className="item tree-row"
+      role="treeitem"
+      aria-level={row.depth + 1}
+      aria-selected={selected}
+      aria-expanded={row.open}
+      style={{ paddingLeft: 8 + row.depth * INDENT }}
+      onClick={onClick}
+    >
+      {row.kind === "task" && <TaskLine task={row.task} />}
+      {row.kind === "batch" && (
+        <>
+          <Layers data-tone="grey" />
+          <Lines title={row.batch.title} detail={groupDetail("Batch", row.batch.slots)} strong />
+        </>
+      )}
+      {row.kind === "fold" && (
+        <>
+          <Chevron data-tone="grey" />
+          <span className="muted figure">
+            {row.tasks.length} {row.fold}
+          </span>
+          {row.fold === "queued" && !row.open && <span className="muted small clip">· {row.tasks[0]?.reason}</span>}
+        </>
+      )}
+      {row.kind !== "fold" && row.open !== undefined && (
+        <span className="chevron">
+          <Chevron />
+        </span>
+      )}
+    </div>
+  );
+}
+
+const groupDetail = (kind: string, slots: Slots | null) => (slots ? `${kind} · ${slotUse(slots)}` : kind);
+
+function TaskLine({ task }: { task: Task }) {
+  const leads = task.role === "coordinator" && task.state !== "closed";
+  return (
+    <>
+      <StatusIcon task={task} />
+      <Lines
+        title={task.title}
+        detail={leads ? groupDetail("Coordinator", task.slots) : sentence(task.reason)}
+        strong={leads}
+      />
+      {task.state === "review" && task.submission && <LineCounts {...task.submission.stat} />}
+    </>
+  );
+}
+
+const Lines = ({ title, detail, strong }: { title: string; detail: string | null; strong: boolean }) => (
+  <div className="grow">
+    <p className={strong ? "clip strong" : "clip"} title={title}>
+      {title}
+    </p>
+    {detail && (
+      <p className="clip muted small" title={detail}>
+        {detail}
+      </p>
+    )}
+  </div>
+);

@@ -1,0 +1,106 @@
+// The workers of a coordinator or a batch, with the controls for their queue.
+
+import "./tree.css";
+import { ArrowUpToLine, Layers, Minus, Pause, Play, Plus, Users } from "lucide-react";
+import type { Batch, Slots, Task } from "../api/generated";
+import { useCommands } from "../commands/registry";
+import { Button, IconButton } from "../design/Button";
+import { dollars, LineCounts, plural } from "../design/figures";
+import { Empty } from "../design/states";
+import { byId, VirtualList } from "../design/VirtualList";
+import { act, useOverview } from "../state/queries";
+import { select } from "../state/remembered";
+import { isComplete, StatusIcon, sentence, statusOf } from "../task/status";
+
+export function slotUse({ used, limit, paused }: Slots) {
+  const use = limit === null ? `${used} running` : `${used} of ${plural(limit, "slot")}`;
+  return paused ? `${use} · paused` : use;
+}
+
+export function BatchView({ batch }: { batch: Batch }) {
+  const tasks = useOverview().tasks.filter((task) => task.batch === batch.id && task.role === "worker");
+  return (
+    <div className="pane">
+      <header className="bar">
+        <Layers data-tone="grey" />
+        <h1 className="grow clip">{batch.title}</h1>
+        <span className="muted figure">
+          {tasks.filter(isComplete).length} of {tasks.length} finished
+          {batch.usage.cost_usd !== null && ` · ${dollars(batch.usage.cost_usd)}`}
+        </span>
+      </header>
+      <Workers of={batch.id} slots={batch.slots} tasks={tasks} />
+    </div>
+  );
+}
+
+export function Workers({ of, slots, tasks }: { of: string; slots: Slots | null; tasks: Task[] }) {
+  return (
+    <>
+      {slots && <Limits of={of} slots={slots} />}
+      {tasks.length === 0 ? (
+        <Empty icon={Users} title="No workers yet" text="The tasks that this coordinator starts appear here." />
+      ) : (
+        <VirtualList className="workers" items={tasks} keyOf={byId} rowHeight={34}>
+          {(task) => <Worker of={of} task={task} />}
+        </VirtualList>
+      )}
+    </>
+  );
+}
+
+function Limits({ of, slots }: { of: string; slots: Slots }) {
+  const { machine } = useOverview();
+  const limit = slots.limit ?? machine.limit ?? Math.max(1, slots.used);
+  const change = (by: number) => () => act("set_limits", { of, max_parallel: limit + by });
+  const fewer = { label: "Run fewer at once", group: "Queue", when: limit > 1, run: change(-1) };
+  const more = { label: "Run more at once", group: "Queue", run: change(1) };
+  const pause = {
+    label: slots.paused ? "Resume the queue" : "Pause the queue",
+    group: "Queue",
+    run: () => act("set_limits", { of, paused: !slots.paused }),
+  };
+  useCommands([fewer, more, pause]);
+  return (
+    <div className="bar">
+      <span className="grow muted">{slotUse(slots)}</span>
+      <span className="muted">At once</span>
+      <div className="stepper">
+        <IconButton icon={Minus} label={fewer.label} disabled={!fewer.when} onClick={fewer.run} />
+        <output className="figure">{limit}</output>
+        <IconButton icon={Plus} label={more.label} onClick={more.run} />
+      </div>
+      <Button icon={slots.paused ? Play : Pause} title="Agents that are running carry on" onClick={pause.run}>
+        {pause.label}
+      </Button>
+    </div>
+  );
+}
+
+function Worker({ of, task }: { of: string; task: Task }) {
+  const { label, tone } = statusOf(task);
+  return (
+    <div className="item worker">
+      <button
+        type="button"
+        className="row grow"
+        onClick={() => select(task.id, task.state === "review" ? "changes" : "terminal")}
+      >
+        <StatusIcon task={task} />
+        <span className="clip worker-title">{task.title}</span>
+        <span className="small figure" data-tone={tone}>
+          {label}
+        </span>
+        <span className="grow clip muted small">{sentence(task.reason) ?? task.submission?.summary}</span>
+        {task.submission && <LineCounts {...task.submission.stat} />}
+      </button>
+      {task.state === "queued" && (
+        <IconButton
+          icon={ArrowUpToLine}
+          label={`Move ${task.title} to the front`}
+          onClick={() => act("set_limits", { of, first: [task.id] })}
+        />
+      )}
+    </div>
+  );
+}
