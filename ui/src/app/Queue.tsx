@@ -24,7 +24,7 @@ export function Queue<T extends { id: string | number }>({ label, items, cursor,
     <div className="queue">
       <nav className="queue-list" aria-label={label}>
         <div className="sidebar-line">
-          <h2 className="label grow figure">
+          <h2 className="label grow">
             {label} · {index + 1} of {items.length}
           </h2>
           <IconButton

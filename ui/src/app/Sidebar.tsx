@@ -1,6 +1,6 @@
-import { Eye, FileStack, Inbox, Keyboard, LayoutGrid, Plus } from "lucide-react";
+import { Eye, Import, Inbox, Keyboard, LayoutGrid, Plus } from "lucide-react";
 import { BINDINGS, spell } from "../commands/keys";
-import { IconButton } from "../design/Button";
+import { Button, IconButton } from "../design/Button";
 import { useOverview } from "../state/queries";
 import { setSidebarWidth, showView, useRemembered } from "../state/remembered";
 import { openDialog } from "../state/session";
@@ -36,12 +36,17 @@ export function Sidebar() {
       </nav>
       <div className="sidebar-line">
         <h2 className="label grow">Tasks</h2>
-        <IconButton
-          icon={FileStack}
-          label={`Import plans (${spell(BINDINGS.import)})`}
+        <Button
+          kind="quiet"
+          icon={Import}
+          title={`Import plans (${spell(BINDINGS.import)})`}
           onClick={() => openDialog("import")}
-        />
-        <IconButton icon={Plus} label={`New task (${spell(BINDINGS.new)})`} onClick={() => openDialog("new")} />
+        >
+          Import
+        </Button>
+        <Button kind="quiet" icon={Plus} title={`New task (${spell(BINDINGS.new)})`} onClick={() => openDialog("new")}>
+          New
+        </Button>
       </div>
       <div className="pane">
         <Tree />

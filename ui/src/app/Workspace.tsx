@@ -1,4 +1,4 @@
-import { FileStack, MousePointerClick, Plus, Sprout } from "lucide-react";
+import { Import, MousePointerClick, Plus, Sprout } from "lucide-react";
 import { useEffect } from "react";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
@@ -66,7 +66,7 @@ function Selection() {
       title={`Start work in ${overview.project.name}`}
       text="Each task is one agent in its own worktree. Import a folder of Markdown plans to run them a few at a time."
     >
-      <Button kind="primary" icon={FileStack} keys={spell(BINDINGS.import)} onClick={() => openDialog("import")}>
+      <Button kind="primary" icon={Import} keys={spell(BINDINGS.import)} onClick={() => openDialog("import")}>
         Import plans
       </Button>
       <Button icon={Plus} keys={spell(BINDINGS.new)} onClick={() => openDialog("new")}>

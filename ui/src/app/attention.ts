@@ -21,7 +21,6 @@ export function useAttention(overview: Overview | null) {
   const title = overview ? `${count > 0 ? `(${count}) ` : ""}${overview.project.name} – Coppice` : "Coppice";
 
   useEffect(() => {
-    document.title = title;
     void setTitle(title);
   }, [title]);
 

@@ -10,6 +10,8 @@ import { BINDINGS, spell } from "./keys";
 import { available } from "./registry";
 
 const MOST_TASKS = 30;
+/** The first entry is one Enter away, so it must not be one that approves or answers. */
+const ORDER = ["Create", "Go to", "Inbox", "Review", "Task", "Queue", "Anywhere"];
 
 export function Palette() {
   const [search, setSearch] = useState("");
@@ -21,6 +23,7 @@ export function Palette() {
   const commands = available().filter(
     ({ group, label, repeats }) => !repeats && label !== BINDINGS.palette.label && found(`${group} ${label}`),
   );
+  const groups = [...new Set(commands.map(({ group }) => group))].sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b));
   const tasks = overview?.tasks.filter((task) => found(`${task.title} ${task.id}`)).slice(0, MOST_TASKS) ?? [];
   const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
 
@@ -36,7 +39,7 @@ export function Palette() {
         <Command.Input value={search} onValueChange={setSearch} placeholder="Run a command, or find a task…" />
         <Command.List className="scroll">
           <Command.Empty>Nothing matches.</Command.Empty>
-          {[...new Set(commands.map(({ group }) => group))].map((group) => (
+          {groups.map((group) => (
             <Command.Group key={group} heading={group}>
               {commands
                 .filter((command) => command.group === group)

@@ -11,11 +11,10 @@ import { useRemembered } from "../state/remembered";
 import { useSession } from "../state/session";
 import { type Attachment, attach, type Standing } from "./attach";
 import { crop, fill } from "./sizing";
+import { nextTurn } from "./turns";
 import { fontLoaded, openXterm } from "./xterm";
 
 const SCROLLBACK = 10_000;
-/** A tile that is only watched is drawn a few times a second, which leaves time for the one being typed in. */
-const WATCHED_REST_MS = 150;
 
 export type Props = { task: Task; tile?: boolean };
 
@@ -41,8 +40,8 @@ export default function LiveTerminal({ task, tile = false }: Props) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: each of these means a new connection
   useEffect(() => {
     if (!term || !repo) return;
-    const restMs = () => (tile && document.activeElement !== term.textarea ? WATCHED_REST_MS : 0);
-    const attached = attach(term, { task: task.id, repo, restMs, onStanding: setStanding });
+    const turn = () => (tile && document.activeElement !== term.textarea ? nextTurn() : undefined);
+    const attached = attach(term, { task: task.id, repo, turn, onStanding: setStanding });
     attachment.current = attached;
     return () => {
       attached.close();

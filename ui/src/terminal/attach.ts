@@ -12,17 +12,18 @@ export type Attachment = { wish(size: Size): void; close(): void };
 type Options = {
   task: string;
   repo: string;
-  /** How long to rest before asking for more output. */
-  restMs(): number;
+  /** Awaited before each batch of output is drawn. */
+  turn(): Promise<void> | undefined;
   onStanding(standing: Standing): void;
 };
 
-export function attach(screen: Screen, { task, repo, restMs, onStanding }: Options): Attachment {
+export function attach(screen: Screen, { task, repo, turn, onStanding }: Options): Attachment {
   let closed = false;
   let ended = false;
   const written = () => new Promise<void>((resolve) => screen.write("", resolve));
 
   async function draw(batch: Uint8Array, port: Port) {
+    await turn();
     if (closed) return;
     if (batch.length === 0) return ended || onStanding({ kind: "lost" });
     for (const frame of frames(batch)) {
@@ -40,8 +41,6 @@ export function attach(screen: Screen, { task, repo, restMs, onStanding }: Optio
       } else screen.write(frame.bytes);
     }
     await written();
-    const rest = restMs();
-    if (rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
     await port.ack();
   }
 

@@ -1,5 +1,5 @@
 import "./tree.css";
-import { type KeyboardEvent, useMemo, useState } from "react";
+import { type KeyboardEvent, useEffect, useMemo, useState } from "react";
 import { BINDINGS } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { VirtualList } from "../design/VirtualList";
@@ -22,6 +22,11 @@ export function Tree() {
   const cursor = rest && rest.from === selected ? rest.on : selected;
   const index = rows.findIndex(({ key }) => key === cursor);
   const current = rows[index];
+
+  // A focus ring here would point at another task than the one that the view's keys act on.
+  useEffect(() => {
+    if (!inView) document.getElementById("tree")?.blur();
+  }, [inView]);
 
   function go(row: Row | undefined) {
     if (!row) return;
@@ -54,7 +59,7 @@ export function Tree() {
   return (
     <VirtualList
       id="tree"
-      className="tree"
+      className={inView ? "tree" : "tree aside"}
       role="tree"
       aria-label="Tasks"
       aria-activedescendant={current && `row-${current.key}`}
@@ -65,7 +70,7 @@ export function Tree() {
       rowHeight={28}
       reveal={cursor}
     >
-      {(row) => <TreeRow row={row} selected={inView && row.key === cursor} onChoose={() => go(row)} />}
+      {(row) => <TreeRow row={row} selected={row.key === cursor} onChoose={() => go(row)} />}
     </VirtualList>
   );
 }
