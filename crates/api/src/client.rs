@@ -3,7 +3,7 @@
 use coppice_core::{ErrorCode, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::io::BufReader;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 
 use crate::calls::{self, Call, GetTask};
@@ -57,6 +57,15 @@ impl Client {
         Ok(Events(connection))
     }
 
+    /// Like [`Self::subscribe`], but outlasts engine restarts.
+    pub async fn follow(&self) -> Result<Follower<'_>> {
+        let events = match self.subscribe().await {
+            Err(error) if error.code == ErrorCode::EngineUnavailable => self.subscribe().await?,
+            events => events?,
+        };
+        Ok(Follower { client: self, events })
+    }
+
     /// A connection that carries the frames of the task's terminal.
     pub async fn attach(&self, task: String) -> Result<Connection> {
         let ((), connection) = self.open(calls::ATTACH, &GetTask { task }).await?;
@@ -98,5 +107,22 @@ impl Events {
     /// An error means that the engine has gone away.
     pub async fn next(&mut self) -> Result<Changed> {
         wire::read(&mut self.0).await
+    }
+}
+
+pub struct Follower<'a> {
+    client: &'a Client,
+    events: Events,
+}
+
+impl Follower<'_> {
+    /// Waits until anything may have changed. Changes that have piled up count as one.
+    pub async fn next(&mut self) -> Result<()> {
+        let connection = &mut self.events.0;
+        match connection.fill_buf().await.map(<[u8]>::len) {
+            Ok(length @ 1..) => connection.consume(length),
+            _ => *self = self.client.follow().await?,
+        }
+        Ok(())
     }
 }

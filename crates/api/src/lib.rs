@@ -9,7 +9,7 @@ pub mod start;
 mod types;
 pub mod wire;
 
-pub use client::{Client, Events};
+pub use client::{Client, Events, Follower};
 pub use coppice_core::{Error, ErrorCode, Result};
 pub use home::Home;
 pub use types::*;

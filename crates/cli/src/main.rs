@@ -1,1 +1,73 @@
-fn main() {}
+//! The `coppice` command. Each verb is a thin client of the API.
+
+mod follow;
+mod inner;
+mod output;
+mod show;
+mod verbs;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use coppice_api::{Client, Error, Home, Result};
+
+use crate::output::Output;
+
+const EXAMPLES: &str = "Examples:
+  coppice demo                           Try it, with a scripted agent
+  coppice run plans/ --max-parallel 5    One task for each plan, five at a time
+  coppice list                           See where they stand
+  coppice diff 1-9 && coppice approve 1-9
+
+A task is named by its id, its name, or the start of either.";
+
+/// Runs many coding agents at once, each in its own git worktree. Nothing lands until you approve it.
+#[derive(Parser)]
+#[command(name = "coppice", version, after_help = EXAMPLES)]
+struct Cli {
+    /// Act on the repository at PATH instead of the current directory's
+    #[arg(long, global = true, value_name = "PATH", display_order = 100)]
+    repo: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
+    #[command(subcommand)]
+    verb: verbs::Verb,
+}
+
+/// What every verb works with.
+pub struct App {
+    pub client: Client,
+    pub out: Output,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let out = Output { json: cli.json };
+    match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            out.error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    // One holder lives as long as each agent, so it does without a runtime.
+    let mut builder = match cli.verb {
+        verbs::Verb::Hold => return inner::hold::run(),
+        verbs::Verb::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = builder.enable_all().build().map_err(|cause| Error::storage("start", cause))?;
+    let repo = std::path::absolute(cli.repo.unwrap_or_else(|| ".".into()))
+        .ok()
+        .map(|path| path.display().to_string());
+    let app = App { client: Client::from_env(Home::find()?, repo), out: Output { json: cli.json } };
+    let outcome = runtime.block_on(cli.verb.run(&app));
+    // A thread may be blocked on standard input.
+    runtime.shutdown_background();
+    outcome
+}

@@ -4,6 +4,7 @@ mod error;
 mod ids;
 pub mod limits;
 pub mod names;
+pub mod order;
 pub mod plan;
 pub mod schedule;
 mod state;
@@ -12,4 +13,4 @@ pub mod text;
 
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{BatchId, ProjectId, TaskId};
-pub use state::{Activity, InboxKind, Mode, Receipt, Role, State};
+pub use state::{Activity, InboxKind, Mode, Receipt, Role, Sender, State};

@@ -20,6 +20,12 @@ pub fn check_batch(tasks: usize) -> Result<()> {
     check(tasks <= BATCH_TASKS, message, "Split it into smaller batches.")
 }
 
+/// All of a batch's prompts together.
+pub fn check_batch_text(bytes: usize) -> Result<()> {
+    let message = || "The batch's prompts are together over the limit of 256 MiB".to_owned();
+    check(bytes <= 256 * MIB, message, "Split it into smaller batches.")
+}
+
 pub fn check_message(bytes: usize) -> Result<()> {
     let message = || "The message is over the API's limit of 16 MiB".to_owned();
     check(bytes <= MESSAGE_BYTES, message, "Send or ask for less at once.")

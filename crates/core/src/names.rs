@@ -2,11 +2,20 @@
 
 const LONGEST: usize = 48;
 
+/// The text as lower-case ASCII words.
+pub fn words(text: &str) -> Vec<String> {
+    let ascii = deunicode::deunicode(text).to_ascii_lowercase();
+    ascii
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
 /// Lower-case ASCII words joined by hyphens; never empty.
 pub fn slug(title: &str) -> String {
-    let ascii = deunicode::deunicode(title).to_ascii_lowercase();
     let mut slug = String::new();
-    for word in ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+    for word in words(title) {
         if !slug.is_empty() {
             if slug.len() + 1 + word.len() > LONGEST {
                 break;
@@ -27,6 +36,14 @@ pub fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
         candidate = format!("{name}-{number}");
     }
     candidate
+}
+
+/// Whether git could not create the branch `name` beside `branches`, on any file system.
+pub fn clashes(name: &str, branches: &[String]) -> bool {
+    branches.iter().any(|branch| {
+        let inside = branch.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+        inside && matches!(branch.as_bytes().get(name.len()), None | Some(b'/'))
+    })
 }
 
 #[cfg(test)]

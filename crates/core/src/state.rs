@@ -4,14 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+/// The first word of each set is its default.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(Serialize, Deserialize, TS, JsonSchema, sqlx::Type)]
+        #[derive(Default, Serialize, Deserialize, TS, JsonSchema, sqlx::Type)]
         #[serde(rename_all = "snake_case")]
         #[sqlx(rename_all = "snake_case")]
-        pub enum $name { $($(#[$variant_doc])* $variant),+ }
+        pub enum $name { #[default] $($(#[$variant_doc])* $variant),+ }
 
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -43,6 +44,11 @@ words! {
 words! {
     /// `delivered`: the agent was seen to start a turn. `unconfirmed`: typed, with no such sign.
     Receipt { Queued, Delivered, Unconfirmed, Withdrawn }
+}
+
+words! {
+    /// `coordinator` also stands for an outside MCP client.
+    Sender { Human, Coordinator, Coppice }
 }
 
 words! {

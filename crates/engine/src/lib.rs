@@ -1,1 +1,22 @@
+//! The engine: the store, the reconciler and the API server. It is a library with two hosts,
+//! the window and `coppice serve`.
+//!
+//! A handler only records intent, in one transaction. The reconciler then makes worktrees and
+//! processes match the rows, in steps that are safe to repeat; start-up is the same reconciler.
 
+pub mod agents;
+mod close;
+mod config;
+mod context;
+mod engine;
+mod handlers;
+mod host;
+mod queue;
+mod reconcile;
+mod review;
+mod run;
+mod server;
+mod store;
+mod view;
+
+pub use host::{Hosted, host};

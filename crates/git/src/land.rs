@@ -34,10 +34,8 @@ pub enum Advance {
 }
 
 impl Worktree {
-    /// Merges `commit` onto `tip`. For a scratch worktree: it discards what is here, but for
-    /// ignored files, which let the next check reuse the last one's build.
+    /// Merges `commit` onto `tip`, in a scratch worktree that has been reset to `tip`.
     pub fn merge_onto(&self, tip: &str, commit: &str, method: Method, message: &str) -> Result<Merged> {
-        self.reset(tip)?;
         let how: &[&str] =
             if method == Method::Merge { &["--no-ff", "--no-commit"] } else { &["--squash", "--ff"] };
         let conflicts = self.merge(commit, how)?;
@@ -55,6 +53,7 @@ impl Worktree {
                 return self.head().map(Merged::Commit);
             }
             git(&self.path, &["rebase", "--abort"]).succeeds()?;
+            self.reset(tip)?;
             return self.merge_onto(tip, commit, Method::Squash, message);
         }
         self.commit(message)?;
@@ -79,7 +78,8 @@ impl Worktree {
         if conflicts.is_empty() { Err(merge.failure(&output)) } else { Ok(conflicts) }
     }
 
-    fn reset(&self, commit: &str) -> Result<()> {
+    /// Discards all but ignored files, and checks out `commit`.
+    pub fn reset(&self, commit: &str) -> Result<()> {
         self.admin()?;
         git(&self.path, &["reset", "--quiet", "--hard", commit]).run()?;
         git(&self.path, &["clean", "--quiet", "--force", "-d"]).run()

@@ -57,6 +57,19 @@ impl Worktree {
         git(&self.path, &["rev-parse", "--verify", "HEAD"]).text()
     }
 
+    /// HEAD; during a merge, the commit being merged in, whose changes are not this worktree's own.
+    pub fn merged_head(&self) -> Result<String> {
+        let merging = git(&self.path, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).optional()?;
+        merging.map_or_else(|| self.head(), Ok)
+    }
+
+    /// Paths that differ from `commit`, committed or not.
+    pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
+        let committed =
+            git(&self.path, &["diff-tree", "-r", "-z", "--name-only", commit, "HEAD"]).fields()?;
+        Ok([committed, self.uncommitted()?].concat())
+    }
+
     pub fn branch(&self) -> Result<Option<String>> {
         let name = git(&self.path, &["symbolic-ref", "--quiet", "HEAD"]).optional()?;
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 
 use crate::protocol::{self, Frame, Hello, Reply, Request};
@@ -56,8 +56,8 @@ impl Holder {
 pub struct Watch(UnixStream);
 
 impl Watch {
-    /// Waits for the record to grow. False once the holder has gone.
+    /// Waits for the record to grow. False once the holder has gone. Safe to cancel.
     pub async fn grew(&mut self) -> bool {
-        Frame::receive(&mut self.0).await.is_ok()
+        self.0.read(&mut [0; 1024]).await.is_ok_and(|length| length > 0)
     }
 }

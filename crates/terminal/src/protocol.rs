@@ -66,6 +66,8 @@ pub enum Request {
         note: Option<serde_json::Value>,
     },
     Stop,
+    /// Stop, unless that would interrupt a turn or lose a draft.
+    Park,
     Revive,
 }
 

@@ -91,6 +91,12 @@ impl Record {
         Ok((signals, offset))
     }
 
+    /// The program has ended, or never started, and the record is complete.
+    pub fn has_ended(&self) -> bool {
+        let is_end = |signal: &Signal| matches!(signal, Signal::Exited { .. } | Signal::NotStarted { .. });
+        self.signals(0).is_ok_and(|(signals, _)| signals.iter().any(is_end))
+    }
+
     pub fn last_output(&self) -> Option<SystemTime> {
         self.folder.join(log::CURRENT).metadata().and_then(|found| found.modified()).ok()
     }

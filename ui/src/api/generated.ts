@@ -19,7 +19,7 @@ export type Calls = {
   preview_plans: { params: PreviewPlans; reply: PlanPreview };
   spawn: { params: Spawn; reply: Spawned };
   sample: { params: StartSample; reply: Project };
-  stop: { params: Stop; reply: Stopped };
+  stop: { params: Stop; reply: Array<Stopped> };
   stop_all: { params: StopAll; reply: Array<Stopped> };
   resume: { params: Resume; reply: Task };
   finish: { params: Finish; reply: Task };
@@ -30,7 +30,7 @@ export type Calls = {
   approve: { params: Approve; reply: Task };
   request_changes: { params: RequestChanges; reply: Message };
   report: { params: Report; reply: Task };
-  send: { params: Send; reply: Message };
+  send: { params: SendMessage; reply: Message };
   deliver: { params: Deliver; reply: Message };
   withdraw: { params: Withdraw; reply: Message };
   converse: { params: Converse; reply: Conversation };
@@ -141,7 +141,11 @@ export type Conversation = { task: Task, message: Message,
 /**
  * Null until the agent has answered the message.
  */
-reply: string | null, };
+reply: string | null, 
+/**
+ * There is nothing more to wait for.
+ */
+is_over: boolean, };
 
 /**
  * Sends `spec.prompt` to the conversation called `name`, which is made on first use.
@@ -162,7 +166,7 @@ export type Dismiss = { item: number, };
 
 export type Doctor = Record<symbol, never>;
 
-export type EngineStatus = { pid: number, version: string, home: string, config: string, 
+export type EngineStatus = { pid: number, started_at: number, version: string, home: string, config: string, 
 /**
  * Agents whose process is running, in all projects.
  */
@@ -365,7 +369,7 @@ path?: string, offset?: number,
  */
 limit?: number, };
 
-export type Readable = "result" | "screen" | "transcript" | "diff" | "files" | "file" | "prompt" | "check";
+export type Readable = "result" | "screen" | "output" | "transcript" | "diff" | "files" | "file" | "prompt" | "check";
 
 /**
  * `delivered`: the agent was seen to start a turn. `unconfirmed`: typed, with no such sign.
@@ -391,8 +395,11 @@ export type Role = "worker" | "coordinator";
 /**
  * Stores a message, and returns when it is delivered or known to wait.
  */
-export type Send = { task: string, text: string, };
+export type SendMessage = { task: string, text: string, };
 
+/**
+ * `coordinator` also stands for an outside MCP client.
+ */
 export type Sender = "human" | "coordinator" | "coppice";
 
 export type SetLimits = { 
@@ -452,9 +459,10 @@ unattended?: boolean, };
 export type State = "queued" | "running" | "checking" | "review" | "landing" | "landed" | "done" | "failed" | "stopped" | "closed";
 
 /**
- * Ends the task's processes and keeps its work. Returns once that is confirmed.
+ * Ends the tasks' processes and keeps their work. Returns once that is confirmed. They stop
+ * together, so that one's slot never starts another.
  */
-export type Stop = { task: string, };
+export type Stop = { tasks: Array<string>, };
 
 /**
  * Stops every agent and every queued task, in all projects.
@@ -530,6 +538,10 @@ plan: string | null, after: Array<TaskId>,
  */
 slots: Slots | null, 
 /**
+ * What it said when it last finished.
+ */
+summary: string | null, 
+/**
  * The latest one.
  */
 submission: Submission | null, 
@@ -587,6 +599,10 @@ plan: string | null, after: Array<TaskId>,
  * For a coordinator: the slots that its workers share.
  */
 slots: Slots | null, 
+/**
+ * What it said when it last finished.
+ */
+summary: string | null, 
 /**
  * The latest one.
  */

@@ -44,6 +44,8 @@ pub enum Readable {
     #[default]
     Result,
     Screen,
+    #[schemars(skip)]
+    Output,
     Transcript,
     Diff,
     Files,

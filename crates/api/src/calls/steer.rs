@@ -7,10 +7,11 @@ use ts_rs::TS;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct StopEngine {}
 
-/// Ends the task's processes and keeps its work. Returns once that is confirmed.
+/// Ends the tasks' processes and keeps their work. Returns once that is confirmed. They stop
+/// together, so that one's slot never starts another.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Stop {
-    pub task: String,
+    pub tasks: Vec<String>,
 }
 
 /// Stops every agent and every queued task, in all projects.

@@ -8,7 +8,7 @@ use crate::{Message, Task};
 
 /// Stores a message, and returns when it is delivered or known to wait.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-pub struct Send {
+pub struct SendMessage {
     pub task: String,
     pub text: String,
 }
@@ -44,6 +44,8 @@ pub struct Conversation {
     pub message: Message,
     /// Null until the agent has answered the message.
     pub reply: Option<String>,
+    /// There is nothing more to wait for.
+    pub is_over: bool,
 }
 
 /// The calling agent asks a question. `await_answer` waits for the answer.

@@ -7,6 +7,7 @@ use ts_rs::TS;
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct EngineStatus {
     pub pid: u32,
+    pub started_at: i64,
     pub version: String,
     pub home: String,
     pub config: String,

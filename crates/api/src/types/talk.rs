@@ -1,6 +1,6 @@
 //! Messages to agents, and what waits for an answer.
 
-use coppice_core::{InboxKind, Receipt, TaskId};
+use coppice_core::{InboxKind, Receipt, Sender, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -14,15 +14,6 @@ pub struct Message {
     /// Why it is still queued, or unconfirmed.
     pub reason: Option<String>,
     pub created_at: i64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Sender {
-    Human,
-    /// A coordinator task, or an outside MCP client.
-    Coordinator,
-    Coppice,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -39,6 +39,8 @@ pub struct Task {
     pub after: Vec<TaskId>,
     /// For a coordinator: the slots that its workers share.
     pub slots: Option<Slots>,
+    /// What it said when it last finished.
+    pub summary: Option<String>,
     /// The latest one.
     pub submission: Option<Submission>,
     /// The commit on the target that holds its work.
@@ -94,7 +96,7 @@ pub struct Submission {
     pub created_at: i64,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct CheckResult {
     pub command: String,
     pub passed: bool,

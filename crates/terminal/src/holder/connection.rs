@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use super::input::Job;
+use super::input::{self, Job};
 use super::session::Shared;
 use crate::protocol::{Frame, Hello, Refusal, Reply, Request};
 use crate::status::Source;
@@ -49,6 +49,13 @@ fn handle(shared: &Shared, stream: UnixStream, request: Request) -> io::Result<(
             Reply::Done
         }
         Request::Stop => Reply::Stopped(shared.end_tree()?),
+        Request::Park => {
+            let obstacle = input::obstacle(&shared.lock(), false);
+            match obstacle {
+                Some(refusal) => Reply::Refused(refusal),
+                None => Reply::Stopped(shared.end_tree()?),
+            }
+        }
         Request::Revive => {
             let _family = shared.family.lock().unwrap_or_else(PoisonError::into_inner);
             tree::adopt_orphans(false);

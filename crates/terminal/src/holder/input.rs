@@ -77,7 +77,7 @@ fn track(shared: &Shared, keys: &[u8]) {
     }
 }
 
-fn obstacle(session: &Session, vouched: bool) -> Option<Refusal> {
+pub fn obstacle(session: &Session, vouched: bool) -> Option<Refusal> {
     let status = &session.tracker.status;
     match status.phase {
         phase if phase.is_dialog() => Some(Refusal::Dialog),

@@ -1,0 +1,91 @@
+//! Waits for tasks to stop being busy, and can show their progress meanwhile.
+
+use std::collections::HashMap;
+use std::io::{IsTerminal, Write};
+
+use coppice_api::calls::GetOverview;
+use coppice_api::{Error, ErrorCode, Result, Task};
+use coppice_core::{InboxKind, State};
+
+use crate::{App, show};
+
+/// Returns the `wanted` tasks once `is_awaited` holds for none of them.
+pub async fn until_settled(
+    app: &App,
+    wanted: impl Fn(&Task, &[Task]) -> bool,
+    is_awaited: impl Fn(&Task) -> bool,
+    live: bool,
+) -> Result<Vec<Task>> {
+    let mut changes = app.client.follow().await?;
+    let mut progress = Progress {
+        shown: HashMap::new(),
+        has_footer: std::io::stdout().is_terminal() && live && !app.out.json,
+    };
+    loop {
+        let overview = app.client.call_again(GetOverview {}).await?;
+        let tasks: Vec<_> =
+            overview.tasks.iter().filter(|task| wanted(task, &overview.tasks)).cloned().collect();
+        if live {
+            progress.show(app, &tasks);
+        }
+        let awaited: Vec<_> = tasks.iter().filter(|task| is_awaited(task)).collect();
+        if awaited.is_empty() {
+            return Ok(tasks);
+        }
+        // Nothing would ever happen, and the cause is an error.
+        let stalled = overview
+            .inbox
+            .iter()
+            .find(|item| item.kind == InboxKind::Paused && awaited.iter().any(|task| task.id == item.task));
+        if let Some(item) = stalled.filter(|_| awaited.iter().all(|task| task.state == State::Queued)) {
+            return Err(Error::new(
+                ErrorCode::WrongState,
+                &item.text,
+                format!("Mend the cause, then run `coppice answer {} 1`.", item.id),
+            ));
+        }
+        changes.next().await?;
+    }
+}
+
+pub async fn tasks(app: &App, tasks: &[Task]) -> Result<Vec<Task>> {
+    let wanted = |task: &Task, _: &[Task]| {
+        tasks.iter().any(|given| given.id == task.id || Some(&given.id) == task.parent.as_ref())
+    };
+    let settled = until_settled(app, wanted, |task| task.state.is_busy(), true).await?;
+    app.out.say(&show::tally(settled.iter()));
+    Ok(settled)
+}
+
+struct Progress {
+    shown: HashMap<String, String>,
+    has_footer: bool,
+}
+
+impl Progress {
+    fn show(&mut self, app: &App, tasks: &[Task]) {
+        self.footer("");
+        for task in tasks {
+            // Moments on the way to something else would only be noise.
+            let status = show::status(task);
+            let is_passing =
+                task.state == State::Queued || matches!(&*status, "starting" | "checking" | "landing");
+            if !is_passing && self.shown.insert(task.id.0.clone(), status.clone()) != Some(status) {
+                app.out.say(&show::line(task));
+            }
+        }
+        self.footer(&show::tally(tasks.iter()));
+    }
+
+    fn footer(&self, text: &str) {
+        if self.has_footer {
+            let _ = write!(std::io::stdout(), "\r\x1b[K{text}").and_then(|()| std::io::stdout().flush());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.footer("");
+    }
+}

@@ -1,0 +1,113 @@
+//! Tasks and messages in words.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anstyle::Style;
+use coppice_api::{Message, Slots, Task, Usage};
+use coppice_core::{Activity, Receipt, State, text};
+
+use crate::output::*;
+
+/// A shape as well as a colour, so that it reads without either.
+fn mark(task: &Task) -> (&'static str, Style) {
+    match (task.state, task.activity) {
+        (State::Running, Some(Activity::Question | Activity::Permission)) => ("?", YELLOW),
+        (State::Running, Some(Activity::RateLimited)) => ("!", YELLOW),
+        (State::Running | State::Checking | State::Landing, _) => ("●", BLUE),
+        (State::Queued, _) => ("○", DIM),
+        (State::Review, _) => ("◆", MAGENTA),
+        (State::Landed | State::Done, _) => ("✓", GREEN),
+        (State::Failed, _) => ("✗", RED),
+        (State::Stopped | State::Closed, _) => ("■", DIM),
+    }
+}
+
+pub fn status(task: &Task) -> String {
+    task.activity
+        .filter(|_| task.state == State::Running)
+        .map_or(task.state.to_string(), |activity| activity.to_string())
+}
+
+/// One line: its status, id, title, and what most needs saying about it.
+pub fn line(task: &Task) -> String {
+    let (mark, style) = mark(task);
+    let stat = task
+        .submission
+        .as_ref()
+        .filter(|_| !matches!(task.state, State::Queued | State::Running))
+        .map(|submission| submission.stat);
+    let quiet = task
+        .active_at
+        .filter(|_| task.state == State::Running)
+        .map(seconds_since)
+        .filter(|seconds| *seconds >= 10);
+    let notes = [
+        task.slots.map(slots),
+        stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
+        task.usage.cost_usd.map(|cost| format!("${cost:.2}")),
+        quiet.map(|seconds| format!("quiet for {}", span(seconds))),
+        task.reason.as_ref().map(|reason| text::one_line(reason, 100)),
+    ];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    let head = format!(
+        "{} {}  {}",
+        paint(style, format!("{mark} {:<10}", status(task))),
+        paint(DIM, &task.id),
+        text::one_line(&task.title, 60)
+    );
+    if notes.is_empty() { head } else { format!("{head}  {}", paint(DIM, notes)) }
+}
+
+pub fn lines(tasks: &[Task]) -> String {
+    tasks.iter().map(|task| line(task) + "\n").collect()
+}
+
+pub fn slots(slots: Slots) -> String {
+    let used = slots
+        .limit
+        .map_or(format!("{} running", slots.used), |limit| format!("{} of {limit} slots", slots.used));
+    if slots.paused { used + ", paused" } else { used }
+}
+
+/// "5 running · 3 in review · 41 queued".
+pub fn tally<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
+    let mut counts = std::collections::BTreeMap::new();
+    tasks
+        .filter(|task| task.state != State::Closed)
+        .for_each(|task| *counts.entry(task.state).or_insert(0) += 1);
+    let part = |(state, count): (State, u32)| {
+        format!("{count} {}{state}", if state == State::Review { "in " } else { "" })
+    };
+    counts.into_iter().map(part).collect::<Vec<_>>().join(" · ")
+}
+
+pub fn usage(usage: Usage) -> Option<String> {
+    let tokens = usage
+        .input_tokens
+        .zip(usage.output_tokens)
+        .map(|(input, output)| format!("{input} tokens in, {output} out"));
+    tokens
+        .into_iter()
+        .chain(usage.cost_usd.map(|cost| format!("${cost:.2}")))
+        .reduce(|tokens, cost| format!("{tokens}, {cost}"))
+}
+
+pub fn receipt(message: &Message) -> String {
+    let style = if message.receipt == Receipt::Delivered { GREEN } else { YELLOW };
+    let reason =
+        message.reason.as_ref().map(|reason| format!(": {}", text::inert(reason))).unwrap_or_default();
+    format!("Message {} is {}{reason}", message.id, paint(style, message.receipt))
+}
+
+pub fn seconds_since(time: i64) -> i64 {
+    (SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64) - time).max(0)
+        / 1000
+}
+
+pub fn span(seconds: i64) -> String {
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m", seconds / 60),
+        _ => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
+    }
+}

@@ -1,0 +1,18 @@
+use coppice_api::Result;
+use coppice_api::calls::Adopt;
+use coppice_core::text;
+
+use crate::App;
+
+/// Put a batch under a coordinator
+#[derive(clap::Args)]
+pub struct Args {
+    /// The batch's id, as `list` shows it
+    batch: String,
+    coordinator: String,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let tasks = app.client.call(Adopt { batch: args.batch, coordinator: Some(args.coordinator) }).await?;
+    app.out.print(&tasks, |tasks| format!("It now supervises {}.", text::count(tasks.len(), "task")))
+}

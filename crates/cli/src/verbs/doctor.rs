@@ -1,0 +1,31 @@
+use coppice_api::calls::Doctor;
+use coppice_api::{Error, Finding, Level, Result};
+use coppice_core::text;
+
+use crate::App;
+use crate::output::{DIM, GREEN, RED, YELLOW, paint};
+
+/// Check git, the config and each agent, and say how to fix what is wrong
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub async fn run(app: &App, _: Args) -> Result<()> {
+    let findings = app.client.call_again(Doctor {}).await?;
+    app.out.print(&findings, |findings| findings.iter().map(describe).collect())?;
+    if let Some(problem) = findings.iter().find(|finding| finding.level == Level::Problem) {
+        // The findings are the JSON, so the error goes to standard error alone.
+        crate::output::complain(&Error::invalid(&problem.text, problem.fix.as_deref().unwrap_or_default()));
+        std::process::exit(1);
+    }
+    Ok(())
+}
+
+fn describe(finding: &Finding) -> String {
+    let mark = match finding.level {
+        Level::Ok => paint(GREEN, "✓"),
+        Level::Warning => paint(YELLOW, "!"),
+        Level::Problem => paint(RED, "✗"),
+    };
+    let fix = finding.fix.as_ref().map(|fix| format!("{:12}{}\n", "", paint(DIM, fix))).unwrap_or_default();
+    format!("{mark} {:<9} {}\n{fix}", text::inert(&finding.subject), text::inert(&finding.text))
+}

@@ -1,0 +1,76 @@
+use coppice_api::calls::GetOverview;
+use coppice_api::{Overview, Result, Task};
+use coppice_core::{State, text};
+
+use crate::output::{BOLD, DIM, YELLOW, paint};
+use crate::{App, show};
+
+/// Of a long queue, only the next few are listed.
+const QUEUED_SHOWN: usize = 3;
+
+/// Show the project's tasks as a tree
+#[derive(clap::Args)]
+pub struct Args {
+    /// Include closed tasks, and every queued one. JSON always has them all
+    #[arg(long, short)]
+    all: bool,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let overview = app.client.call_again(GetOverview {}).await?;
+    app.out.print(&overview.tasks, |_| describe(&overview, args.all))
+}
+
+fn describe(overview: &Overview, all: bool) -> String {
+    let tasks: Vec<_> = overview.tasks.iter().filter(|task| all || task.state != State::Closed).collect();
+    if tasks.is_empty() {
+        return "No tasks. Start some with `coppice run plans/` or `coppice new`.".into();
+    }
+    let mut lines =
+        vec![format!("{}  {}", paint(BOLD, &overview.project.name), show::tally(overview.tasks.iter()))];
+    let roots: Vec<_> = tasks
+        .iter()
+        .copied()
+        .filter(|task| !tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref()))
+        .collect();
+    branch(&mut lines, &tasks, roots.iter().copied().filter(|task| task.batch.is_none()).collect(), "", all);
+    for batch in &overview.batches {
+        let members: Vec<_> =
+            roots.iter().copied().filter(|task| task.batch.as_ref() == Some(&batch.id)).collect();
+        if !members.is_empty() {
+            let cost = batch.usage.cost_usd.map(|cost| format!(" · ${cost:.2}")).unwrap_or_default();
+            lines.push(format!(
+                "{}  {}",
+                paint(BOLD, &batch.title),
+                paint(DIM, format!("{} · {}{cost}", batch.id, show::slots(batch.slots)))
+            ));
+            branch(&mut lines, &tasks, members, "  ", all);
+        }
+    }
+    let waiting = overview.inbox.iter().filter(|item| !item.for_parent).count();
+    lines.extend(
+        (waiting > 0).then(|| paint(YELLOW, format!("{} in `coppice inbox`", text::count(waiting, "item")))),
+    );
+    lines.join("\n")
+}
+
+fn branch(lines: &mut Vec<String>, tasks: &[&Task], level: Vec<&Task>, indent: &str, all: bool) {
+    let mut queued = 0;
+    for task in level {
+        queued += usize::from(task.state == State::Queued);
+        if all || task.state != State::Queued || queued <= QUEUED_SHOWN || task.slots.is_some() {
+            lines.push(format!("{indent}{}", show::line(task)));
+        }
+        if task.slots.is_some() {
+            let children =
+                tasks.iter().copied().filter(|child| child.parent.as_ref() == Some(&task.id)).collect();
+            branch(lines, tasks, children, &format!("{indent}  "), all);
+        }
+    }
+    if !all && queued > QUEUED_SHOWN {
+        lines.push(format!(
+            "{indent}{}",
+            paint(DIM, format!("○ {} more queued (--all lists them)", queued - QUEUED_SHOWN))
+        ));
+    }
+}

@@ -1,0 +1,68 @@
+//! One file for each verb. A verb's help is the comment on its arguments.
+
+mod options;
+
+use clap::Subcommand;
+use coppice_api::{Error, Result, Task};
+
+use crate::{App, inner, output, show};
+
+macro_rules! verbs {
+    ($($variant:ident: $file:ident),+ $(,)?) => {
+        $(mod $file;)+
+
+        #[derive(Subcommand)]
+        pub enum Verb {
+            $($variant($file::Args),)+
+            #[command(hide = true)]
+            Hold,
+            #[command(hide = true)]
+            Hook(inner::hook::Args),
+            #[command(hide = true)]
+            Relay(inner::relay::Args),
+            #[command(hide = true)]
+            Scripted(inner::scripted::Args),
+        }
+
+        impl Verb {
+            pub async fn run(self, app: &App) -> Result<()> {
+                match self {
+                    $(Self::$variant(args) => $file::run(app, args).await,)+
+                    Self::Hold => inner::hold::run(),
+                    Self::Hook(args) => inner::hook::run(args).await,
+                    Self::Relay(args) => inner::relay::run(args).await,
+                    Self::Scripted(args) => inner::scripted::run(args).await,
+                }
+            }
+        }
+    };
+}
+
+verbs! {
+    Run: run, New: new, Call: call, List: list, Show: show_task, Read: read, Diff: diff, Attach: attach, Wait: wait,
+    Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss,
+    Approve: approve, RequestChanges: request_changes,
+    Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
+    Report: report, Ask: ask,
+    Mcp: mcp, Serve: serve, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Completions: completions,
+}
+
+/// Acts on each task in turn. One that is refused does not hold up the rest.
+async fn each(ids: Vec<String>, act: impl AsyncFn(String) -> Result<Task>) -> (Vec<Task>, Result<()>) {
+    let (mut done, mut last): (_, Option<Error>) = (Vec::new(), None);
+    for id in ids {
+        match act(id).await {
+            Ok(task) => done.push(task),
+            Err(error) => last.replace(error).iter().for_each(output::complain),
+        }
+    }
+    (done, last.map_or(Ok(()), Err))
+}
+
+/// With `--json` a failure prints the error alone, so that the output is one value.
+fn print_each(app: &App, (tasks, outcome): (Vec<Task>, Result<()>)) -> Result<()> {
+    if outcome.is_ok() || !app.out.json {
+        app.out.print(&tasks, |tasks| show::lines(tasks))?;
+    }
+    outcome
+}

@@ -1,0 +1,92 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use coppice_api::calls::{NewTask, TaskSpec};
+use coppice_api::{Error, Result};
+use coppice_core::{Role, limits, text};
+
+use super::options::{AgentOptions, WorkOptions};
+use crate::output::{DIM, paint};
+use crate::{App, follow, show};
+
+/// Start one task
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  coppice new 'Fix login' --prompt 'The login form drops the redirect. Fix it.'
+  coppice new Lead --coordinator --prompt 'Run the plans in plans/, 5 at a time'")]
+#[command(group = clap::ArgGroup::new("what").required(true))]
+pub struct Args {
+    title: String,
+    /// What the agent should do
+    #[arg(long, group = "what", value_name = "TEXT", allow_hyphen_values = true)]
+    prompt: Option<String>,
+    /// Read the prompt from a file, or from standard input with -
+    #[arg(long, group = "what", value_name = "FILE")]
+    prompt_file: Option<PathBuf>,
+    #[command(flatten)]
+    agent: AgentOptions,
+    /// Start once this task has landed. May be repeated
+    #[arg(long, value_name = "ID")]
+    after: Vec<String>,
+    /// Start from a copy of this task's conversation and files
+    #[arg(long, value_name = "ID")]
+    fork: Option<String>,
+    /// Let the agent start and supervise other tasks
+    #[arg(long)]
+    coordinator: bool,
+    /// The most tasks that the coordinator may ever run at once
+    #[arg(long, value_name = "N", requires = "coordinator")]
+    max_parallel: Option<u32>,
+    #[command(flatten)]
+    work: WorkOptions,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    args.work.refuse_sandbox()?;
+    args.agent.offer_setup(app).await?;
+    let spec = TaskSpec {
+        prompt: args.prompt_file.as_deref().map_or(Ok(args.prompt.unwrap_or_default()), read)?,
+        title: Some(args.title),
+        mode: args.agent.mode(),
+        agent: args.agent.agent,
+        model: args.agent.model,
+        role: args.coordinator.then_some(Role::Coordinator),
+        after: args.after,
+        fork: args.fork,
+        timeout_s: args.work.timeout,
+    };
+    let mut task = app
+        .client
+        .call(NewTask {
+            spec,
+            max_parallel: args.max_parallel,
+            target: args.work.target,
+            check: args.work.check,
+        })
+        .await?;
+    let place =
+        format!("On {}, from {}. `coppice attach {}` shows its terminal.", task.branch, task.target, task.id);
+    app.out.say(&format!("{}\n{}", show::line(&task), paint(DIM, place)));
+    if args.work.follow {
+        task = follow::tasks(app, std::slice::from_ref(&task))
+            .await?
+            .into_iter()
+            .find(|now| now.id == task.id)
+            .unwrap_or(task);
+    }
+    app.out.print(&task, |_| String::new())
+}
+
+fn read(path: &Path) -> Result<String> {
+    let (mut bytes, most) = (Vec::new(), 2 * limits::PROMPT_BYTES as u64 + 4);
+    let read = match path == Path::new("-") {
+        true => std::io::stdin().take(most).read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+    };
+    read.map_err(|cause| {
+        Error::invalid(format!("Could not read {}: {cause}", path.display()), "Check the path.")
+    })?;
+    limits::check_prompt("The prompt", bytes.len() / 2)?;
+    text::decode(&bytes)
+        .ok_or_else(|| Error::invalid(format!("{} is binary, not text", path.display()), "Name a text file."))
+}

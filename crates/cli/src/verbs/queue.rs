@@ -1,0 +1,28 @@
+use coppice_api::Result;
+use coppice_api::calls::SetLimits;
+
+use crate::App;
+
+/// Change a batch's or a coordinator's limit, pause it, or move tasks to the front
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+pub struct Args {
+    /// A batch, a coordinator, or any task of a batch
+    of: Option<String>,
+    #[arg(long, group = "change", value_name = "N", requires = "of")]
+    max_parallel: Option<u32>,
+    /// Start nothing new. Running tasks carry on
+    #[arg(long, group = "change", requires = "of", conflicts_with = "resume")]
+    pause: bool,
+    #[arg(long, group = "change", requires = "of")]
+    resume: bool,
+    /// Move these tasks to the front of the queue
+    #[arg(long, group = "change", value_name = "ID", num_args = 1..)]
+    first: Vec<String>,
+}
+
+pub async fn run(app: &App, Args { of, max_parallel, pause, resume, first }: Args) -> Result<()> {
+    let request = SetLimits { of, max_parallel, paused: (pause || resume).then_some(pause), first };
+    app.client.call(request.clone()).await?;
+    app.out.print(&request, |_| "Done.".into())
+}

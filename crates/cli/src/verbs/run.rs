@@ -1,0 +1,94 @@
+use std::path::PathBuf;
+
+use coppice_api::calls::Spawn;
+use coppice_api::{Result, Spawned};
+use coppice_core::text;
+
+use super::options::{AgentOptions, WorkOptions};
+use crate::output::{DIM, paint};
+use crate::{App, follow};
+
+/// Start one task for each Markdown plan
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  coppice run plans/ --max-parallel 5 --check 'npm test'
+  coppice run plans/1.*.md --template 'Follow AGENTS.md, then do this: {plan}'")]
+pub struct Args {
+    /// Folders of plans, or plan files. Plans that were imported before are skipped
+    #[arg(required = true)]
+    plans: Vec<PathBuf>,
+    #[command(flatten)]
+    agent: AgentOptions,
+    /// How many run at once [default: 5]
+    #[arg(long, value_name = "N")]
+    max_parallel: Option<u32>,
+    /// The instruction for each agent; {plan}, {path} and {title} are filled in
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    template: Option<String>,
+    /// Also start a coordinator agent that supervises the tasks
+    #[arg(long)]
+    coordinator: bool,
+    #[command(flatten)]
+    work: WorkOptions,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    args.work.refuse_sandbox()?;
+    args.agent.offer_setup(app).await?;
+    // A path that is not found from here is left for the engine to find from the repository.
+    let located = |path: &PathBuf| {
+        std::path::absolute(path)
+            .ok()
+            .filter(|full| full.exists())
+            .unwrap_or(path.clone())
+            .display()
+            .to_string()
+    };
+    let request = Spawn {
+        plans: args.plans.iter().map(located).collect(),
+        template: args.template,
+        mode: args.agent.mode(),
+        agent: args.agent.agent,
+        model: args.agent.model,
+        timeout_s: args.work.timeout,
+        max_parallel: args.max_parallel,
+        target: args.work.target,
+        check: args.work.check,
+        coordinator: args.coordinator,
+        ..Default::default()
+    };
+    let mut spawned = app.client.call(request).await?;
+    app.out.say(&describe(&spawned));
+    if args.work.follow {
+        spawned.tasks = follow::tasks(app, &spawned.tasks).await?;
+    }
+    app.out.print(&spawned, |_| String::new())
+}
+
+fn describe(spawned: &Spawned) -> String {
+    let (known, rejected): (Vec<_>, Vec<_>) =
+        spawned.skipped.iter().partition(|plan| plan.task.is_some() && !plan.reason.contains("changed"));
+    let mut lines: Vec<_> =
+        rejected.iter().map(|plan| text::inert(&format!("Skipped {}: {}", plan.path, plan.reason))).collect();
+    lines.extend(
+        (!known.is_empty())
+            .then(|| format!("Skipped {} already imported.", text::count(known.len(), "plan"))),
+    );
+    let Some((batch, first)) = spawned.batch.as_ref().zip(spawned.tasks.first()) else {
+        return lines.join("\n") + "\nNothing new to start.";
+    };
+    let (count, limit, target) = (
+        text::count(spawned.tasks.len(), "task"),
+        batch.slots.limit.unwrap_or(0),
+        text::inert(&first.target),
+    );
+    lines.push(format!(
+        "Queued {count} as {}, {limit} at a time. They start from {target} and land there when you approve.",
+        batch.id
+    ));
+    lines.extend(
+        spawned.coordinator.as_ref().map(|coordinator| format!("Their coordinator is {}.", coordinator.id)),
+    );
+    lines.push(paint(DIM, "`coppice list` shows them, and `coppice wait --follow` follows them."));
+    lines.join("\n")
+}

@@ -1,0 +1,96 @@
+use coppice_api::calls::GetTask;
+use coppice_api::{Result, TaskDetail};
+use coppice_core::text;
+
+use crate::output::{BOLD, DIM, paint};
+use crate::{App, show};
+
+/// Show one task, with its messages
+#[derive(clap::Args)]
+pub struct Args {
+    id: String,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    app.out.print(&app.client.call_again(GetTask { task: args.id }).await?, describe)
+}
+
+fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
+    let submission = task.submission.as_ref();
+    let fields = [
+        ("id", Some(format!("{} ({})", task.id, task.name))),
+        (
+            "state",
+            Some(
+                [Some(task.state.to_string()), task.activity.map(|activity| format!("agent {activity}"))]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
+        ),
+        ("reason", task.reason.clone()),
+        (
+            "last active",
+            task.active_at
+                .filter(|_| task.alive)
+                .map(|at| format!("{} ago", show::span(show::seconds_since(at)))),
+        ),
+        (
+            "agent",
+            Some(format!(
+                "{} {}, {} mode{}",
+                task.agent,
+                task.role,
+                task.mode,
+                task.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default()
+            )),
+        ),
+        ("parent", task.parent.as_ref().map(ToString::to_string)),
+        ("batch", task.batch.as_ref().map(ToString::to_string)),
+        ("slots", task.slots.map(show::slots)),
+        ("plan", task.plan.clone()),
+        ("branch", Some(format!("{} → {}", task.branch, task.target))),
+        ("worktree", task.worktree.clone()),
+        (
+            "submission",
+            submission.map(|it| {
+                format!(
+                    "{}: {}, +{} −{}",
+                    it.number,
+                    text::count(it.stat.files as usize, "file"),
+                    it.stat.additions,
+                    it.stat.deletions
+                )
+            }),
+        ),
+        (
+            "check",
+            submission.and_then(|it| it.check.as_ref()).map(|check| {
+                format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
+            }),
+        ),
+        ("landed as", task.landed.clone()),
+        ("usage", show::usage(task.usage)),
+        ("summary", task.summary.clone()),
+    ];
+    let mut lines = vec![paint(BOLD, &task.title)];
+    for (name, value) in fields {
+        lines.extend(value.map(|value| {
+            format!(
+                "{} {}",
+                paint(DIM, format!("{name:<12}")),
+                text::inert(&value).replace('\n', "\n             ")
+            )
+        }));
+    }
+    for message in messages {
+        lines.push(format!(
+            "\n{}\n  {} {}",
+            show::receipt(message),
+            paint(DIM, format!("{}:", message.from)),
+            text::one_line(&message.text, 300)
+        ));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,33 @@
+use coppice_api::calls::Stop;
+use coppice_api::{Error, ErrorCode, Result, Stopped};
+
+use crate::App;
+
+/// End tasks' agents and everything they started. Their work is kept
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true)]
+    ids: Vec<String>,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let stopped = app.client.call_again(Stop { tasks: args.ids }).await?;
+    if let Some(stuck) = stopped.iter().find(|stopped| !stopped.survivors.is_empty()) {
+        let message = format!("These processes of {} outlived SIGKILL: {:?}", stuck.id, stuck.survivors);
+        return Err(Error::new(
+            ErrorCode::Timeout,
+            message,
+            "They may belong to another user, or be stuck on a disk.",
+        ));
+    }
+    app.out.print(&stopped, |stopped| stopped.iter().map(describe).collect())
+}
+
+fn describe(stopped: &Stopped) -> String {
+    let confirmed = match stopped.ended {
+        0 => "no process was running".into(),
+        1 => "its 1 process is confirmed gone".into(),
+        ended => format!("all {ended} of its processes are confirmed gone"),
+    };
+    format!("{} ({}): {confirmed}\n", stopped.id, stopped.state)
+}

@@ -1,0 +1,60 @@
+use std::time::Duration;
+
+use coppice_api::calls::{GetOverview, GetTask};
+use coppice_api::{Error, ErrorCode, Result, Task};
+use coppice_core::{Role, TaskId};
+
+use crate::{App, follow, show};
+
+/// Wait until no worker is queued, running, checking or landing
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only these tasks, and those below them
+    ids: Vec<String>,
+    /// Give up, and fail, after this long
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<f64>,
+    /// Show progress meanwhile
+    #[arg(long)]
+    follow: bool,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let limit = args.timeout.map(Duration::try_from_secs_f64).transpose();
+    let limit = limit
+        .map_err(|_| Error::invalid("That timeout is not a length of time", "Give a number of seconds."))?;
+    let mut ids = Vec::new();
+    for task in args.ids {
+        ids.push(app.client.call_again(GetTask { task }).await?.task.id);
+    }
+    let own = std::env::var(coppice_api::env::TASK).ok().map(TaskId);
+    let wanted = |task: &Task, all: &[Task]| {
+        let parent = |task: &&Task| all.iter().find(|other| Some(&other.id) == task.parent.as_ref());
+        let is_named =
+            ids.is_empty() || std::iter::successors(Some(task), parent).any(|above| ids.contains(&above.id));
+        // A coordinator that was named is waited for until it has children to wait for instead.
+        let stands_in =
+            || ids.contains(&task.id) && !all.iter().any(|other| other.parent.as_ref() == Some(&task.id));
+        is_named && Some(&task.id) != own.as_ref() && (task.role == Role::Worker || stands_in())
+    };
+    let settled = follow::until_settled(app, wanted, |task| task.state.is_busy(), args.follow);
+    let tasks = match tokio::time::timeout(limit.unwrap_or(Duration::MAX), settled).await {
+        Ok(tasks) => tasks?,
+        Err(_) => {
+            let all = app.client.call_again(GetOverview {}).await?.tasks;
+            let tasks: Vec<_> = all.iter().filter(|task| wanted(task, &all)).cloned().collect();
+            if tasks.iter().any(|task| task.state.is_busy()) {
+                let message = format!("Timed out with {}", show::tally(tasks.iter()));
+                return Err(Error::new(
+                    ErrorCode::Timeout,
+                    message,
+                    "They carry on. `coppice list` says what each waits for.",
+                ));
+            }
+            tasks
+        }
+    };
+    let troubled: Vec<_> =
+        tasks.iter().filter(|task| task.reason.is_some() && !args.follow).cloned().collect();
+    app.out.print(&tasks, |tasks| show::lines(&troubled) + &show::tally(tasks.iter()))
+}

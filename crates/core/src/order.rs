@@ -1,0 +1,145 @@
+//! Resolves `after`: which task each name means, and that no task waits on itself.
+
+use std::collections::HashMap;
+
+use crate::{Error, Result, TaskId, names};
+
+/// Something that can be named.
+#[derive(Debug, Clone, Default)]
+pub struct Node {
+    /// `None` for a plan that is marked as done, and so has no task to wait for.
+    pub id: Option<TaskId>,
+    pub name: String,
+    pub title: String,
+    pub plan: Option<String>,
+}
+
+impl Node {
+    /// Its names, in two ranks: the exact ones, then the number that its file or title starts with.
+    fn keys(&self) -> [Vec<String>; 2] {
+        let file = self.plan.as_deref().map(|path| path.rsplit('/').next().unwrap_or(path));
+        let stem = file.map(|file| file.rsplit_once('.').map_or(file, |(stem, _)| stem));
+        let id = self.id.as_ref().map(|id| id.0.as_str());
+        let exact = [id, Some(&*self.name), Some(&*self.title), self.plan.as_deref(), file, stem];
+        let numbers = [stem, Some(&*self.title)].into_iter().flatten().filter_map(|text| {
+            let number = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
+            (!number.is_empty()).then(|| key(number))
+        });
+        [exact.into_iter().flatten().filter(|text| !text.is_empty()).map(key).collect(), numbers.collect()]
+    }
+
+    fn label(&self) -> &str {
+        self.plan.as_deref().unwrap_or(&self.title)
+    }
+}
+
+fn key(text: &str) -> String {
+    let words = names::words(text);
+    let unpadded = |word: &String| word.parse::<u64>().map_or(word.clone(), |number| number.to_string());
+    words.iter().map(unpadded).collect::<Vec<_>>().join("-")
+}
+
+/// For each of the `new` tasks, the ids that its names stand for. New tasks outrank `known` ones.
+pub fn resolve(new: &[(Node, Vec<String>)], known: &[Node]) -> Result<Vec<Vec<TaskId>>> {
+    let nodes: Vec<_> = new.iter().map(|(node, _)| node).chain(known).collect();
+    let mut ranks: [HashMap<String, Vec<usize>>; 4] = Default::default();
+    for (index, node) in nodes.iter().enumerate() {
+        for (rank, keys) in node.keys().into_iter().enumerate() {
+            for key in keys {
+                let named = ranks[rank * 2 + usize::from(index >= new.len())].entry(key).or_default();
+                named.extend((named.last() != Some(&index)).then_some(index));
+            }
+        }
+    }
+    let find = |node: &Node, name: &String| match ranks
+        .iter()
+        .find_map(|rank| rank.get(&key(name)))
+        .map(Vec::as_slice)
+    {
+        Some([index]) => Ok(*index),
+        found => {
+            let problem = if found.is_some() {
+                "which names more than one task"
+            } else {
+                "which is not a known task or plan"
+            };
+            Err(Error::invalid(
+                format!("{} comes after `{name}`, {problem}", node.label()),
+                "Name a task's id or title, or a plan's file name or number.",
+            ))
+        }
+    };
+    let edges = new
+        .iter()
+        .map(|(node, after)| after.iter().map(|name| find(node, name)).collect())
+        .collect::<Result<Vec<Vec<_>>>>()?;
+    if let Some(cycle) = cycle(&edges) {
+        let path: Vec<_> = cycle.iter().map(|index| nodes[*index].label()).collect();
+        return Err(Error::invalid(
+            format!("These wait on each other in a cycle: {}", path.join(" → ")),
+            "Remove one `after`.",
+        ));
+    }
+    Ok(edges
+        .iter()
+        .map(|after| after.iter().filter_map(|index| nodes[*index].id.clone()).collect())
+        .collect())
+}
+
+/// A depth-first search with its own stack, since a chain may be 10,000 long.
+fn cycle(edges: &[Vec<usize>]) -> Option<Vec<usize>> {
+    let (mut finished, mut on_path) = (vec![false; edges.len()], vec![false; edges.len()]);
+    for start in 0..edges.len() {
+        let mut path = vec![start];
+        while let Some(&at) = path.last() {
+            on_path[at] = true;
+            match edges[at].iter().find(|next| finished.get(**next) == Some(&false)) {
+                Some(next) if on_path[*next] => {
+                    return Some(path.into_iter().skip_while(|index| index != next).chain([*next]).collect());
+                }
+                Some(next) => path.push(*next),
+                None => {
+                    (finished[at], on_path[at]) = (true, false);
+                    path.pop();
+                }
+            }
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plan(file: &str, after: &[&str]) -> (Node, Vec<String>) {
+        let node = Node {
+            id: Some(TaskId(format!("id{file}"))),
+            plan: Some(format!("plans/{file}.md")),
+            ..Node::default()
+        };
+        (node, after.iter().map(|name| name.to_string()).collect())
+    }
+
+    #[test]
+    fn a_plan_is_named_by_its_file_or_its_number() {
+        let new =
+            [plan("1.1-a", &[]), plan("1.10-b", &[]), plan("02-c", &["1.1", "1.10-B.md"]), plan("d", &["2"])];
+        let after = resolve(&new, &[]).unwrap();
+        assert_eq!(after[2], [TaskId("id1.1-a".into()), TaskId("id1.10-b".into())]);
+        assert_eq!(after[3], [TaskId("id02-c".into())]);
+    }
+
+    #[test]
+    fn unknown_names_and_cycles_are_refused() {
+        let refusal = |new: &[_]| resolve(new, &[]).unwrap_err().message;
+        assert_eq!(
+            refusal(&[plan("a", &["z"])]),
+            "plans/a.md comes after `z`, which is not a known task or plan"
+        );
+        assert!(
+            refusal(&[plan("a", &["b"]), plan("b", &["c"]), plan("c", &["b"])])
+                .ends_with("plans/b.md → plans/c.md → plans/b.md")
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! Claude Code. Status comes from its OSC 7501 reports; hooks give the session and the reply.
+
+use std::collections::HashMap;
+
+use coppice_api::Usage;
+use coppice_core::Mode;
+use coppice_terminal::Phase;
+use serde_json::{Value, json};
+
+use super::cli::*;
+
+pub struct Claude;
+
+impl Cli for Claude {
+    fn about(&self) -> About {
+        About {
+            name: "claude",
+            label: "Claude Code",
+            tested: "2.1.358",
+            package: "@anthropic-ai/claude-code",
+            folder: ("CLAUDE_CONFIG_DIR", ".claude"),
+            unguarded: &["--dangerously-skip-permissions", "bypassPermissions"],
+            cannot_fork: None,
+        }
+    }
+
+    fn invoke(&self, launch: &Launch) -> Invocation {
+        let mut call = Invocation::default();
+        let server =
+            json!({ "command": launch.coppice, "args": ["mcp"], "alwaysLoad": true, "timeout": 120_000 });
+        call.push(["--mcp-config", &json!({ "mcpServers": { "coppice": server } }).to_string()]);
+        call.push(["--allowedTools", "mcp__coppice", "--add-dir", &launch.files.to_string_lossy()]);
+        // The hooks that give a phase are a fallback, for versions that send no OSC 7501.
+        let hook = json!([{ "hooks": [{ "type": "command", "command": "\"$COPPICE_HOME/bin/coppice\" hook claude" }] }]);
+        let events =
+            ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"];
+        call.push([
+            "--settings",
+            &json!({ "hooks": HashMap::from(events.map(|event| (event, &hook))) }).to_string(),
+        ]);
+        launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        match launch.conversation {
+            Conversation::New => {}
+            Conversation::Resume(session) => call.push(["--resume", session]),
+            Conversation::Fork { session, .. } => call.push(["--resume", session, "--fork-session"]),
+        }
+        match launch.mode {
+            Mode::Interactive => call.push(["--", launch.prompt]),
+            Mode::Print => call.push(["--print", "--output-format", "stream-json", "--verbose"]),
+        }
+        call
+    }
+
+    fn hook(&self, payload: &Value) -> Heard {
+        let mut note = Note::default();
+        let said = string(&payload["last_assistant_message"]);
+        let phase = match payload["hook_event_name"].as_str().unwrap_or_default() {
+            "UserPromptSubmit" | "PostToolUse" => Some((Phase::Working, None)),
+            "PermissionRequest" if payload["tool_name"] == "AskUserQuestion" => Some((Phase::Question, None)),
+            "PermissionRequest" => {
+                Some((Phase::Permission, Some(tool_line(&payload["tool_name"], &payload["tool_input"]))))
+            }
+            "Stop" => {
+                note.background =
+                    Some(payload["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty()));
+                note.reply = said;
+                Some((Phase::Done, None))
+            }
+            "StopFailure" => Some((Phase::Error, said.or(string(&payload["error"])))),
+            _ => None,
+        };
+        // Not at the start: a session cannot be resumed until it has had a prompt.
+        if payload["hook_event_name"] == "UserPromptSubmit" {
+            (note.session, note.transcript) =
+                (string(&payload["session_id"]), string(&payload["transcript_path"]));
+        }
+        Heard { phase, note, shown: None }
+    }
+
+    fn event(&self, event: &Value) -> Heard {
+        let mut heard = Heard::default();
+        match event["type"].as_str() {
+            Some("assistant") => {
+                let blocks = event["message"]["content"].as_array().into_iter().flatten();
+                let shown = blocks.filter_map(|block| match block["type"].as_str()? {
+                    "tool_use" => Some(tool_line(&block["name"], &block["input"])),
+                    _ => string(&block["text"]),
+                });
+                heard.shown = Some(shown.collect::<Vec<_>>().join("\n"));
+            }
+            Some("result") => {
+                heard.note.usage =
+                    Some(Usage { cost_usd: event["total_cost_usd"].as_f64(), ..tokens(&event["usage"]) });
+                let denied = event["permission_denials"].as_array().into_iter().flatten();
+                let denied: Vec<_> = denied.filter_map(|denial| denial["tool_name"].as_str()).collect();
+                let mut result = string(&event["result"]);
+                // It exits 0 even when it was refused the tools that the work needed.
+                if !denied.is_empty() {
+                    let warning = format!(
+                        "(Print mode cannot ask for permission, so it was refused: {}.)",
+                        denied.join(", ")
+                    );
+                    result = Some(format!("{}\n\n{warning}", result.unwrap_or_default()));
+                    heard.shown = Some(warning);
+                }
+                *(if event["is_error"] == true { &mut heard.note.error } else { &mut heard.note.reply }) =
+                    result;
+            }
+            _ => {}
+        }
+        heard
+    }
+
+    fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
+        let mut digest = Digest::default();
+        // One message is stored as a record for each of its blocks, each with the whole usage.
+        let mut usage = HashMap::new();
+        for record in records.filter(|record| record["isMeta"] != true) {
+            let (message, by_agent) = (&record["message"], record["type"] == "assistant");
+            digest.said(by_agent, &words(&message["content"]));
+            usage.extend(string(&message["id"]).map(|id| (id, tokens(&message["usage"]))));
+        }
+        Digest { usage: usage.into_values().sum(), ..digest }
+    }
+}
+
+fn tokens(usage: &Value) -> Usage {
+    let input_tokens =
+        total(usage, &["/input_tokens", "/cache_creation_input_tokens", "/cache_read_input_tokens"]);
+    Usage { input_tokens, output_tokens: usage["output_tokens"].as_i64(), cost_usd: None }
+}

@@ -1,0 +1,173 @@
+//! The seam between Coppice and a real agent CLI.
+
+use std::path::{Path, PathBuf};
+
+use coppice_api::{Usage, env};
+use coppice_core::Mode;
+use coppice_terminal::Phase;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::menu::{self, Choice};
+
+/// The variables that `coppice mcp` and `coppice hook` need from the agent that starts them.
+pub(super) const PASSED_ON: [&str; 4] = [env::HOME, env::TASK, env::TOKEN, env::HOLDER];
+
+pub trait Cli: Sync {
+    fn about(&self) -> About;
+
+    /// The arguments that follow the user's own, and what else the launch needs.
+    fn invoke(&self, launch: &Launch) -> Invocation;
+
+    /// Reads what one of its hooks was given.
+    fn hook(&self, _payload: &Value) -> Heard {
+        Heard::default()
+    }
+
+    /// Reads one line of its print mode's JSON output.
+    fn event(&self, event: &Value) -> Heard;
+
+    /// Reads its transcript, one JSON value a line.
+    fn digest(&self, _records: &mut dyn Iterator<Item = Value>) -> Digest {
+        Digest::default()
+    }
+
+    /// For a CLI that does not announce its session: the id and transcript of the one in `worktree`.
+    fn find_session(&self, _folder: &Path, _worktree: &Path, _since: i64) -> Option<(String, String)> {
+        None
+    }
+
+    /// The answers that the dialog on `screen` offers.
+    fn choices(&self, screen: &str) -> Vec<Choice> {
+        menu::numbered(screen)
+    }
+
+    fn one_time_step(&self, _folder: &Path, _coppice: &Path) -> Option<OneTimeStep> {
+        None
+    }
+}
+
+pub struct About {
+    pub name: &'static str,
+    pub label: &'static str,
+    /// The version that the tests run.
+    pub tested: &'static str,
+    pub package: &'static str,
+    /// The variable that moves its own folder, and that folder's usual place in the user's home.
+    pub folder: (&'static str, &'static str),
+    /// Arguments that turn its permission prompts off.
+    pub unguarded: &'static [&'static str],
+    /// Why it cannot fork a conversation into another worktree, if it cannot.
+    pub cannot_fork: Option<&'static str>,
+}
+
+pub struct Launch<'a> {
+    pub mode: Mode,
+    pub model: Option<&'a str>,
+    pub conversation: Conversation<'a>,
+    /// For interactive mode. In print mode the prompt comes on standard input.
+    pub prompt: &'a str,
+    pub worktree: &'a Path,
+    /// A folder outside the worktree with prompts too long for an argument or a paste.
+    pub files: &'a Path,
+    pub coppice: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub enum Conversation<'a> {
+    New,
+    Resume(&'a str),
+    Fork { session: &'a str, transcript: Option<&'a str> },
+}
+
+#[derive(Default)]
+pub struct Invocation {
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub titles: Vec<(String, Phase)>,
+    /// Files to write before it starts.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl Invocation {
+    pub(super) fn push<const N: usize>(&mut self, args: [&str; N]) {
+        self.args.extend(args.map(str::to_owned));
+    }
+}
+
+#[derive(Default)]
+pub struct Heard {
+    pub phase: Option<(Phase, Option<String>)>,
+    pub note: Note,
+    /// What to show in the terminal for a print-mode event.
+    pub shown: Option<String>,
+}
+
+/// Facts that travel through the holder's record to the engine.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub session: Option<String>,
+    pub transcript: Option<String>,
+    pub reply: Option<String>,
+    /// Of one turn or step.
+    pub usage: Option<Usage>,
+    pub error: Option<String>,
+    pub background: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Digest {
+    /// Who said what.
+    pub text: String,
+    pub reply: Option<String>,
+    pub usage: Usage,
+}
+
+impl Digest {
+    pub(super) fn said(&mut self, by_agent: bool, words: &str) {
+        if !words.trim().is_empty() {
+            self.text += &format!("## {}\n\n{}\n\n", if by_agent { "Agent" } else { "User" }, words.trim());
+            self.reply = by_agent.then(|| words.to_owned());
+        }
+    }
+}
+
+pub struct OneTimeStep {
+    pub explanation: String,
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl OneTimeStep {
+    pub fn is_done(&self) -> bool {
+        self.files.iter().all(|(path, text)| std::fs::read_to_string(path).is_ok_and(|found| found == *text))
+    }
+}
+
+pub(super) fn string(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+/// The text of a message whose content is a string or a list of blocks.
+pub(super) fn words(content: &Value) -> String {
+    let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
+    string(content).unwrap_or_else(|| blocks.collect::<Vec<_>>().join("\n"))
+}
+
+/// The sum of those `keys` that are present; `None` if none is.
+pub(super) fn total(counts: &Value, keys: &[&str]) -> Option<i64> {
+    keys.iter().filter_map(|key| counts.pointer(key)?.as_i64()).reduce(i64::saturating_add)
+}
+
+pub(super) fn tool_line(name: &Value, input: &Value) -> String {
+    format!("● {} {}", name.as_str().unwrap_or("tool"), coppice_core::text::one_line(&input.to_string(), 100))
+}
+
+/// Whether an error is the kind that passes by itself.
+pub fn is_rate_limit(error: &str) -> bool {
+    let error = error.to_lowercase().replace(['_', '-'], " ");
+    let has_status =
+        error.split(|c: char| !c.is_ascii_digit()).any(|number| number == "429" || number == "529");
+    let phrases = ["rate limit", "usage limit", "too many requests", "resource exhausted", "overloaded"];
+    has_status || phrases.iter().any(|phrase| error.contains(phrase))
+}

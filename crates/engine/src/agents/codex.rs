@@ -1,0 +1,122 @@
+//! Codex. Status comes from its OSC 7501 reports, and the session and the reply from its
+//! transcript. Its hooks would each need the user's review, and `notify` would replace theirs.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use coppice_api::Usage;
+use coppice_core::Mode;
+use serde_json::{Value, json};
+
+use super::cli::*;
+
+pub struct Codex;
+
+impl Cli for Codex {
+    fn about(&self) -> About {
+        About {
+            name: "codex",
+            label: "Codex",
+            tested: "0.177.3",
+            package: "@openai/codex",
+            folder: ("CODEX_HOME", ".codex"),
+            unguarded: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "danger-full-access"],
+            cannot_fork: None,
+        }
+    }
+
+    fn invoke(&self, launch: &Launch) -> Invocation {
+        let mut call = Invocation::default();
+        match launch.mode {
+            // A shared daemon would run this agent's commands in another agent's environment.
+            Mode::Interactive => call.push(["--no-daemon"]),
+            Mode::Print => call.push(["exec", "--json"]),
+        }
+        // Without `-C`, a resumed or forked session offers to go back to its old folder.
+        call.push(["-C", &launch.worktree.to_string_lossy()]);
+        match launch.conversation {
+            Conversation::New => {}
+            Conversation::Resume(session) => call.push(["resume", session]),
+            Conversation::Fork { session, .. } => call.push(["fork", session]),
+        }
+        let (command, variables) = (json!(launch.coppice), json!(PASSED_ON));
+        let server = format!(
+            r#"{{command={command},args=["mcp"],env_vars={variables},default_tools_approval_mode="approve"}}"#
+        );
+        call.push(["-c", &format!("mcp_servers.coppice={server}")]);
+        launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        call.push(["--", if launch.mode == Mode::Print { "-" } else { launch.prompt }]);
+        call
+    }
+
+    fn event(&self, event: &Value) -> Heard {
+        let (mut heard, item) = (Heard::default(), &event["item"]);
+        match (event["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
+            ("thread.started", _) => heard.note.session = string(&event["thread_id"]),
+            ("turn.failed", _) => heard.note.error = string(&event["error"]["message"]),
+            ("item.completed", "agent_message") => heard.note.reply = string(&item["text"]),
+            ("item.started", "command_execution") => {
+                heard.shown = Some(tool_line(&json!("shell"), &item["command"]))
+            }
+            ("item.started", "mcp_tool_call") => {
+                heard.shown = Some(tool_line(&item["tool"], &item["arguments"]))
+            }
+            _ => {}
+        }
+        heard.shown = heard.shown.or(heard.note.reply.clone()).or(heard.note.error.clone());
+        heard
+    }
+
+    fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
+        let mut digest = Digest::default();
+        for record in records {
+            let payload = &record["payload"];
+            match (payload["type"].as_str(), payload["role"].as_str()) {
+                (Some("message"), Some(role @ ("user" | "assistant"))) => {
+                    digest.said(role == "assistant", &words(&payload["content"]))
+                }
+                (Some("token_count"), _) if payload["info"].is_object() => {
+                    let used = &payload["info"]["total_token_usage"];
+                    digest.usage = Usage {
+                        input_tokens: used["input_tokens"].as_i64(),
+                        output_tokens: used["output_tokens"].as_i64(),
+                        cost_usd: None,
+                    };
+                }
+                _ => {}
+            }
+        }
+        digest
+    }
+
+    fn find_session(&self, folder: &Path, worktree: &Path, since: i64) -> Option<(String, String)> {
+        // Transcripts are in sessions/YYYY/MM/DD, under names that sort by when they began.
+        let mut paths = vec![folder.join("sessions")];
+        for _ in 0..4 {
+            paths = paths
+                .iter()
+                .filter_map(|path| fs::read_dir(path).ok())
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect();
+        }
+        let recent = |path: &PathBuf| {
+            path.metadata()
+                .and_then(|found| found.modified())
+                .is_ok_and(|at| crate::store::millis(at) >= since)
+        };
+        paths.retain(recent);
+        paths.sort();
+        paths.iter().rev().find_map(|path| {
+            let first: Value =
+                serde_json::from_str(&BufReader::new(fs::File::open(path).ok()?).lines().next()?.ok()?)
+                    .ok()?;
+            let meta = &first["payload"];
+            // A sub-agent's session has the same folder, and an object as its source.
+            let is_own = Path::new(meta["cwd"].as_str()?) == worktree && !meta["source"].is_object();
+            Some((string(&meta["id"]).filter(|_| is_own)?, path.to_string_lossy().into_owned()))
+        })
+    }
+}

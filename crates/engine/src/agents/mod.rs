@@ -1,0 +1,147 @@
+//! Agents: named ways to launch a CLI. What is known of each real CLI is in its own file, behind
+//! [`Cli`]. Any other program is a custom agent, and has none.
+//!
+//! MCP, hooks and instructions are injected per launch. The user's settings are never edited.
+
+mod claude;
+mod cli;
+mod codex;
+mod gemini;
+mod locate;
+pub(crate) mod menu;
+mod opencode;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use cli::*;
+use coppice_core::{Error, ErrorCode, Mode, Result, text};
+pub(crate) use locate::Located;
+
+use crate::config::Config;
+
+/// The sample project's agent.
+pub const SCRIPTED: &str = "scripted";
+
+const CLIS: [&dyn Cli; 4] = [&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::OpenCode];
+
+pub fn cli(name: &str) -> Option<&'static dyn Cli> {
+    CLIS.into_iter().find(|cli| cli.about().name == name)
+}
+
+#[derive(Clone)]
+pub(crate) struct Agent {
+    pub name: String,
+    pub cli: Option<&'static dyn Cli>,
+    /// The program and its configured arguments.
+    pub argv: Vec<String>,
+    /// How much of `argv` is the command itself, as in `npx some-cli`.
+    pub command_length: usize,
+    pub env: BTreeMap<String, String>,
+    pub mode: Mode,
+    pub model: Option<String>,
+    coppice: PathBuf,
+}
+
+pub(crate) fn names(config: &Config) -> Vec<&str> {
+    let mut names: Vec<_> = CLIS.iter().map(|cli| cli.about().name).collect();
+    names.extend(
+        config.agents.keys().map(String::as_str).filter(|name| cli(name).is_none() && *name != SCRIPTED),
+    );
+    names.push(SCRIPTED);
+    names
+}
+
+impl Agent {
+    /// `coppice` is the program that plays the scripted agent.
+    pub fn named(name: &str, config: &Config, coppice: &Path) -> Result<Self> {
+        let known = names(config);
+        if !known.contains(&name) {
+            let hint =
+                format!("Use one of {}, or define it under [agents] in config.toml.", known.join(", "));
+            return Err(Error::new(
+                ErrorCode::UnknownAgent,
+                format!("There is no agent called `{}`", text::one_line(name, 60)),
+                hint,
+            ));
+        }
+        let settings = config.agents.get(name).cloned().unwrap_or_default();
+        let broken = |problem: &str, hint: &str| {
+            Error::new(ErrorCode::InvalidConfig, format!("[agents.{name}] in config.toml {problem}"), hint)
+        };
+        let cli = cli(settings.cli.as_deref().unwrap_or(name));
+        if cli.is_none() && settings.cli.is_some() {
+            return Err(broken("has an unknown `cli`", "Use claude, codex, gemini or opencode."));
+        }
+        let mut argv = match (settings.command, cli) {
+            (command, _) if !command.is_empty() => command,
+            (_, Some(cli)) => vec![cli.about().name.into()],
+            _ if name == SCRIPTED => {
+                vec![coppice.display().to_string(), "scripted".into(), "{prompt_file}".into()]
+            }
+            _ => {
+                return Err(broken(
+                    "has no `command`",
+                    r#"Add one, such as command = ["my-agent", "{prompt_file}"]."#,
+                ));
+            }
+        };
+        let command_length = argv.len();
+        argv.extend(settings.args);
+        Ok(Self {
+            name: name.into(),
+            cli,
+            argv,
+            command_length,
+            env: settings.env,
+            mode: settings.mode,
+            model: settings.model,
+            coppice: coppice.into(),
+        })
+    }
+
+    pub fn label(&self) -> String {
+        match self.cli.map(Cli::about) {
+            Some(about) if about.name == self.name => about.label.into(),
+            _ if self.name == SCRIPTED => "Scripted sample agent (no model)".into(),
+            _ => self.name.clone(),
+        }
+    }
+
+    /// The user has turned its permission prompts off.
+    pub fn is_unguarded(&self) -> bool {
+        let flags = self.cli.map_or(&[][..], |cli| cli.about().unguarded);
+        self.argv.iter().any(|argument| flags.contains(&argument.rsplit('=').next().unwrap_or(argument)))
+    }
+
+    /// The CLI's own folder: `variable` as this agent will see it, or else `usual` in its home.
+    pub fn folder(&self) -> PathBuf {
+        let seen = |name: &str| self.env.get(name).cloned().or_else(|| std::env::var(name).ok());
+        let (variable, usual) = self.cli.map_or(("HOME", ""), |cli| cli.about().folder);
+        seen(variable).map_or_else(|| Path::new(&seen("HOME").unwrap_or_default()).join(usual), PathBuf::from)
+    }
+
+    pub fn one_time_step(&self) -> Option<OneTimeStep> {
+        self.cli?.one_time_step(&self.folder(), &self.coppice)
+    }
+
+    /// Finds its program, and checks that any one-time step has been done.
+    pub async fn ready(&self, search_path: Option<&str>, folders: &[&Path]) -> Result<Located> {
+        let located = locate::program(self, search_path, folders).await?;
+        match self.one_time_step() {
+            Some(step) if !step.is_done() => {
+                let message = format!("{} needs a one-time step. {}", self.label(), step.explanation);
+                Err(Error::new(
+                    ErrorCode::Unsupported,
+                    message,
+                    format!("To agree, run `coppice setup {}`.", self.name),
+                ))
+            }
+            _ => Ok(located),
+        }
+    }
+
+    pub async fn locate(&self, search_path: Option<&str>, folders: &[&Path]) -> Result<Located> {
+        locate::program(self, search_path, folders).await
+    }
+}

@@ -1,0 +1,100 @@
+//! OpenCode. Everything comes from a small plugin, given per launch, that passes its events on.
+
+use coppice_api::Usage;
+use coppice_core::Mode;
+use coppice_terminal::Phase;
+use serde_json::{Value, json};
+
+use super::cli::*;
+use super::menu::Choice;
+
+pub struct OpenCode;
+
+impl Cli for OpenCode {
+    fn about(&self) -> About {
+        About {
+            name: "opencode",
+            label: "OpenCode",
+            tested: "1.19.5",
+            package: "opencode-ai",
+            folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
+            unguarded: &["--dangerously-skip-permissions", "--auto", "--yolo"],
+            cannot_fork: Some("it runs a forked session in the original's folder"),
+        }
+    }
+
+    fn invoke(&self, launch: &Launch) -> Invocation {
+        let mut call = Invocation::default();
+        let plugin = launch.files.with_file_name("opencode-plugin.js");
+        let server = json!({ "type": "local", "command": [launch.coppice, "mcp"], "timeout": 120_000 });
+        let config = json!({
+            "mcp": { "coppice": server },
+            "plugin": [plugin],
+            "permission": { "external_directory": { format!("{}/*", launch.files.display()): "allow" } },
+        });
+        call.env.push(("OPENCODE_CONFIG_CONTENT".into(), config.to_string()));
+        call.files.push((plugin, include_str!("opencode-plugin.js").into()));
+        if launch.mode == Mode::Print {
+            call.push(["run", "--format", "json"]);
+        }
+        launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        if let Conversation::Resume(session) = launch.conversation {
+            call.push(["--session", session]);
+        }
+        if launch.mode == Mode::Interactive {
+            call.push([&format!("--prompt={}", launch.prompt)]);
+        }
+        call
+    }
+
+    fn hook(&self, payload: &Value) -> Heard {
+        let (mut heard, about) = (Heard::default(), &payload["properties"]);
+        heard.phase = match payload["type"].as_str().unwrap_or_default() {
+            "session.status" if about["status"]["type"] == "idle" => Some((Phase::Idle, None)),
+            "session.status" => {
+                heard.note.session = string(&about["sessionID"]);
+                Some((Phase::Working, None))
+            }
+            "session.error" if about["error"]["name"] == "MessageAbortedError" => None,
+            "session.error" => Some((Phase::Error, string(&about["error"]["data"]["message"]))),
+            "permission.asked" => {
+                Some((Phase::Permission, Some(tool_line(&about["permission"], &about["patterns"]))))
+            }
+            "question.asked" => Some((Phase::Question, string(&about["questions"][0]["question"]))),
+            "permission.replied" | "question.replied" | "question.rejected" => Some((Phase::Working, None)),
+            _ => None,
+        };
+        let part = &about["part"];
+        match part["type"].as_str() {
+            Some("text") => heard.note.reply = string(&part["text"]),
+            Some("step-finish") => {
+                let input_tokens = total(&part["tokens"], &["/input", "/cache/read", "/cache/write"]);
+                let output_tokens = total(&part["tokens"], &["/output", "/reasoning"]);
+                // It reports 0 for a model whose price it does not know.
+                let cost_usd = part["cost"].as_f64().filter(|cost| *cost > 0.0);
+                heard.note.usage = Some(Usage { input_tokens, output_tokens, cost_usd });
+            }
+            _ => {}
+        }
+        heard
+    }
+
+    fn event(&self, event: &Value) -> Heard {
+        let (mut heard, part) = (Heard::default(), &event["part"]);
+        heard.note.error = string(&event["error"]["data"]["message"]);
+        heard.shown = match event["type"].as_str() {
+            Some("tool_use") => Some(tool_line(&part["tool"], &part["state"]["input"])),
+            _ => string(&part["text"]).or(heard.note.error.clone()),
+        };
+        heard
+    }
+
+    fn choices(&self, screen: &str) -> Vec<Choice> {
+        if !screen.lines().any(|line| line.contains("Allow once") && line.contains("Reject")) {
+            return super::menu::numbered(screen);
+        }
+        // Its buttons are chosen with arrows that the human may already have pressed, so only
+        // the answer that has a key of its own is offered.
+        vec![Choice { label: "Reject".into(), keys: vec!["\x1b".into()] }]
+    }
+}

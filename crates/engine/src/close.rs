@@ -1,0 +1,59 @@
+//! The worktree's side of closing and restoring a task.
+
+use std::path::PathBuf;
+
+use coppice_core::{InboxKind, Result, State};
+
+use crate::engine::Engine;
+use crate::store::{Checkout, TaskRow};
+
+pub fn trash(engine: &Engine, task: &TaskRow) -> PathBuf {
+    engine.home.data().join("trash").join(&task.id.0)
+}
+
+pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
+    let project = engine.store.read().await?.project(&task.project).await?;
+    let (repo, path, trash, key) =
+        (project.repo(), task.tree().path, trash(engine, &task), task.id.0.clone());
+    let outcome = engine.git(move || repo.put_away(&path, &trash, &key)).await;
+    engine.lanes.tidy(engine, &project, &task.id, false).await?;
+
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    match outcome {
+        Err(error) if task.tree().path.exists() => {
+            reopen(&mut task);
+            let reason = format!("It could not be closed, and nothing was removed. {}", error.sentence());
+            task.reason = Some(reason.clone());
+            tx.save(&mut task).await?;
+            tx.raise(&task, InboxKind::Notice, &reason, Vec::new()).await?;
+        }
+        _ => {
+            task.checkout = Checkout::Away;
+            tx.save(&mut task).await?;
+        }
+    }
+    tx.commit().await
+}
+
+pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
+    let repo = engine.store.read().await?.project(&task.project).await?.repo();
+    let (id, trash) = (task.id.clone(), trash(engine, &task));
+    let base = task.base.clone().unwrap_or_default();
+    let outcome =
+        engine.git(move || repo.bring_back(&task.tree().path, &trash, &task.id.0, &task.branch, &base)).await;
+    let record = |task: &mut TaskRow| match outcome {
+        Ok(()) => {
+            task.checkout = Checkout::Ready;
+            reopen(task);
+        }
+        Err(error) => (task.checkout, task.reason) = (Checkout::Away, Some(error.sentence())),
+    };
+    engine.store.update(&id, record).await.map(drop)
+}
+
+/// Back to the state it was closed in, except that nothing starts by itself.
+pub fn reopen(task: &mut TaskRow) {
+    let state = task.closed_from.take().filter(|state| !state.is_busy());
+    task.enter(state.unwrap_or(State::Stopped), None);
+}

@@ -1,0 +1,84 @@
+//! `config.toml`. It is read afresh for each request, so an edit needs no restart.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::Path;
+
+use coppice_core::{Error, ErrorCode, Mode, Result, text};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub max_agents: NonZeroU32,
+    pub max_waiting: u32,
+    pub max_unreviewed: Option<NonZeroU32>,
+    pub default_agent: String,
+    /// 0 never parks.
+    pub park_after_s: u32,
+    pub start_gap_ms: u32,
+    /// The first wait after a rate limit. Each further one in a row is twice as long.
+    pub rate_limit_wait_s: u32,
+    pub check_retries: u32,
+    pub check_timeout_s: NonZeroU32,
+    pub agents: BTreeMap<String, AgentConfig>,
+    pub sandboxes: BTreeMap<String, toml::Table>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentConfig {
+    pub command: Vec<String>,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub mode: Mode,
+    pub model: Option<String>,
+    /// The built-in agent that this one is a variant of.
+    pub cli: Option<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            max_agents: const { NonZeroU32::new(12).expect("not zero") },
+            max_waiting: 0,
+            max_unreviewed: None,
+            default_agent: "claude".into(),
+            park_after_s: 20 * 60,
+            start_gap_ms: 1000,
+            rate_limit_wait_s: 60,
+            check_retries: 2,
+            check_timeout_s: const { NonZeroU32::new(30 * 60).expect("not zero") },
+            agents: BTreeMap::new(),
+            sandboxes: BTreeMap::new(),
+        }
+    }
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self> {
+        match std::fs::read(path) {
+            Ok(bytes) => parse(&path.display().to_string(), &bytes),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(cause) => Err(Error::storage(format_args!("read {}", path.display()), cause)),
+        }
+    }
+}
+
+/// Reads a TOML file as people save it. An error names the file and the line.
+pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
+    let hint = "Fix that line; docs/configuration.md lists the keys. Nothing was changed.";
+    let broken = |message: String| Error::new(ErrorCode::InvalidConfig, message, hint);
+    let text = text::decode(bytes).ok_or_else(|| broken(format!("{name} is not a text file")))?;
+    toml::from_str(&text).map_err(|cause: toml::de::Error| {
+        let at = cause.span().map_or(0, |span| span.start).min(text.trim_end().len());
+        let line = text.as_bytes()[..at].iter().filter(|byte| **byte == b'\n').count();
+        let quoted = text::one_line(text.lines().nth(line).unwrap_or_default(), 60);
+        let why = cause
+            .message()
+            .replace("a nonzero u32", "a whole number, 1 or more")
+            .replace("u32", "a whole number");
+        broken(format!("{name}, line {} (`{quoted}`): {why}", line + 1))
+    })
+}

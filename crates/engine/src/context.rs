@@ -1,0 +1,196 @@
+//! Who is asking, about which project, and what they may see.
+//!
+//! The human may do anything. An agent sees its own subtree, and an outside MCP client one
+//! project. Neither can approve, close or answer a permission dialog.
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use coppice_api::wire::Origin;
+use coppice_core::{Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
+use coppice_git::Repo;
+use sha2::{Digest, Sha256};
+
+use crate::engine::Engine;
+use crate::store::{Db, ProjectRow, TaskRow, now};
+
+pub struct Context {
+    pub engine: Arc<Engine>,
+    pub origin: Origin,
+    /// The task whose token came with the request, as it was then.
+    pub caller: Option<TaskRow>,
+}
+
+impl Deref for Context {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl Context {
+    pub async fn new(engine: Arc<Engine>, origin: Origin) -> Result<Self> {
+        let unknown = || {
+            forbidden(
+                "This token belongs to no task",
+                "Check that COPPICE_HOME is the one the task was started with.",
+            )
+        };
+        let caller = match &origin.token {
+            Some(token) => {
+                Some(engine.store.read().await?.task_with_token(token).await?.ok_or_else(unknown)?)
+            }
+            None => None,
+        };
+        Ok(Self { engine, origin, caller })
+    }
+
+    pub fn is_human(&self) -> bool {
+        self.caller.is_none() && !self.origin.automated
+    }
+
+    pub fn sender(&self) -> Sender {
+        if self.is_human() { Sender::Human } else { Sender::Coordinator }
+    }
+
+    pub fn require_human(&self, action: &str) -> Result<()> {
+        match self.is_human() {
+            true => Ok(()),
+            false => Err(forbidden(
+                format!("Only the human can {action}, and this request came from an agent"),
+                "Ask the human to do it in the window, or in a terminal outside any task.",
+            )),
+        }
+    }
+
+    pub fn refuse_workers(&self, action: &str) -> Result<()> {
+        match &self.caller {
+            Some(task) if task.role == Role::Worker => {
+                Err(forbidden(format!("A worker cannot {action}"), "Do the work yourself, or use `ask`."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn own_task(&self, action: &str) -> Result<&TaskRow> {
+        self.caller.as_ref().ok_or_else(|| {
+            Error::invalid(
+                format!("Only an agent inside a task can {action}"),
+                "To finish a task yourself, use `coppice finish ID`.",
+            )
+        })
+    }
+
+    /// The folder that the request came from.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let folder = self.origin.repo.as_ref().map(PathBuf::from);
+        folder.ok_or_else(|| {
+            Error::new(ErrorCode::NotARepository, "No repository was named", "Name one with --repo.")
+        })
+    }
+
+    /// The request's project. It is not stored until something is created in it.
+    pub async fn project(&self) -> Result<ProjectRow> {
+        if let Some(task) = &self.caller {
+            return self.store.read().await?.project(&task.project).await;
+        }
+        let folder = self.folder()?;
+        if let Some(known) = self.store.read().await?.project_at(&folder.to_string_lossy()).await? {
+            return Ok(known);
+        }
+        let repo = self.git(move || Repo::discover(&folder)).await?;
+        Ok(project_of(&repo))
+    }
+
+    /// The tasks that the caller may see, in queue order.
+    pub async fn visible(&self, db: &mut Db, project: &ProjectId) -> Result<Vec<TaskRow>> {
+        match &self.caller {
+            Some(task) => db.subtree(&task.id).await,
+            None => db.tasks(project).await,
+        }
+    }
+
+    /// Finds a task that the caller may act on, by id, name, title, branch or unique prefix.
+    pub async fn find(&self, reference: &str) -> Result<TaskRow> {
+        let exact = self.store.read().await?.find_task(&TaskId(reference.into())).await?;
+        let task = match exact {
+            Some(task) => task,
+            None => {
+                let project = self.project().await?;
+                let found = self.store.read().await?.tasks_like(&project.id, reference).await?;
+                pick(reference, found)?
+            }
+        };
+        self.check_reach(&task).await?;
+        Ok(task)
+    }
+
+    pub async fn check_reach(&self, task: &TaskRow) -> Result<()> {
+        let within = match &self.caller {
+            None => self.is_human() || self.project().await?.id == task.project,
+            Some(caller) => {
+                let mut next = Some(task.id.clone());
+                while let Some(id) = next.as_ref().filter(|id| **id != caller.id) {
+                    next = self.store.task(id).await?.parent;
+                }
+                next.is_some()
+            }
+        };
+        let hint = "Use the ids that `spawn` and `status` return.";
+        if within { Ok(()) } else { Err(forbidden(format!("Task {} is not one of yours", task.id), hint)) }
+    }
+}
+
+pub fn project_of(repo: &Repo) -> ProjectRow {
+    let path = repo.root.to_string_lossy().into_owned();
+    let hash = format!("{:x}", Sha256::digest(&path));
+    let mut project = ProjectRow {
+        path,
+        common: repo.common.to_string_lossy().into_owned(),
+        opened_at: now(),
+        ..Default::default()
+    };
+    project.id = ProjectId(format!("{}-{}", names::slug(&project.name()), &hash[..8]));
+    project
+}
+
+fn pick(reference: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {
+    let exact =
+        |task: &TaskRow| [&task.name, &task.title, &task.branch].iter().any(|text| *text == reference);
+    if found.iter().any(|task| task.name == reference) {
+        found.retain(|task| task.name == reference);
+    } else if found.iter().any(exact) {
+        found.retain(exact);
+    }
+    let shown = text::one_line(reference, 60);
+    match <[TaskRow; 1]>::try_from(found) {
+        Ok([task]) => Ok(task),
+        Err(found) if found.is_empty() => Err(Error::new(
+            ErrorCode::NotFound,
+            format!("There is no task `{shown}` in this project"),
+            "`coppice list` shows the tasks.",
+        )),
+        Err(found) => {
+            let ids: Vec<_> = found.iter().take(5).map(|task| task.id.0.as_str()).collect();
+            Err(Error::invalid(
+                format!("`{shown}` matches {} tasks", found.len()),
+                format!("Use an id, such as {}.", ids.join(", ")),
+            ))
+        }
+    }
+}
+
+pub fn forbidden(message: impl Into<String>, hint: &str) -> Error {
+    Error::new(ErrorCode::Forbidden, message, hint)
+}
+
+/// "Cannot approve fix-login: it is running".
+pub fn wrong_state(task: &TaskRow, action: &str, hint: &str) -> Error {
+    Error::new(
+        ErrorCode::WrongState,
+        format!("Cannot {action} {}: its state is {}", task.name, task.state),
+        hint,
+    )
+}

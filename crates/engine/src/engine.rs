@@ -1,0 +1,141 @@
+//! What every part of a running engine shares.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use coppice_api::Home;
+use coppice_core::{Error, ErrorCode, Result};
+use coppice_terminal::{Holder, Record};
+use tokio::sync::{RwLock, watch};
+use tokio::time::Instant;
+
+use crate::config::Config;
+use crate::review::Lanes;
+use crate::store::{Store, TaskRow};
+
+pub struct Engine {
+    pub home: Home,
+    pub store: Store,
+    /// The `coppice` program, through a link that always leads to the running version.
+    pub program: PathBuf,
+    pub started_at: i64,
+    pub lanes: Lanes,
+    /// When the next real CLI may start.
+    pub next_start: Mutex<Instant>,
+    stopping: watch::Sender<bool>,
+    /// Blocking work cannot be cancelled, so shutting down waits on this for it.
+    blocking: Arc<RwLock<()>>,
+    last_config: Mutex<Option<Config>>,
+}
+
+impl Engine {
+    pub fn new(home: Home, store: Store, program: PathBuf) -> Self {
+        Self {
+            home,
+            store,
+            program,
+            started_at: crate::store::now(),
+            lanes: Lanes::default(),
+            next_start: Mutex::new(Instant::now()),
+            stopping: watch::Sender::new(false),
+            blocking: Arc::default(),
+            last_config: Mutex::default(),
+        }
+    }
+
+    /// The file as it is now, for a request: a mistake in it is the user's to hear of.
+    pub fn fresh_config(&self) -> Result<Config> {
+        let config = Config::load(&self.home.config_file())?;
+        *self.last_config.lock().unwrap_or_else(PoisonError::into_inner) = Some(config.clone());
+        Ok(config)
+    }
+
+    /// For work in flight: a half-edited file leaves the last good one in force.
+    pub fn config(&self) -> Result<Config> {
+        self.fresh_config().or_else(|error| {
+            self.last_config.lock().unwrap_or_else(PoisonError::into_inner).clone().ok_or(error)
+        })
+    }
+
+    pub fn holder(&self, task: &TaskRow) -> Holder {
+        Holder::at(self.home.holder_socket(&task.id, task.run))
+    }
+
+    pub fn record(&self, task: &TaskRow) -> Record {
+        Record::at(self.home.run(&task.id, task.run))
+    }
+
+    /// The text of the task's terminal, live or as it ended.
+    pub async fn screen(&self, task: &TaskRow) -> Result<String> {
+        let record = self.record(task);
+        match self.holder(task).screen().await {
+            Ok(text) => Ok(text),
+            Err(_) => self.blocking(move || record.last_text()).await,
+        }
+    }
+
+    /// Runs `work` until it ends or the engine stops.
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let stopping = self.stopping();
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                () = stopping => {}
+                () = work => {}
+            }
+        });
+    }
+
+    pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let running = self.blocking.clone().read_owned().await;
+        let guarded = move || (work(), running).0;
+        tokio::task::spawn_blocking(guarded).await.map_err(|cause| Error::storage("finish a step", cause))
+    }
+
+    pub async fn git<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> coppice_git::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.blocking(work).await?.map_err(explain)
+    }
+
+    pub fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    pub fn stopping(&self) -> impl Future<Output = ()> + use<> {
+        let mut stopping = self.stopping.subscribe();
+        async move { drop(stopping.wait_for(|stopping| *stopping).await) }
+    }
+
+    pub async fn drain(&self) {
+        drop(self.blocking.write().await);
+        self.store.close().await;
+    }
+}
+
+pub fn explain(error: coppice_git::Error) -> Error {
+    use coppice_git::Error::*;
+    let (code, hint) = match error {
+        NotARepository(_) => (
+            ErrorCode::NotARepository,
+            "Go to a repository or name one with --repo, or run `git init` and commit.",
+        ),
+        Bare(_) => (ErrorCode::NotARepository, "Use a checkout of it."),
+        Missing(_) => (ErrorCode::NotFound, "Check the path. If the folder was moved, move it back."),
+        NoGit(_) => (ErrorCode::Git, "Install git 2.36 or later."),
+        Unresolved(_) => (ErrorCode::Git, "Resolve them and remove the markers."),
+        InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
+        Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),
+    };
+    Error::new(code, error.to_string(), hint)
+}
+
+/// `length` characters that are hard to misread, of which the first is a letter.
+pub fn random_id(length: usize) -> String {
+    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+    let bytes = std::iter::repeat_with(|| uuid::Uuid::new_v4().into_bytes().into_iter().take(6)).flatten();
+    let pick =
+        |(at, byte): (usize, u8)| ALPHABET[byte as usize % if at == 0 { 23 } else { ALPHABET.len() }] as char;
+    bytes.take(length).enumerate().map(pick).collect()
+}

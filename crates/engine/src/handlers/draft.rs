@@ -1,0 +1,295 @@
+//! Turns requested tasks into rows. Everything that can be refused is refused here, before
+//! anything is stored.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use coppice_api::calls::TaskSpec;
+use coppice_core::{Error, ErrorCode, Result, Role, TaskId, limits, names, order, text};
+use sqlx::types::Json;
+
+use super::plans::Found;
+use crate::agents::Agent;
+use crate::config::Config;
+use crate::context::{Context, forbidden, wrong_state};
+use crate::engine::random_id;
+use crate::run::transcript;
+use crate::store::*;
+
+/// The branch that new tasks start from and land on.
+pub struct Start {
+    pub target: String,
+    pub tip: String,
+    pub branches: Vec<String>,
+}
+
+impl Start {
+    pub async fn find(cx: &Context, project: &ProjectRow, wanted: Option<String>) -> Result<Self> {
+        let wanted = cx.caller.as_ref().map(|task| task.target.clone()).or(wanted);
+        let (repo, folder, asked) =
+            (project.repo(), cx.folder().unwrap_or(project.repo().root), wanted.clone());
+        let data = cx.home.data().canonicalize().unwrap_or_default();
+        let look = move || {
+            // Inside a task's worktree, the branch that is checked out is not one to land on.
+            let in_task =
+                folder.canonicalize().is_ok_and(|folder| folder.starts_with(data.join("worktrees")));
+            let target = asked.map_or_else(
+                || repo.natural_target(if in_task { &repo.root } else { &folder }),
+                |name| Ok(Some(name)),
+            )?;
+            let tip = target.as_ref().map(|target| repo.tip(target)).transpose()?.flatten();
+            Ok((target.zip(tip), repo.branches()?))
+        };
+        match (cx.git(look).await?, wanted) {
+            ((Some((target, tip)), branches), _) => Ok(Self { target, tip, branches }),
+            ((_, branches), Some(wanted)) if !branches.is_empty() => Err(Error::new(
+                ErrorCode::NotFound,
+                format!("There is no branch `{wanted}`"),
+                "Name a local branch to start from and land on.",
+            )),
+            _ => Err(Error::new(
+                ErrorCode::NoCommits,
+                format!("The repository {} has no commits yet", project.path),
+                "Make a first commit on a branch; every task starts from one.",
+            )),
+        }
+    }
+}
+
+pub struct Draft {
+    pub row: TaskRow,
+    pub prompt: String,
+    /// Names of the tasks that it comes after.
+    after: Vec<String>,
+}
+
+pub struct Drafter<'a> {
+    cx: &'a Context,
+    pub project: ProjectRow,
+    config: Config,
+    start: Start,
+    check: Option<String>,
+    /// Each agent is looked for once, however many tasks use it.
+    agents: HashMap<String, Agent>,
+}
+
+impl<'a> Drafter<'a> {
+    pub async fn new(cx: &'a Context, target: Option<String>, check: Option<String>) -> Result<Self> {
+        cx.refuse_workers("start tasks")?;
+        if check.is_some() {
+            cx.require_human("set a check command")?;
+        }
+        if let Some(caller) = cx.caller.as_ref().filter(|caller| caller.state.ends_agent()) {
+            return Err(wrong_state(caller, "start tasks under", "Nothing more is expected of you."));
+        }
+        let (config, project) = (cx.fresh_config()?, cx.project().await?);
+        let start = Start::find(cx, &project, target).await?;
+        let check = check
+            .filter(|command| !command.trim().is_empty())
+            .or(cx.caller.as_ref().and_then(|task| task.check_command.clone()));
+        Ok(Self { cx, project, config, start, check, agents: HashMap::new() })
+    }
+
+    pub async fn draft(&mut self, spec: TaskSpec, plan: Option<&Found>) -> Result<Draft> {
+        if plan.is_none() {
+            limits::check_prompt("The prompt", spec.prompt.len())?;
+        }
+        if spec.prompt.trim().is_empty() {
+            return Err(Error::invalid("The prompt is empty", "Say what the agent should do."));
+        }
+        if spec.timeout_s == Some(0) {
+            return Err(Error::invalid(
+                "A timeout of 0 would stop the agent at once",
+                "Leave it out, or give 1 second or more.",
+            ));
+        }
+        let caller = self.cx.caller.as_ref();
+        let (role, owners) = (spec.role.unwrap_or_default(), caller.map(owners_below).unwrap_or_default());
+        if role == Role::Coordinator && owners.len() >= limits::COORDINATOR_DEPTH {
+            return Err(Error::new(
+                ErrorCode::LimitExceeded,
+                "Coordinators may be nested only two deep",
+                "Start workers instead.",
+            ));
+        }
+        let original = match &spec.fork {
+            Some(reference) => Some(self.cx.find(reference).await?),
+            None => None,
+        };
+        let like = original.as_ref().or(caller);
+        let name = spec
+            .agent
+            .or(like.map(|task| task.agent.clone()))
+            .unwrap_or_else(|| self.config.default_agent.clone());
+        let agent = self.agent(&name).await?;
+        let like = like.filter(|task| task.agent == name);
+        if spec.model.is_some()
+            && agent.cli.is_none()
+            && !agent.argv.iter().any(|argument| argument.contains("{model}"))
+        {
+            let message = format!("The agent {name} has no way to be given a model");
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                message,
+                "Leave the model out, or put {model} in its command.",
+            ));
+        }
+        let title = spec.title.filter(|title| !title.trim().is_empty());
+        let id = TaskId(random_id(7));
+        let row = TaskRow {
+            project: self.project.id.clone(),
+            title: title
+                .map_or_else(|| text::one_line(&spec.prompt, 60), |title| text::one_line(&title, 200)),
+            role,
+            parent: caller.map(|task| task.id.clone()),
+            owners: Json(owners),
+            plan: plan.map(|found| found.path.clone()),
+            plan_hash: plan.map(|found| found.hash.clone()),
+            token: random_id(40),
+            agent: name,
+            model: spec.model.or(like.and_then(|task| task.model.clone())).or(agent.model.clone()),
+            mode: spec.mode.or(original.as_ref().map(|task| task.mode)).unwrap_or(agent.mode),
+            search_path: caller.map_or(self.cx.origin.search_path.clone(), |task| task.search_path.clone()),
+            check_command: self.check.clone(),
+            timeout_s: spec.timeout_s,
+            target: original.as_ref().map_or(self.start.target.clone(), |task| task.target.clone()),
+            fork: Json(match &original {
+                Some(original) => Some(self.fork(original, &agent, &id).await?),
+                None => None,
+            }),
+            state_since: now(),
+            created_at: now(),
+            id,
+            ..TaskRow::default()
+        };
+        Ok(Draft { row, prompt: spec.prompt, after: spec.after })
+    }
+
+    async fn agent(&mut self, name: &str) -> Result<Agent> {
+        if let Some(agent) = self.agents.get(name) {
+            return Ok(agent.clone());
+        }
+        let agent = Agent::named(name, &self.config, &self.cx.program)?;
+        let caller = self.cx.caller.as_ref();
+        let search_path = caller.map_or(&self.cx.origin.search_path, |task| &task.search_path);
+        agent.ready(search_path.as_deref(), &[Path::new(&self.project.path)]).await?;
+        let parent = caller.and_then(|task| Agent::named(&task.agent, &self.config, &self.cx.program).ok());
+        if agent.is_unguarded() && parent.is_some_and(|parent| parent.cli.is_some() && !parent.is_unguarded())
+        {
+            return Err(forbidden(
+                format!("The agent {name} runs without permission prompts, and you do not"),
+                "Choose another agent.",
+            ));
+        }
+        self.agents.insert(name.into(), agent.clone());
+        Ok(agent)
+    }
+
+    async fn fork(&self, original: &TaskRow, agent: &Agent, id: &TaskId) -> Result<Fork> {
+        let refuse = |why: &str| {
+            Error::new(
+                ErrorCode::Unsupported,
+                format!("{} cannot be forked: {why}", original.name),
+                "Start a new task instead.",
+            )
+        };
+        if agent.name != original.agent {
+            return Err(refuse("a fork must use the same agent"));
+        }
+        if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {
+            return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));
+        }
+        let (mut original, reading) = (original.clone(), transcript::read(self.cx, original).await?);
+        let usage = reading.digest.as_ref().map(|digest| digest.usage).unwrap_or_default();
+        reading.apply(&mut original);
+        if original.checkout != Checkout::Ready || (agent.cli.is_some() && original.session.is_none()) {
+            return Err(wrong_state(
+                &original,
+                "fork",
+                "It needs a worktree and a conversation. Wait for its first turn, or restore it.",
+            ));
+        }
+        let (repo, worktree, pin) = (self.project.repo(), original.tree(), format!("refs/coppice/{id}/fork"));
+        let snapshot = move || {
+            let files = worktree.snapshot()?;
+            repo.pin(&pin, &files)?;
+            Ok((worktree.head()?, files))
+        };
+        let (head, files) = self.cx.git(snapshot).await?;
+        Ok(Fork { head, files, usage, session: original.session, transcript: original.transcript })
+    }
+
+    /// Names, orders and stores the drafts. `existing` are the project's tasks, read in `tx`.
+    pub async fn store(
+        &self,
+        tx: &mut Tx,
+        existing: &[TaskRow],
+        drafts: &mut [Draft],
+        done_plans: &[&Found],
+    ) -> Result<()> {
+        // A branch called `coppice` leaves no room for `coppice/…`.
+        let is_blocked = self.start.branches.iter().any(|branch| branch.eq_ignore_ascii_case("coppice"));
+        let prefix = if is_blocked { "coppice-" } else { "coppice/" };
+        let folder = self.cx.home.data().join("worktrees").join(&self.project.id.0);
+        let mut taken: HashSet<_> = existing.iter().map(|task| task.name.clone()).collect();
+        let last = tx.positions().await?.1;
+        for (row, position) in drafts.iter_mut().map(|draft| &mut draft.row).zip(last + 1..) {
+            let is_taken = |name: &str| {
+                taken.contains(name)
+                    || names::clashes(&format!("{prefix}{name}"), &self.start.branches)
+                    || folder.join(name).exists()
+            };
+            let slug = names::slug(&row.title);
+            // Counting up from 2 for each of thousands of equal titles would take quadratic time.
+            let crowded = taken.contains(&format!("{slug}-99")).then(|| format!("{slug}-{}", row.id));
+            row.name = names::unique(&crowded.unwrap_or(slug), is_taken);
+            (row.branch, row.worktree) =
+                (format!("{prefix}{}", row.name), folder.join(&row.name).display().to_string());
+            row.position = position;
+            taken.insert(row.name.clone());
+        }
+        self.link(existing, drafts, done_plans)?;
+        for draft in drafts {
+            tx.save(&mut draft.row).await?;
+            PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
+        }
+        Ok(())
+    }
+
+    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft], done_plans: &[&Found]) -> Result<()> {
+        if drafts.iter().all(|draft| draft.after.is_empty()) {
+            return Ok(());
+        }
+        let node = |task: &TaskRow| order::Node {
+            id: Some(task.id.clone()),
+            name: task.name.clone(),
+            title: task.title.clone(),
+            plan: task.plan.clone(),
+        };
+        let may_name = |task: &&TaskRow| {
+            self.cx
+                .caller
+                .as_ref()
+                .is_none_or(|caller| task.owners.contains(&caller.id) || task.plan.is_some())
+        };
+        let is_discarded = |task: &&TaskRow| task.closed_from.is_some_and(|state| !state.is_complete());
+        let mut known: Vec<_> =
+            existing.iter().filter(may_name).filter(|task| !is_discarded(task)).map(node).collect();
+        let done = |found: &&Found| order::Node {
+            title: found.plan.title.clone(),
+            plan: Some(found.path.clone()),
+            ..Default::default()
+        };
+        known.extend(done_plans.iter().map(done));
+        let new: Vec<_> = drafts.iter().map(|draft| (node(&draft.row), draft.after.clone())).collect();
+        for (draft, after) in drafts.iter_mut().zip(order::resolve(&new, &known)?) {
+            draft.row.after = Json(after);
+        }
+        Ok(())
+    }
+}
+
+/// The coordinators whose limits the children of `coordinator` count against.
+pub fn owners_below(coordinator: &TaskRow) -> Vec<TaskId> {
+    [&[coordinator.id.clone()], &coordinator.owners[..]].concat()
+}

@@ -1,0 +1,257 @@
+//! Questions and their answers.
+
+use std::time::Duration;
+
+use coppice_api::Asked;
+use coppice_api::calls::*;
+use coppice_core::{Error, ErrorCode, InboxKind, Receipt, Result, State, limits, text};
+use coppice_terminal::protocol::{Reply, Request};
+
+use super::{messages, queue};
+use crate::agents::menu::{self, Choice};
+use crate::context::{Context, wrong_state};
+use crate::run;
+use crate::store::{InboxRow, MessageRow, TaskRow, Tx, now};
+
+const MOST_OPTIONS: usize = 9;
+
+pub async fn ask(cx: &Context, request: Ask) -> Result<Asked> {
+    messages::check_text(&request.question)?;
+    limits::check_prompt("The options", request.options.iter().map(String::len).sum())?;
+    if request.options.len() > MOST_OPTIONS {
+        return Err(Error::new(
+            ErrorCode::LimitExceeded,
+            "A question may have 9 options at most",
+            "Offer fewer.",
+        ));
+    }
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&cx.own_task("ask")?.id).await?;
+    if task.state != State::Running {
+        return Err(wrong_state(&task, "take a question from", "Say it in your reply instead."));
+    }
+    // A different question replaces the open one under a new number, so no answer meets the wrong one.
+    if task.asking.as_ref() != Some(&request.question) {
+        tx.clear(&task, |kind| kind == InboxKind::Question).await?;
+    }
+    task.asking = Some(request.question.clone());
+    tx.save(&mut task).await?;
+    let mut item = tx.raise(&task, InboxKind::Question, &request.question, request.options).await?;
+    if request.parent && task.parent.is_some() {
+        item.for_parent = true;
+        item.put(&mut tx).await?;
+        tx.event(&task, true).await?;
+    }
+    tx.commit().await?;
+    Ok(Asked { item: item.id, answer: None })
+}
+
+/// Hands the answer over as this call's result, if it comes in time and the task has a slot.
+pub async fn await_answer(cx: &Context, request: AwaitAnswer) -> Result<Asked> {
+    let (id, mut commits) = (&cx.own_task("wait for an answer")?.id, cx.store.commits());
+    let deadline = tokio::time::Instant::now() + Duration::from_secs(request.timeout_s.into());
+    loop {
+        let mut tx = cx.store.write().await?;
+        let (task, item) = (tx.task(id).await?, tx.item(request.item).await?.filter(|item| item.task == *id));
+        let item = item
+            .filter(|item| item.closed_at.is_none() || item.answer.is_some())
+            .ok_or_else(|| gone(request.item))?;
+        if item.answer.is_some() && task.state == State::Running {
+            for mut message in
+                tx.queued_messages(id).await?.into_iter().filter(|message| message.answers == Some(item.id))
+            {
+                message.sent_at = Some(now());
+                tx.receipt(&task, &mut message, Receipt::Delivered, None).await?;
+            }
+            tx.commit().await?;
+            return Ok(Asked { item: item.id, answer: item.answer });
+        }
+        drop(tx);
+        if tokio::time::timeout_at(deadline, commits.touching(id)).await.is_err() {
+            return Ok(Asked { item: item.id, answer: None });
+        }
+    }
+}
+
+fn gone(item: i64) -> Error {
+    Error::new(
+        ErrorCode::NotFound,
+        format!("Inbox item {item} is not open"),
+        "It may have been dealt with; `coppice inbox` shows what is.",
+    )
+}
+
+async fn open_item(cx: &Context, id: i64) -> Result<(InboxRow, TaskRow)> {
+    let mut db = cx.store.read().await?;
+    let item = db.item(id).await?.filter(|item| item.closed_at.is_none()).ok_or_else(|| gone(id))?;
+    let task = db.task(&item.task).await?;
+    Ok((item, task))
+}
+
+/// The option that `answer` names by its text or its number.
+fn chosen(options: &[String], answer: &str) -> Option<usize> {
+    let by_number = answer
+        .trim()
+        .parse::<usize>()
+        .ok()
+        .and_then(|number| number.checked_sub(1))
+        .filter(|index| *index < options.len());
+    options.iter().position(|option| option.trim().eq_ignore_ascii_case(answer.trim())).or(by_number)
+}
+
+pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
+    cx.require_human("answer the inbox")?;
+    messages::check_text(&request.answer)?;
+    let (item, task) = open_item(cx, request.item).await?;
+    let (index, name) = (chosen(&item.options, &request.answer), task.id.0.clone());
+    let answer = index.map_or(request.answer.as_str(), |index| &item.options[index]).to_owned();
+    match (item.kind, index) {
+        (InboxKind::Question, _) => answer_asked(cx, item, &task, &answer, request.whole_batch).await,
+        (InboxKind::Dialog | InboxKind::Permission, _) => {
+            let alike = match request.whole_batch && task.batch.is_some() {
+                true => cx.store.read().await?.inbox(&task.project).await?,
+                false => Vec::new(),
+            };
+            answer_dialog(cx, &item, &task, &answer).await?;
+            for other in alike
+                .iter()
+                .filter(|other| other.id != item.id && (other.kind, &other.text) == (item.kind, &item.text))
+            {
+                if let Ok((other, its_task)) = open_item(cx, other.id).await
+                    && its_task.batch == task.batch
+                {
+                    answer_dialog(cx, &other, &its_task, &answer).await?;
+                }
+            }
+            Ok(())
+        }
+        (InboxKind::Idle, Some(1)) => super::finish(cx, Finish { task: name }).await.map(drop),
+        (InboxKind::Failed, Some(_)) => super::resume(cx, Resume { task: name }).await.map(drop),
+        (InboxKind::Idle | InboxKind::Failed, _) => {
+            let text =
+                if index.is_some() { "Carry on, and report when you have finished.".into() } else { answer };
+            super::send(cx, SendMessage { task: name, text }).await.map(drop)
+        }
+        (InboxKind::Undelivered, Some(index)) => {
+            let waiting = cx
+                .store
+                .read()
+                .await?
+                .queued_messages(&task.id)
+                .await?
+                .into_iter()
+                .find(MessageRow::is_unsent);
+            let message = waiting.ok_or_else(|| gone(item.id))?.id;
+            if index == 0 {
+                super::deliver(cx, Deliver { message }).await
+            } else {
+                super::withdraw(cx, Withdraw { message }).await
+            }
+            .map(drop)
+        }
+        (InboxKind::Paused, Some(_)) => {
+            let mut tx = cx.store.write().await?;
+            queue::set_batch(&mut tx, &task.batch.unwrap_or_default(), None, Some(false)).await?;
+            tx.commit().await
+        }
+        _ => Err(not_an_option(&item)),
+    }
+}
+
+fn not_an_option(item: &InboxRow) -> Error {
+    let hint = match item.kind {
+        _ if !item.options.is_empty() => format!("Choose one of: {}.", item.options.join("; ")),
+        InboxKind::Notice => "It needs no answer; dismiss it.".into(),
+        _ => "Answer it in the task's terminal.".into(),
+    };
+    Error::invalid(format!("That is not an answer that item {} takes", item.id), hint)
+}
+
+async fn answer_asked(
+    cx: &Context,
+    item: InboxRow,
+    task: &TaskRow,
+    answer: &str,
+    whole_batch: bool,
+) -> Result<()> {
+    let mut tx = cx.store.write().await?;
+    let item =
+        tx.item(item.id).await?.filter(|item| item.closed_at.is_none()).ok_or_else(|| gone(item.id))?;
+    let question = item.text.clone();
+    answer_question(cx, &mut tx, item, answer).await?;
+    let others = match task.batch.as_ref().filter(|_| whole_batch) {
+        Some(batch) => tx.tasks_of_batch(batch).await?,
+        None => Vec::new(),
+    };
+    let text = format!(
+        "Another task in your batch asked: “{}”\nThe answer applies to you too: {answer}",
+        text::one_line(&question, 2000)
+    );
+    for mut other in others
+        .into_iter()
+        .filter(|other| other.id != task.id && matches!(other.state, State::Queued | State::Running))
+    {
+        let same = |item: &InboxRow| {
+            item.kind == InboxKind::Question && item.text.trim().eq_ignore_ascii_case(question.trim())
+        };
+        match tx.open_items(&other.id).await?.into_iter().find(same) {
+            Some(same) => answer_question(cx, &mut tx, same, answer).await?,
+            None => messages::queue_message(cx, &mut tx, &mut other, cx.sender(), &text).await?,
+        };
+    }
+    tx.commit().await
+}
+
+pub(super) async fn answer_question(
+    cx: &Context,
+    tx: &mut Tx,
+    item: InboxRow,
+    answer: &str,
+) -> Result<MessageRow> {
+    let mut task = tx.task(&item.task).await?;
+    let text = format!("You asked: “{}”\nThe answer: {answer}", text::one_line(&item.text, 2000));
+    let mut message = messages::queue_message(cx, tx, &mut task, cx.sender(), &text).await?;
+    message.answers = Some(item.id);
+    message.put(tx).await?;
+    InboxRow { answer: Some(answer.into()), closed_at: Some(now()), ..item }.put(tx).await?;
+    task.asking = None;
+    tx.save(&mut task).await?;
+    Ok(message)
+}
+
+/// Presses the keys for `answer`, if the screen still offers it and the holder still has that dialog.
+async fn answer_dialog(cx: &Context, item: &InboxRow, task: &TaskRow, answer: &str) -> Result<()> {
+    let (screen, cli) = (cx.screen(task).await?, run::agent_of(cx, task)?.cli);
+    let choices = cli.map_or_else(|| menu::numbered(&screen), |cli| cli.choices(&screen));
+    let keys = match (choices.into_iter().find(|choice| choice.label == answer), cli) {
+        (Some(Choice { keys, .. }), Some(_)) => keys,
+        (Some(Choice { keys, .. }), None) => [keys, vec!["\r".into()]].concat(),
+        (None, None) if item.options.is_empty() => vec![text::one_line(answer, 2000), "\r".into()],
+        (None, _) => return Err(not_an_option(item)),
+    };
+    match cx.holder(task).ask(Request::Press { serial: task.seen.status.serial, keys }).await {
+        // The item closes when the agent says that the dialog has gone, and not before.
+        Ok(Reply::Done) => {
+            let moved_on = cx.store.until(&task.id, |now| {
+                now.seen.status.serial != task.seen.status.serial || !now.has_process()
+            });
+            let hint = "Look at its terminal.";
+            let stuck = |_| {
+                Error::new(ErrorCode::Timeout, "The answer was typed, but the dialog is still open", hint)
+            };
+            tokio::time::timeout(Duration::from_secs(10), moved_on).await.map_err(stuck)?.map(drop)
+        }
+        _ => Err(gone(item.id)),
+    }
+}
+
+pub async fn dismiss(cx: &Context, request: Dismiss) -> Result<()> {
+    cx.require_human("dismiss an inbox item")?;
+    let (item, task) = open_item(cx, request.item).await?;
+    if matches!(item.kind, InboxKind::Question | InboxKind::Dialog | InboxKind::Permission) {
+        return Err(Error::invalid("An agent is waiting for this answer", "Answer it, or stop the task."));
+    }
+    let mut tx = cx.store.write().await?;
+    tx.clear(&task, |kind| kind == item.kind).await?;
+    tx.commit().await
+}

@@ -1,0 +1,101 @@
+//! Projects and tasks as they stand.
+
+use std::collections::HashSet;
+
+use coppice_api::calls::*;
+use coppice_api::{Branches, Event, Overview, Project, TaskDetail};
+use coppice_core::schedule::Pool;
+use coppice_core::{Receipt, Result};
+
+use super::draft::Start;
+use crate::context::Context;
+use crate::queue::Queue;
+use crate::store::{EventRow, ProjectRow, WAKE_UP, now};
+use crate::view;
+
+const MOST_EVENTS: usize = 10_000;
+
+pub async fn projects(cx: &Context, _: ListProjects) -> Result<Vec<Project>> {
+    cx.require_human("list projects")?;
+    Ok(cx.store.read().await?.projects().await?.iter().map(view::project).collect())
+}
+
+pub async fn open_project(cx: &Context, _: OpenProject) -> Result<Project> {
+    cx.require_human("open a project")?;
+    let project = ProjectRow { opened_at: now(), ..cx.project().await? };
+    Start::find(cx, &project, None).await?;
+    let mut tx = cx.store.write().await?;
+    project.put(&mut tx).await?;
+    tx.touch_project(&project.id);
+    tx.commit().await?;
+    Ok(view::project(&project))
+}
+
+pub async fn branches(cx: &Context, _: GetBranches) -> Result<Branches> {
+    let start = Start::find(cx, &cx.project().await?, None).await?;
+    Ok(Branches { target: start.target, commit: start.tip, all: start.branches })
+}
+
+pub async fn overview(cx: &Context, _: GetOverview) -> Result<Overview> {
+    let (project, config) = (cx.project().await?, cx.config());
+    withdraw_wake_up(cx).await?;
+    let mut db = cx.store.read().await?;
+    let (rows, queue) = (cx.visible(&mut db, &project.id).await?, Queue::survey(&mut db, &config).await?);
+    let in_view: HashSet<_> = rows.iter().filter_map(|task| task.batch.as_ref()).collect();
+    let batches = db.batches(&project.id).await?;
+    Ok(Overview {
+        project: view::project(&project),
+        tasks: view::many(cx, &mut db, &queue, &rows).await?,
+        batches: batches
+            .iter()
+            .filter(|batch| in_view.contains(&batch.id))
+            .map(|batch| view::batch(&queue, batch, &rows))
+            .collect(),
+        inbox: view::inbox(db.inbox(&project.id).await?, &rows),
+        machine: queue.slots(Pool::Machine, config.ok().map(|config| config.max_agents.get()), false),
+        cursor: db.cursor().await?,
+    })
+}
+
+/// A coordinator that is about to read its news no longer needs waking for it.
+async fn withdraw_wake_up(cx: &Context) -> Result<()> {
+    let Some(caller) = &cx.caller else { return Ok(()) };
+    let mut tx = cx.store.write().await?;
+    for mut message in tx.queued_messages(&caller.id).await? {
+        if message.text == WAKE_UP && message.is_unsent() {
+            tx.receipt(caller, &mut message, Receipt::Withdrawn, Some("it looked for itself")).await?;
+        }
+    }
+    tx.commit().await
+}
+
+pub async fn task(cx: &Context, request: GetTask) -> Result<TaskDetail> {
+    let id = cx.find(&request.task).await?.id;
+    let task = view::one(cx, &id).await?;
+    let mut db = cx.store.read().await?;
+    let mut messages = db.messages(&id).await?;
+    messages.retain(|message| !(message.text == WAKE_UP && message.receipt == Receipt::Withdrawn));
+    Ok(TaskDetail {
+        task,
+        prompt: db.prompt(&id).await?,
+        messages: messages.into_iter().map(view::message).collect(),
+        submissions: db.submissions(&id).await?.into_iter().map(view::submission).collect(),
+    })
+}
+
+pub async fn events(cx: &Context, request: GetEvents) -> Result<Vec<Event>> {
+    let project = cx.project().await?;
+    let mut db = cx.store.read().await?;
+    let visible: HashSet<_> =
+        cx.visible(&mut db, &project.id).await?.into_iter().map(|task| task.id).collect();
+    let rows = db.events(&project.id, request.cursor.unwrap_or(0), request.notable_only).await?;
+    let event = |EventRow { seq, task, state, activity, notable, at, .. }| Event {
+        seq,
+        task,
+        state,
+        activity,
+        notable,
+        at,
+    };
+    Ok(rows.into_iter().filter(|row| visible.contains(&row.task)).take(MOST_EVENTS).map(event).collect())
+}

@@ -1,0 +1,151 @@
+//! The engine, the agents, and whether the machine is fit to run them.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use coppice_api::calls::*;
+use coppice_api::{AgentInfo, EngineStatus, Finding, Level};
+use coppice_core::{Error, ErrorCode, Result, text};
+
+use crate::agents::{self, Agent, Located};
+use crate::context::Context;
+use crate::run;
+
+pub async fn engine_status(cx: &Context, _: GetEngineStatus) -> Result<EngineStatus> {
+    let active = cx.store.read().await?.active_tasks().await?;
+    Ok(EngineStatus {
+        pid: std::process::id(),
+        started_at: cx.started_at,
+        version: env!("CARGO_PKG_VERSION").into(),
+        home: cx.home.data().display().to_string(),
+        config: cx.home.config_file().display().to_string(),
+        agents: active.iter().filter(|task| task.has_process()).count() as u32,
+        busy: active.iter().filter(|task| task.state.is_busy()).count() as u32,
+    })
+}
+
+/// The server stops the engine once it has sent the reply.
+pub async fn engine_stop(cx: &Context, _: StopEngine) -> Result<()> {
+    cx.require_human("stop the engine")
+}
+
+pub async fn agents(cx: &Context, _: ListAgents) -> Result<Vec<AgentInfo>> {
+    let config = cx.fresh_config()?;
+    let mut listed = Vec::new();
+    for name in agents::names(&config) {
+        let default = name == config.default_agent;
+        let mut info = AgentInfo {
+            name: name.into(),
+            label: name.into(),
+            mode: Default::default(),
+            default,
+            path: None,
+            problem: None,
+        };
+        match Agent::named(name, &config, &cx.program) {
+            Ok(agent) => {
+                let (search_path, folder) =
+                    (cx.origin.search_path.as_deref(), cx.folder().unwrap_or_default());
+                info.path = agent
+                    .locate(search_path, &[&folder])
+                    .await
+                    .ok()
+                    .map(|found| found.program.display().to_string());
+                info.problem = agent.ready(search_path, &[&folder]).await.err();
+                (info.label, info.mode) = (agent.label(), agent.mode);
+            }
+            Err(error) => info.problem = Some(error),
+        }
+        listed.push(info);
+    }
+    Ok(listed)
+}
+
+pub async fn set_up_agent(cx: &Context, request: SetUpAgent) -> Result<()> {
+    cx.require_human("set up an agent")?;
+    let agent = Agent::named(&request.agent, &cx.fresh_config()?, &cx.program)?;
+    agent
+        .one_time_step()
+        .iter()
+        .flat_map(|step| &step.files)
+        .try_for_each(|(path, text)| run::write_file(path, text))
+}
+
+pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
+    cx.require_human("run the doctor")?;
+    let mut findings = vec![match cx.git(coppice_git::version).await {
+        Ok(version) if numbers(&version) >= numbers("2.36") => fine("git", version),
+        Ok(version) => Finding {
+            level: Level::Problem,
+            fix: Some("Install git 2.36 or later.".into()),
+            ..fine("git", version)
+        },
+        Err(error) => trouble("git", Level::Problem, error),
+    }];
+    let config = match cx.fresh_config() {
+        Ok(config) => config,
+        Err(error) => return Ok([findings, vec![trouble("config", Level::Problem, error)]].concat()),
+    };
+    let path = cx.home.config_file();
+    findings.push(fine(
+        "config",
+        format!("{}{}", path.display(), if path.exists() { "" } else { " (absent, so the defaults apply)" }),
+    ));
+    for name in agents::names(&config).into_iter().filter(|name| *name != agents::SCRIPTED) {
+        let found = async {
+            let agent = Agent::named(name, &config, &cx.program)?;
+            let located =
+                agent.ready(cx.origin.search_path.as_deref(), &[&cx.folder().unwrap_or_default()]).await?;
+            examine(&agent, located).await
+        };
+        // Nobody is expected to have all four.
+        let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
+        findings.push(found.await.unwrap_or_else(|error| trouble(name, level, error)));
+    }
+    Ok(findings)
+}
+
+async fn examine(agent: &Agent, located: Located) -> Result<Finding> {
+    let program = located.program.display().to_string();
+    let Some(about) = agent.cli.map(|cli| cli.about()) else { return Ok(fine(&agent.name, program)) };
+    let mut command = tokio::process::Command::new(&located.program);
+    run::scrub(
+        command
+            .args(&agent.argv[1..agent.command_length])
+            .arg("--version")
+            .stdin(Stdio::null())
+            .kill_on_drop(true),
+    );
+    let output = tokio::time::timeout(
+        Duration::from_secs(30),
+        command.envs(&agent.env).env("PATH", located.search_path).output(),
+    )
+    .await;
+    let upgrade = format!("Run `npm install -g {}@latest`.", about.package);
+    let said = output.ok().and_then(|output| output.ok()).filter(|output| output.status.success());
+    let said = said.ok_or_else(|| {
+        Error::new(ErrorCode::MissingAgent, format!("`{program} --version` failed"), &upgrade)
+    })?;
+    let version = text::one_line(&String::from_utf8_lossy(&said.stdout), 60);
+    let finding = fine(&agent.name, format!("{version} at {program}"));
+    if numbers(&version) >= numbers(about.tested) {
+        return Ok(finding);
+    }
+    let fix = format!(
+        "Coppice is tested with {}; older versions may report their status less well. {upgrade}",
+        about.tested
+    );
+    Ok(Finding { level: Level::Warning, fix: Some(fix), ..finding })
+}
+
+fn numbers(version: &str) -> Vec<u32> {
+    version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).take(3).collect()
+}
+
+fn fine(subject: &str, text: String) -> Finding {
+    Finding { subject: subject.into(), level: Level::Ok, text, fix: None }
+}
+
+fn trouble(subject: &str, level: Level, error: Error) -> Finding {
+    Finding { subject: subject.into(), level, text: error.message, fix: Some(error.hint) }
+}

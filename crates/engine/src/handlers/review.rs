@@ -1,0 +1,128 @@
+//! Finishing work, and the human's verdict on it.
+
+use coppice_api::calls::*;
+use coppice_api::{Message, Task};
+use coppice_core::{Error, ErrorCode, Receipt, Result, Sender, State, TaskId, limits};
+
+use super::messages;
+use crate::context::{Context, wrong_state};
+use crate::store::{ApprovalRow, Checkout, TaskRow, now};
+use crate::view;
+
+pub async fn report(cx: &Context, request: Report) -> Result<Task> {
+    limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
+    let may = |task: &TaskRow| match task.state {
+        State::Running | State::Checking | State::Review | State::Done => Ok(()),
+        State::Queued if task.has_process() && task.ending.is_none() => Ok(()),
+        _ => Err(wrong_state(
+            task,
+            "take a report from",
+            "Nothing was submitted. Stop here; your files are kept.",
+        )),
+    };
+    submit(cx, &cx.own_task("report")?.id, request.summary, may).await
+}
+
+pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
+    cx.require_human("finish another task")?;
+    let task = cx.find(&request.task).await?;
+    let may = |task: &TaskRow| match task.state {
+        _ if task.checkout != Checkout::Ready => {
+            Err(wrong_state(task, "finish", "It has no worktree, so there is nothing to submit."))
+        }
+        State::Landing | State::Landed | State::Closed => {
+            Err(wrong_state(task, "finish", "Start a new task for more work."))
+        }
+        _ => Ok(()),
+    };
+    submit(cx, &task.id, task.reply.or(task.summary), may).await
+}
+
+/// Returns once the work is frozen, so that nothing the agent does next can slip in.
+async fn submit(
+    cx: &Context,
+    id: &TaskId,
+    summary: Option<String>,
+    may: impl Fn(&TaskRow) -> Result<()>,
+) -> Result<Task> {
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(id).await?;
+    may(&task)?;
+    let earlier = task.submission;
+    task.finish(summary.filter(|summary| !summary.trim().is_empty()));
+    tx.save(&mut task).await?;
+    for mut message in tx.queued_messages(id).await? {
+        if message.is_unsent() && (message.sender == Sender::Coppice || cx.is_human()) {
+            tx.receipt(&task, &mut message, Receipt::Withdrawn, Some("the task finished first")).await?;
+        }
+    }
+    tx.commit().await?;
+    cx.store
+        .until(id, |task| task.state != State::Checking || (task.submission != earlier && task.has_check()))
+        .await?;
+    view::one(cx, id).await
+}
+
+pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
+    cx.require_human("approve")?;
+    let id = cx.find(&request.task).await?.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    let submission = match (task.state, task.submission) {
+        (State::Review | State::Landing | State::Landed, Some(submission)) => submission,
+        (State::Done, _) => {
+            return Err(wrong_state(&task, "approve", "It changed nothing, so there is nothing to land."));
+        }
+        _ => {
+            return Err(wrong_state(
+                &task,
+                "approve",
+                "Only a task in review can be approved; `coppice wait` waits for that.",
+            ));
+        }
+    };
+    if let Some(seen) = request.submission.or(task.reviewed).filter(|seen| *seen != submission) {
+        let message =
+            format!("You reviewed submission {seen} of {}, but its latest is {submission}", task.name);
+        return Err(Error::new(ErrorCode::WrongState, message, "Look at its diff again, then approve."));
+    }
+    // Approving twice is approving once.
+    if task.state == State::Review {
+        let approval = ApprovalRow {
+            id: tx.next_approval().await?,
+            task: id.clone(),
+            submission,
+            target: task.target.clone(),
+            created_at: now(),
+            ..Default::default()
+        };
+        approval.put(&mut tx).await?;
+        task.reviewed = Some(submission);
+        task.enter(State::Landing, None);
+        tx.save(&mut task).await?;
+    }
+    tx.commit().await?;
+    view::one(cx, &id).await
+}
+
+pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Message> {
+    cx.require_human("request changes")?;
+    messages::check_text(&request.text)?;
+    let id = cx.find(&request.task).await?.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    if !matches!(task.state, State::Review | State::Done | State::Failed) {
+        return Err(wrong_state(
+            &task,
+            "request changes to",
+            "It has nothing waiting for review. Use `coppice send` to talk to it.",
+        ));
+    }
+    let text = format!(
+        "I reviewed your work and ask for these changes. Make them, then finish again as before.\n\n{}",
+        request.text
+    );
+    let message = messages::queue_message(cx, &mut tx, &mut task, Sender::Human, &text).await?;
+    tx.commit().await?;
+    messages::receipt(cx, &message).await
+}

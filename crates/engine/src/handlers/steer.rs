@@ -1,0 +1,160 @@
+//! Stops, resumes, closes and restores tasks. Each returns once its effect is confirmed.
+
+use std::time::Duration;
+
+use coppice_api::calls::*;
+use coppice_api::{Stopped, Task};
+use coppice_core::{Error, ErrorCode, Result, State, TaskId};
+
+use crate::context::{Context, wrong_state};
+use crate::store::{Checkout, TaskRow, Tx};
+use crate::{close, view};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub async fn stop(cx: &Context, request: Stop) -> Result<Vec<Stopped>> {
+    cx.refuse_workers("stop tasks")?;
+    let mut tasks = Vec::new();
+    for reference in &request.tasks {
+        tasks.push(cx.find(reference).await?);
+    }
+    stop_together(cx, tasks).await
+}
+
+pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
+    cx.require_human("stop everything")?;
+    let mut tasks = cx.store.read().await?.active_tasks().await?;
+    // Parents first, so that none is woken by its children stopping.
+    tasks.sort_by_key(|task| task.owners.len());
+    stop_together(cx, tasks).await
+}
+
+async fn stop_together(cx: &Context, mut tasks: Vec<TaskRow>) -> Result<Vec<Stopped>> {
+    let mut tx = cx.store.write().await?;
+    for task in &mut tasks {
+        *task = tx.task(&task.id).await?;
+        halt(cx, &mut tx, task).await?;
+    }
+    tx.commit().await?;
+    // They may be of several projects, and a commit announces only one.
+    cx.store.announce(Default::default());
+    let mut stopped = Vec::new();
+    for task in tasks {
+        stopped.push(confirm_stop(cx, &task.id, task.has_process()).await?);
+    }
+    Ok(stopped)
+}
+
+async fn halt(cx: &Context, tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
+    let by = if cx.is_human() { "you" } else { "its coordinator" };
+    match task.state {
+        State::Queued | State::Running | State::Checking => {
+            task.enter(State::Stopped, Some(format!("Stopped by {by}.")))
+        }
+        State::Landing if cx.is_human() => {
+            let queue = tx.landing_queue(&task.project).await?;
+            if queue.iter().any(|approval| approval.task == task.id && approval.candidate.is_none()) {
+                task.enter(State::Review, Some("You withdrew its approval.".into()));
+            }
+        }
+        _ => {}
+    }
+    task.end_agent();
+    tx.save(task).await
+}
+
+async fn confirm_stop(cx: &Context, id: &TaskId, had_process: bool) -> Result<Stopped> {
+    let task = settled(cx, id, "stop", |task| task.ending.is_none() || !task.seen.ended.survivors.is_empty())
+        .await?;
+    let ended = Some(task.seen.0.ended).filter(|_| had_process).unwrap_or_default();
+    Ok(Stopped { id: task.id, state: task.state, ended: ended.ended, survivors: ended.survivors })
+}
+
+async fn settled(
+    cx: &Context,
+    id: &TaskId,
+    action: &str,
+    done: impl Fn(&TaskRow) -> bool,
+) -> Result<TaskRow> {
+    tokio::time::timeout(PATIENCE, cx.store.until(id, done)).await.map_err(|_| {
+        let hint = "Coppice keeps trying. `coppice show` tells when it is done.";
+        Error::new(
+            ErrorCode::Timeout,
+            format!("The {action} of {id} is recorded, but not yet confirmed"),
+            hint,
+        )
+    })?
+}
+
+pub async fn resume(cx: &Context, request: Resume) -> Result<Task> {
+    cx.refuse_workers("resume tasks")?;
+    let id = cx.find(&request.task).await?.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    let is_parked = task.state == State::Running && !task.has_process();
+    if !matches!(task.state, State::Stopped | State::Failed) && !is_parked {
+        return Err(wrong_state(
+            &task,
+            "resume",
+            "Only a stopped, failed or parked task can be resumed. Send it a message instead.",
+        ));
+    }
+    task.requeue();
+    (task.rejections, task.interruptions) = (0, 0);
+    tx.save(&mut task).await?;
+    tx.commit().await?;
+    view::one(cx, &id).await
+}
+
+pub async fn close(cx: &Context, request: Close) -> Result<Task> {
+    cx.require_human("close a task")?;
+    let id = cx.find(&request.task).await?.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    if task.state == State::Landing {
+        return Err(wrong_state(
+            &task,
+            "close",
+            "Let it land, or withdraw the approval with `coppice stop`.",
+        ));
+    }
+    if task.state != State::Closed {
+        task.closed_from = Some(task.state);
+        task.enter(State::Closed, None);
+        tx.save(&mut task).await?;
+        // They keep counting against its limit, through their `owners`.
+        for mut child in tx.children(&id).await? {
+            child.parent = None;
+            tx.save(&mut child).await?;
+        }
+    }
+    tx.commit().await?;
+    let is_away = |task: &TaskRow| {
+        task.state != State::Closed || (!task.has_process() && task.checkout != Checkout::Ready)
+    };
+    let task = settled(cx, &id, "closing", is_away).await?;
+    match task.reason.filter(|_| task.state != State::Closed) {
+        Some(reason) => Err(Error::new(ErrorCode::Git, reason, "The task is as it was.")),
+        None => view::one(cx, &id).await,
+    }
+}
+
+pub async fn restore(cx: &Context, request: Restore) -> Result<Task> {
+    cx.require_human("restore a task")?;
+    let task = cx.find(&request.task).await?;
+    if task.state != State::Closed {
+        return Err(wrong_state(&task, "restore", "Only a closed task can be restored."));
+    }
+    settled(cx, &task.id, "closing", |task| !task.has_process() && task.checkout != Checkout::Ready).await?;
+    let ask = |task: &mut TaskRow| match task.checkout {
+        _ if task.state != State::Closed => {}
+        Checkout::Unmade => close::reopen(task),
+        _ => task.checkout = Checkout::Returning,
+    };
+    cx.store.update(&task.id, ask).await?;
+    let task = settled(cx, &task.id, "restoring", |task| task.checkout != Checkout::Returning).await?;
+    match task.reason.filter(|_| task.state == State::Closed) {
+        Some(reason) => Err(Error::new(ErrorCode::Git, reason, "Its files are still in the trash.")),
+        None => view::one(cx, &task.id).await,
+    }
+}

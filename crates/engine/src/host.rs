@@ -1,0 +1,121 @@
+//! Starts and stops an engine. One file lock decides which process hosts it.
+
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use coppice_api::{Home, start, wire};
+use coppice_core::{Error, Result};
+use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::watch;
+
+use crate::engine::Engine;
+use crate::store::{Store, Touched};
+use crate::{reconcile, server};
+
+pub struct Hosted {
+    engine: Arc<Engine>,
+    stopped: watch::Receiver<()>,
+}
+
+impl Hosted {
+    /// Resolves once the engine has shut down and given up the lock.
+    pub async fn stopped(&self) {
+        let _ = self.stopped.clone().changed().await;
+    }
+
+    /// Agents carry on under their holders.
+    pub async fn stop(&self) {
+        self.engine.stop();
+        self.stopped().await;
+    }
+}
+
+/// Hosts the engine in this process. `None` if another process does, and is listening.
+pub async fn host(home: Home) -> Result<Option<Hosted>> {
+    home.create()?;
+    let Some(lock) = take_lock(&home).await? else { return Ok(None) };
+    let store = Store::open(&home.database()).await?;
+    let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
+
+    let socket = home.engine_socket();
+    let _ = fs::remove_file(&socket);
+    let listener = UnixListener::bind(&socket)
+        .and_then(|listener| {
+            fs::set_permissions(&socket, fs::Permissions::from_mode(0o600)).map(|()| listener)
+        })
+        .map_err(|cause| Error::storage(format_args!("listen on {}", socket.display()), cause))?;
+    let watcher = watch_home(&engine).inspect_err(|cause| eprintln!("config.toml is not watched: {cause}"));
+    engine.spawn(server::serve(engine.clone(), listener));
+    engine.spawn(reconcile::run(engine.clone()));
+
+    let (running, stopped) = watch::channel(());
+    let hosted = Hosted { engine: engine.clone(), stopped };
+    tokio::spawn(async move {
+        engine.stopping().await;
+        // A socket left behind tells holders that the engine crashed and should be started again.
+        let _ = fs::remove_file(socket);
+        engine.drain().await;
+        let _ = lock.unlock();
+        drop((watcher, running));
+    });
+    Ok(Some(hosted))
+}
+
+async fn take_lock(home: &Home) -> Result<Option<File>> {
+    let failed =
+        |cause: std::io::Error| Error::storage(format_args!("lock {}", home.engine_lock().display()), cause);
+    let lock = File::options().create(true).append(true).open(home.engine_lock()).map_err(failed)?;
+    // The lock's owner may be on its way up or down. Either ends soon, and neither sends word.
+    for _ in 0..3000 {
+        match lock.try_lock() {
+            Ok(()) => return Ok(Some(lock)),
+            Err(TryLockError::Error(cause)) => return Err(failed(cause)),
+            Err(_) if UnixStream::connect(home.engine_socket()).await.is_ok() => return Ok(None),
+            Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
+        }
+    }
+    Err(wire::disconnected("another process holds its lock and does not answer"))
+}
+
+/// Agents get this link's folder on their `PATH`, which exposes nothing else beside the program.
+fn link_program(home: &Home) -> Result<PathBuf> {
+    let (folder, program) = (home.data().join("bin"), start::program()?);
+    let (link, fresh) = (folder.join("coppice"), folder.join("coppice.new"));
+    let replace = || {
+        fs::create_dir_all(&folder)?;
+        let _ = fs::remove_file(&fresh);
+        std::os::unix::fs::symlink(program.canonicalize()?, &fresh)?;
+        fs::rename(&fresh, &link)
+    };
+    replace().map_err(|cause| Error::storage(format_args!("create {}", link.display()), cause))?;
+    Ok(link)
+}
+
+/// A raised limit starts tasks at once, and an engine whose folder is deleted ends.
+fn watch_home(engine: &Arc<Engine>) -> notify::Result<RecommendedWatcher> {
+    let (config, socket, weak) =
+        (engine.home.config_file(), engine.home.engine_socket(), Arc::downgrade(engine));
+    let folders = [
+        config.parent().map(PathBuf::from),
+        socket.parent().map(PathBuf::from),
+        Some(engine.home.data().into()),
+    ];
+    let handle = move |event: notify::Result<notify::Event>| {
+        let (Ok(event), Some(engine)) = (event, weak.upgrade()) else { return };
+        if event.paths.iter().any(|path| path.file_name() == config.file_name()) {
+            engine.store.announce(Touched::default());
+        } else if event.kind.is_remove() && !(socket.exists() && engine.home.engine_lock().exists()) {
+            engine.stop();
+        }
+    };
+    let mut watcher =
+        RecommendedWatcher::new(handle, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
+    for folder in folders.into_iter().flatten() {
+        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
+    }
+    Ok(watcher)
+}

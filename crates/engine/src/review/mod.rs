@@ -1,0 +1,26 @@
+//! From "finished" to "landed": freezing a submission, checking it, and merging an approved one.
+
+mod check;
+mod land;
+mod lanes;
+mod submit;
+
+pub use check::log_path;
+use coppice_core::{Result, Sender};
+pub use land::land_next;
+pub use lanes::Lanes;
+pub use submit::{own_base, submit};
+
+use crate::engine::Engine;
+use crate::store::{TaskRow, Tx};
+
+/// Returns work to its agent with what it needs to mend it, a bounded number of times in a row.
+async fn reject(engine: &Engine, tx: &mut Tx, task: &mut TaskRow, why: &str) -> Result<()> {
+    task.rejections += 1;
+    if task.rejections > engine.config()?.check_retries {
+        return tx.fail(task, why).await;
+    }
+    tx.send_back(task, Sender::Coppice, &format!("{why}\n\nMend this, then finish again as before."))
+        .await
+        .map(drop)
+}

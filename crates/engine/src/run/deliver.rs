@@ -1,0 +1,141 @@
+//! Hands stored messages to a live agent, one a turn, and keeps their receipts true.
+//!
+//! The holder decides whether typing is safe, at the moment that it types. A message is marked
+//! as sent before it is handed over, so that no crash can send it twice.
+
+use coppice_core::{Activity, InboxKind, Mode, Receipt, Result, Sender, State, text};
+use coppice_terminal::Phase;
+use coppice_terminal::protocol::{Refusal, Reply, Request};
+
+use super::tend::Due;
+use super::{launch, prompt};
+use crate::engine::Engine;
+use crate::store::{MessageRow, TaskRow, WAKE_UP, now};
+
+pub const UNCONFIRMED: &str = "it was handed over, but the agent was not seen to start a turn";
+const CONFIRM_MS: i64 = 10_000;
+/// A terminal that reads whole lines cuts them at 4,096 bytes. The real CLIs take long pastes.
+const LONGEST_LINE: usize = 3500;
+const LONGEST_PASTE: usize = 32 * 1024;
+
+/// True if a message was typed.
+pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<bool> {
+    let queued = engine.store.read().await?.queued_messages(&task.id).await?;
+    let (sent, unsent): (Vec<_>, Vec<_>) = queued.into_iter().partition(|message| message.sent_at.is_some());
+    let status = &task.seen.status;
+    // A CLI that is still starting, or asks for trust first, takes its prompt up afterwards.
+    let may_yet_start = status.phase.is_dialog() || task.activity == Some(Activity::Starting);
+    for message in &sent {
+        let waited =
+            message.sent_at.unwrap_or(0).max(task.seen.started_at).max(task.seen.status_since) + CONFIRM_MS;
+        let cannot_tell = status.guessed && !super::is_real_cli(engine, task);
+        if cannot_tell || (!may_yet_start && due.reached(waited)) {
+            note(engine, task, message.id, Receipt::Unconfirmed, UNCONFIRMED).await?;
+        }
+    }
+    let Some(first) = unsent.iter().find(|message| message.vouched).or(unsent.first()) else {
+        return Ok(false);
+    };
+    if task.state != State::Running {
+        return Ok(false);
+    }
+    // A real CLI says that it is idle just before it takes up its first prompt.
+    let unprompted = !task.seen.worked
+        && super::is_real_cli(engine, task)
+        && !due.reached(task.seen.status_since + CONFIRM_MS);
+    let reason = match obstacle(task, first, !sent.is_empty(), unprompted) {
+        Some(reason) => reason,
+        None => match paste(engine, task, first).await? {
+            Some(refusal) => explain(refusal),
+            None => return Ok(true),
+        },
+    };
+    for message in unsent.iter().filter(|message| message.reason.as_deref() != Some(reason)) {
+        note(engine, task, message.id, Receipt::Queued, reason).await?;
+    }
+    Ok(false)
+}
+
+/// What is known to be in the way without asking the holder.
+fn obstacle(
+    task: &TaskRow,
+    message: &MessageRow,
+    one_in_flight: bool,
+    unprompted: bool,
+) -> Option<&'static str> {
+    let status = &task.seen.status;
+    match status.phase {
+        _ if task.mode == Mode::Print => Some("a print-mode agent gets it in its next run"),
+        phase if phase.is_dialog() => Some(explain(Refusal::Dialog)),
+        _ if message.vouched => None,
+        _ if task.activity == Some(Activity::Starting) => Some("the agent is starting"),
+        _ if status.guessed || status.phase == Phase::Unknown => Some(explain(Refusal::Unknown)),
+        Phase::Working => Some(explain(Refusal::Busy)),
+        _ if one_in_flight => Some("an earlier message goes first"),
+        _ if unprompted => Some("the agent is starting"),
+        _ if task.retry_at.is_some() && message.sender != Sender::Human => {
+            Some("the agent is waiting out a rate limit")
+        }
+        // The holder says when the draft ends, which clears this.
+        _ if task.seen.draft => Some(explain(Refusal::Draft)),
+        _ => None,
+    }
+}
+
+fn explain(refusal: Refusal) -> &'static str {
+    match refusal {
+        Refusal::Busy => "the agent is working",
+        Refusal::Dialog => "a dialog is open in the agent's terminal",
+        Refusal::Draft => "there may be unsent text in the agent's input box",
+        _ => "Coppice cannot tell whether the agent is ready for it",
+    }
+}
+
+async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<Option<Refusal>> {
+    let mut text = text::inert(&prompt::message(message));
+    if text.len() > if super::is_real_cli(engine, task) { LONGEST_PASTE } else { LONGEST_LINE } {
+        let file = launch::files(engine, task).join(format!("message-{}.md", message.id));
+        launch::write_file(&file, &prompt::message(message))?;
+        text = prompt::by_file(&file);
+    }
+    let mut tx = engine.store.write().await?;
+    let Some(message) = tx.message(message.id).await?.filter(MessageRow::is_unsent) else { return Ok(None) };
+    let mut sent = MessageRow { sent_at: Some(now()), ..message.clone() };
+    tx.receipt(task, &mut sent, Receipt::Queued, None).await?;
+    tx.clear(task, |kind| kind == InboxKind::Undelivered).await?;
+    tx.commit().await?;
+
+    let request = Request::Paste { id: message.id, text, vouched: message.vouched };
+    // With no reply, some of it may have been typed. It stays sent, and so becomes unconfirmed.
+    let Ok(Reply::Refused(refusal)) = engine.holder(task).ask(request).await else { return Ok(None) };
+    let mut tx = engine.store.write().await?;
+    MessageRow { vouched: false, reason: None, ..message }.put(&mut tx).await?;
+    let mut task = tx.task(&task.id).await?;
+    task.seen.draft = refusal == Refusal::Draft;
+    tx.save(&mut task).await?;
+    tx.commit().await?;
+    // The holder knows something that has not reached the row yet, or its program is not reading.
+    if refusal != Refusal::Draft {
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    }
+    Ok(Some(refusal))
+}
+
+async fn note(engine: &Engine, task: &TaskRow, id: i64, receipt: Receipt, reason: &str) -> Result<()> {
+    let mut tx = engine.store.write().await?;
+    let Some(mut message) = tx.message(id).await?.filter(|message| message.receipt == Receipt::Queued) else {
+        return Ok(());
+    };
+    tx.receipt(task, &mut message, receipt, Some(reason)).await?;
+    let quoted = text::one_line(&message.text, 200);
+    let needs_human = [Refusal::Unknown, Refusal::Draft].map(explain).contains(&reason);
+    // Nobody need be troubled for a wake-up that a program with no status could never take.
+    if needs_human && !(message.text == WAKE_UP && task.seen.status.guessed) {
+        let text = format!("A message waits, because {reason}: “{quoted}”");
+        tx.raise(task, InboxKind::Undelivered, &text, vec!["Deliver it now".into(), "Withdraw it".into()])
+            .await?;
+    } else {
+        tx.clear(task, |kind| kind == InboxKind::Undelivered).await?;
+    }
+    tx.commit().await
+}

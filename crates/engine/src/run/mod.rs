@@ -1,0 +1,83 @@
+//! One run of one task's agent, from launch to exit. A single loop follows the holder's record
+//! and acts on it, so nothing that concerns one agent can race with anything else that does.
+
+mod deliver;
+mod exit;
+mod launch;
+mod observe;
+mod prompt;
+mod tend;
+pub mod transcript;
+
+use std::time::Duration;
+
+use coppice_core::{Result, TaskId};
+use coppice_terminal::Watch;
+pub use exit::end_leftovers;
+pub use launch::{scrub, start_holder, write_file};
+
+use crate::agents::Agent;
+use crate::engine::Engine;
+use crate::store::{Process, TaskRow, now};
+
+pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
+    let mut commits = engine.store.commits();
+    let task = engine.store.task(id).await?;
+    if !task.has_process() {
+        return Ok(());
+    }
+    if task.process == Process::Starting && !engine.record(&task).was_claimed() {
+        match launch::launch(engine, task.clone()).await {
+            Ok(true) => {}
+            Ok(false) => return exit::conclude(engine, id, None).await,
+            Err(error) => return exit::conclude(engine, id, Some(error.sentence())).await,
+        }
+    }
+    let mut watch = connect(engine, &task).await;
+    loop {
+        commits.catch_up();
+        let task = observe::apply_record(engine, id).await?;
+        if task.seen.exit.is_some() {
+            break;
+        }
+        let Some(holder) = &mut watch else { break };
+        let next = tend::tend(engine, task.clone()).await?;
+        tokio::select! {
+            grew = holder.grew() => if !grew {
+                watch = connect(engine, &task).await;
+            },
+            () = commits.touching(id) => {}
+            () = sleep_until(next) => {}
+        }
+    }
+    exit::conclude(engine, id, None).await
+}
+
+/// `None` once the holder has finished or gone.
+async fn connect(engine: &Engine, task: &TaskRow) -> Option<Watch> {
+    let record = engine.record(task);
+    while record.is_held() && !record.has_ended() {
+        match engine.holder(task).watch().await {
+            Ok(watch) => return Some(watch),
+            // It holds its lock a moment before it listens.
+            Err(_) => tokio::time::sleep(Duration::from_millis(20)).await,
+        }
+    }
+    None
+}
+
+pub async fn sleep_until(time: Option<i64>) {
+    match time {
+        Some(time) => tokio::time::sleep(Duration::from_millis((time - now()).max(0) as u64 + 1)).await,
+        None => std::future::pending().await,
+    }
+}
+
+pub fn agent_of(engine: &Engine, task: &TaskRow) -> Result<Agent> {
+    Agent::named(&task.agent, &engine.config()?, &engine.program)
+}
+
+/// Whether the task runs one of the CLIs that Coppice knows.
+pub fn is_real_cli(engine: &Engine, task: &TaskRow) -> bool {
+    agent_of(engine, task).is_ok_and(|agent| agent.cli.is_some())
+}

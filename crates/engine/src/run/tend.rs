@@ -1,0 +1,185 @@
+//! What a live agent needs next. Idle is not done, and silent is not dead: nothing here finishes
+//! or ends an agent for being quiet, except by parking one that has said that it is idle.
+
+use coppice_core::{Activity, InboxKind, Mode, Result, Role, Sender, State};
+use coppice_terminal::Phase;
+use coppice_terminal::protocol::{Reply, Request};
+
+use super::{deliver, exit, prompt, transcript};
+use crate::agents::menu;
+use crate::engine::Engine;
+use crate::store::{Ending, TaskRow, now};
+
+/// A CLI reports a change a moment before it has drawn it, or written its transcript.
+const SETTLE_MS: i64 = 300;
+const IDLE_MS: i64 = 2000;
+/// How long an agent may sit idle after its start before it seems to have missed its prompt.
+const UNPROMPTED_MS: i64 = 30_000;
+
+/// Collects the earliest time at which something that is not yet due will be.
+#[derive(Default)]
+pub struct Due(Option<i64>);
+
+impl Due {
+    pub fn reached(&mut self, time: i64) -> bool {
+        let reached = time <= now();
+        if !reached {
+            self.0 = Some(self.0.map_or(time, |earliest| earliest.min(time)));
+        }
+        reached
+    }
+}
+
+/// Takes at most one step; its commit brings the next. Returns when to look again unprompted.
+pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
+    let mut due = Due::default();
+    let (status, since) = (&task.seen.status, task.seen.status_since);
+    let running = task.state == State::Running;
+    let deadline = task.timeout_s.map(|seconds| task.state_since + i64::from(seconds) * 1000);
+
+    if task.ending == Some(Ending::Stop) {
+        stop(engine, &task).await?;
+        due.reached(now() + 5000);
+    } else if running && deadline.is_some_and(|deadline| due.reached(deadline)) {
+        time_out(engine, &task).await?;
+    } else if status.phase.is_ready() && task.seen.turn_open {
+        if due.reached(since + SETTLE_MS) {
+            transcript::end_turn(engine, &task).await?;
+        }
+    } else if !deliver::next_message(engine, &task, &mut due).await? {
+        if status.phase.is_dialog() {
+            if due.reached(since + SETTLE_MS) {
+                raise_dialog(engine, &task, &mut due).await?;
+            }
+        } else if status.phase.is_ready() && task.mode == Mode::Interactive {
+            let nudged = running && nudge(engine, &task, &mut due).await?;
+            if !nudged {
+                park(engine, &task, &mut due).await?;
+            }
+        }
+    }
+    Ok(due.0)
+}
+
+async fn stop(engine: &Engine, task: &TaskRow) -> Result<()> {
+    let ended = match engine.holder(task).ask(Request::Stop).await {
+        Ok(Reply::Stopped(ended)) => ended,
+        _ => exit::end_leftovers(engine, engine.home.holder_socket(&task.id, task.run)).await?,
+    };
+    let record = |task: &mut TaskRow| {
+        task.seen.ended.ended = task.seen.ended.ended.max(ended.ended);
+        task.seen.ended.survivors = ended.survivors;
+    };
+    engine.store.update(&task.id, record).await.map(drop)
+}
+
+async fn time_out(engine: &Engine, task: &TaskRow) -> Result<()> {
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    if task.state == State::Running {
+        let reason = format!(
+            "It timed out after {} s. Its files and its output so far are kept.",
+            task.timeout_s.unwrap_or(0)
+        );
+        tx.fail(&mut task, &reason).await?;
+    }
+    tx.commit().await
+}
+
+async fn raise_dialog(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<()> {
+    let screen = engine.screen(task).await?;
+    let cli = super::agent_of(engine, task).ok().and_then(|agent| agent.cli);
+    let choices = cli.map_or_else(|| menu::numbered(&screen), |cli| cli.choices(&screen));
+    // A slow machine may draw the menu later still.
+    for later in [1000, 3000] {
+        due.reached(task.seen.status_since + later);
+    }
+    let (kind, usual) = match task.seen.status.phase {
+        Phase::Question => (InboxKind::Dialog, "It has a question, in its terminal"),
+        _ => (InboxKind::Permission, "It asks for permission, in its terminal"),
+    };
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    let is_answered =
+        task.seen.raised && !tx.open_items(&task.id).await?.iter().any(|item| item.kind == kind);
+    if !is_answered {
+        let text = task.seen.status.message.clone().unwrap_or_else(|| usual.into());
+        tx.raise(&task, kind, &text, choices.into_iter().map(|choice| choice.label).collect()).await?;
+        task.seen.raised = true;
+        tx.save(&mut task).await?;
+    }
+    tx.commit().await
+}
+
+/// Deals with a running agent that is idle and has not reported. True if it was sent something.
+async fn nudge(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<bool> {
+    let seen = &task.seen;
+    let limited = task.activity == Some(Activity::RateLimited);
+    let has_cause = task.asking.is_some()
+        || seen.background
+        || (task.role == Role::Coordinator && seen.worked && seen.error.is_none());
+    let at = match task.retry_at {
+        Some(at) if limited => at,
+        _ if seen.raised || has_cause || limited => return Ok(false),
+        _ => seen.status_since.max(task.state_since) + if seen.worked { IDLE_MS } else { UNPROMPTED_MS },
+    };
+    if !due.reached(at) {
+        return Ok(limited);
+    }
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    let waiting = tx.queued_messages(&task.id).await?;
+    if task.state != State::Running || task.asking.is_some() || (!limited && !waiting.is_empty()) {
+        return Ok(false);
+    }
+    if limited {
+        task.retry_at = None;
+        if waiting.is_empty() {
+            tx.post(&task, Sender::Coppice, prompt::CARRY_ON).await?;
+        }
+    } else if seen.worked && !seen.reminded && !seen.human_turn && seen.error.is_none() && !task.conversation
+    {
+        task.seen.reminded = true;
+        tx.post(&task, Sender::Coppice, prompt::REMINDER).await?;
+    } else {
+        let text = match (&seen.error, &task.reply) {
+            (Some(error), _) => format!("It stopped with an error: {error}"),
+            _ if !seen.worked => "It is idle, and was not seen to start on its prompt.".into(),
+            (_, Some(reply)) => format!("It is idle and has not reported. It last said:\n\n{reply}"),
+            _ => "It is idle and has not reported.".into(),
+        };
+        task.seen.raised = true;
+        tx.raise(
+            &task,
+            InboxKind::Idle,
+            &text,
+            vec!["Tell it to carry on".into(), "Submit its work as it is".into()],
+        )
+        .await?;
+        tx.event(&task, true).await?;
+    }
+    tx.save(&mut task).await?;
+    tx.commit().await?;
+    Ok(true)
+}
+
+/// Ends the process of an agent that has long been idle. The next message resumes it.
+async fn park(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<()> {
+    let after = i64::from(engine.config()?.park_after_s) * 1000;
+    let would_forget = task.state == State::Running && task.session.is_none();
+    let is_quiet =
+        matches!(task.state, State::Running | State::Review | State::Done) && !task.seen.background;
+    if after == 0 || would_forget || !is_quiet || !due.reached(task.seen.status_since + after) {
+        return Ok(());
+    }
+    // Intent first: after a crash, the exit that follows must not be taken for a failure.
+    engine.store.update(&task.id, |task| task.ending = task.ending.or(Some(Ending::Park))).await?;
+    if !matches!(engine.holder(task).ask(Request::Park).await, Ok(Reply::Stopped(_))) {
+        let stay = |task: &mut TaskRow| {
+            task.ending = task.ending.filter(|ending| *ending != Ending::Park);
+            task.seen.status_since = now();
+        };
+        engine.store.update(&task.id, stay).await?;
+    }
+    Ok(())
+}

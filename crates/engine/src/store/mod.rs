@@ -1,0 +1,124 @@
+//! SQLite, which is the truth: WAL, one writer, and a sync on every commit.
+
+mod open;
+mod queries;
+mod rows;
+mod tx;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use coppice_core::{Error, ProjectId, Result, TaskId};
+pub use queries::Db;
+pub use rows::*;
+use sqlx::SqlitePool;
+use tokio::sync::broadcast;
+pub use tx::{Tx, WAKE_UP};
+
+/// What one commit touched.
+#[derive(Debug, Default)]
+pub struct Touched {
+    pub project: Option<ProjectId>,
+    pub tasks: Vec<TaskId>,
+}
+
+pub struct Store {
+    writer: SqlitePool,
+    readers: SqlitePool,
+    commits: broadcast::Sender<Arc<Touched>>,
+}
+
+impl Store {
+    pub async fn open(path: &Path) -> Result<Self> {
+        let (writer, readers) = open::pools(path).await?;
+        Ok(Self { writer, readers, commits: broadcast::channel(1024).0 })
+    }
+
+    /// A consistent view. Do not hold it across slow work.
+    pub async fn read(&self) -> Result<Db> {
+        self.readers.begin().await.map(Db).map_err(failed)
+    }
+
+    /// Waits for the one writer. Dropping it without a commit changes nothing.
+    pub async fn write(&self) -> Result<Tx> {
+        let db = self.writer.begin_with("BEGIN IMMEDIATE").await.map(Db).map_err(failed)?;
+        Ok(Tx::new(db, self.commits.clone()))
+    }
+
+    pub async fn task(&self, id: &TaskId) -> Result<TaskRow> {
+        self.read().await?.task(id).await
+    }
+
+    /// Changes one task, in a transaction of its own.
+    pub async fn update(&self, id: &TaskId, change: impl FnOnce(&mut TaskRow)) -> Result<TaskRow> {
+        let mut tx = self.write().await?;
+        let mut task = tx.task(id).await?;
+        change(&mut task);
+        tx.save(&mut task).await?;
+        tx.commit().await?;
+        Ok(task)
+    }
+
+    /// Subscribe first and read second, and no change is missed.
+    pub fn commits(&self) -> Commits {
+        Commits(self.commits.subscribe())
+    }
+
+    /// Tells subscribers of a change outside the database.
+    pub fn announce(&self, touched: Touched) {
+        let _ = self.commits.send(Arc::new(touched));
+    }
+
+    /// Waits until the task's row satisfies `done`.
+    pub async fn until(&self, id: &TaskId, done: impl Fn(&TaskRow) -> bool) -> Result<TaskRow> {
+        let mut commits = self.commits();
+        loop {
+            let task = self.task(id).await?;
+            if done(&task) {
+                return Ok(task);
+            }
+            commits.touching(id).await;
+        }
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+pub struct Commits(broadcast::Receiver<Arc<Touched>>);
+
+impl Commits {
+    /// A subscriber that fell behind is told that anything may have changed.
+    pub async fn next(&mut self) -> Arc<Touched> {
+        self.0.recv().await.unwrap_or_default()
+    }
+
+    pub async fn touching(&mut self, task: &TaskId) {
+        loop {
+            let touched = self.next().await;
+            if touched.project.is_none() || touched.tasks.contains(task) {
+                return;
+            }
+        }
+    }
+
+    /// Skips what is waiting, for a subscriber that is about to read everything anyway.
+    pub fn catch_up(&mut self) {
+        self.0 = self.0.resubscribe();
+    }
+}
+
+pub fn now() -> i64 {
+    millis(SystemTime::now())
+}
+
+pub fn millis(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
+
+fn failed(cause: sqlx::Error) -> Error {
+    Error::storage("use the database", cause)
+}

@@ -1,0 +1,111 @@
+//! Every query that reads.
+
+use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, TaskId};
+use sqlx::{Sqlite, Transaction};
+
+use super::failed;
+use super::rows::*;
+
+pub struct Db(pub(super) Transaction<'static, Sqlite>);
+
+/// Each line is a method, the sqlx call that fetches it, and SQL that takes its arguments in order.
+macro_rules! queries {
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $query:ident.$fetch:ident($sql:expr);)+) => {
+        impl Db {$(
+            $(#[$doc])*
+            pub async fn $name(&mut self, $($argument: $type),*) -> Result<$result> {
+                sqlx::$query($sql)$(.bind($argument))*.$fetch(&mut *self.0).await.map_err(failed)
+            }
+        )+}
+    };
+}
+
+queries! {
+    fn projects() -> Vec<ProjectRow> = query_as.fetch_all("SELECT * FROM projects ORDER BY opened_at DESC");
+    fn project(id: &ProjectId) -> ProjectRow = query_as.fetch_one("SELECT * FROM projects WHERE id = ?");
+    fn project_at(path: &str) -> Option<ProjectRow> = query_as.fetch_optional("SELECT * FROM projects WHERE path = ?");
+
+    fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
+    fn batches(project: &ProjectId) -> Vec<BatchRow> =
+        query_as.fetch_all("SELECT * FROM batches WHERE project = ? ORDER BY created_at");
+    fn batch_with_key(project: &ProjectId, key: &str) -> Option<BatchRow> =
+        query_as.fetch_optional("SELECT * FROM batches WHERE project = ? AND key = ?");
+
+    fn find_task(id: &TaskId) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE id = ?");
+    fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE token = ?");
+    fn tasks_like(project: &ProjectId, text: &str) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE project = ?1 AND ?2 != ''
+         AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR title = ?2 OR branch = ?2) ORDER BY position");
+    fn tasks(project: &ProjectId) -> Vec<TaskRow> =
+        query_as.fetch_all("SELECT * FROM tasks WHERE project = ? ORDER BY position");
+    fn tasks_of_batch(batch: &BatchId) -> Vec<TaskRow> =
+        query_as.fetch_all("SELECT * FROM tasks WHERE batch = ? ORDER BY position");
+    fn children(parent: &TaskId) -> Vec<TaskRow> =
+        query_as.fetch_all("SELECT * FROM tasks WHERE parent = ? ORDER BY position");
+    /// The task and everything below it. Coordinators go two deep.
+    fn subtree(root: &TaskId) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE id = ?1 OR parent = ?1 OR parent IN (SELECT id FROM tasks WHERE parent = ?1)
+         ORDER BY position");
+    fn has_busy_children(parent: &TaskId) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND state IN ('queued', 'running', 'checking'))");
+    /// Every task that the reconciler may have to act on, in all projects, in queue order.
+    fn active_tasks() -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE rowid IN (
+             SELECT rowid FROM tasks WHERE state IN ('queued', 'running', 'checking', 'landing')
+             UNION SELECT rowid FROM tasks WHERE process != 'none'
+             UNION SELECT rowid FROM tasks WHERE state = 'closed' AND checkout IN ('ready', 'returning'))
+         ORDER BY returned_at IS NULL, returned_at, position");
+    fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review')");
+    /// Tasks other than this one that may yet need a check or a landing.
+    fn others_open(project: &ProjectId, task: &TaskId) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id != ? AND role = 'worker'
+         AND state IN ('queued', 'running', 'checking', 'review', 'landing'))");
+    fn positions() -> (i64, i64) = query_as.fetch_one(
+        "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
+    fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
+
+    fn submissions(task: &TaskId) -> Vec<SubmissionRow> =
+        query_as.fetch_all("SELECT * FROM submissions WHERE task = ? ORDER BY number");
+    fn submission(task: &TaskId, number: Option<u32>) -> Option<SubmissionRow> =
+        query_as.fetch_optional("SELECT * FROM submissions WHERE task = ? AND number = ?");
+    fn latest_submissions(project: &ProjectId) -> Vec<SubmissionRow> = query_as.fetch_all(
+        "SELECT s.* FROM tasks t JOIN submissions s ON s.task = t.id AND s.number = t.submission WHERE t.project = ?");
+    /// The approvals that wait to land, oldest first.
+    fn landing_queue(project: &ProjectId) -> Vec<ApprovalRow> = query_as.fetch_all(
+        "SELECT * FROM approvals WHERE id IN (
+             SELECT max(a.id) FROM tasks t JOIN approvals a ON a.task = t.id
+             WHERE t.project = ? AND t.state = 'landing' GROUP BY t.id)
+         ORDER BY id");
+    fn next_approval() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM approvals");
+
+    fn message(id: i64) -> Option<MessageRow> = query_as.fetch_optional("SELECT * FROM messages WHERE id = ?");
+    fn messages(task: &TaskId) -> Vec<MessageRow> =
+        query_as.fetch_all("SELECT * FROM messages WHERE task = ? ORDER BY id");
+    fn queued_messages(task: &TaskId) -> Vec<MessageRow> =
+        query_as.fetch_all("SELECT * FROM messages WHERE task = ? AND receipt = 'queued' ORDER BY id");
+    fn next_message() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM messages");
+
+    fn item(id: i64) -> Option<InboxRow> = query_as.fetch_optional("SELECT * FROM inbox WHERE id = ?");
+    fn open_items(task: &TaskId) -> Vec<InboxRow> =
+        query_as.fetch_all("SELECT * FROM inbox WHERE task = ? AND closed_at IS NULL ORDER BY id");
+    fn inbox(project: &ProjectId) -> Vec<InboxRow> = query_as.fetch_all(
+        "SELECT i.* FROM inbox i JOIN tasks t ON t.id = i.task WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
+    fn next_item() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM inbox");
+
+    fn events(project: &ProjectId, after: i64, notable_only: bool) -> Vec<EventRow> = query_as.fetch_all(
+        "SELECT * FROM events WHERE project = ? AND seq > ? AND notable >= ? ORDER BY seq");
+    fn cursor() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(seq), 0) FROM events");
+}
+
+impl Db {
+    pub async fn task(&mut self, id: &TaskId) -> Result<TaskRow> {
+        let missing = || {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("There is no task {id}"),
+                "`coppice list` shows the tasks.",
+            )
+        };
+        self.find_task(id).await?.ok_or_else(missing)
+    }
+}

@@ -1,0 +1,201 @@
+//! A write transaction. Saving a task also records its event, clears the inbox items that no
+//! longer hold and wakes its coordinator, so none of those can be forgotten or lost.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use coppice_core::{InboxKind, Mode, ProjectId, Receipt, Result, Sender, State};
+use sqlx::types::Json;
+use tokio::sync::broadcast;
+
+use super::rows::*;
+use super::{Db, Touched, failed, now};
+
+/// The only words that a child's doings ever put in its coordinator's terminal. A child's own
+/// words there would carry the user's authority.
+pub const WAKE_UP: &str = "Your child tasks have news. Call the Coppice status tool and act on it.";
+
+pub struct Tx {
+    db: Db,
+    touched: Touched,
+    commits: broadcast::Sender<Arc<Touched>>,
+}
+
+impl Deref for Tx {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Db {
+        &mut self.db
+    }
+}
+
+impl Tx {
+    pub(super) fn new(db: Db, commits: broadcast::Sender<Arc<Touched>>) -> Self {
+        Self { db, touched: Touched::default(), commits }
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        self.db.0.commit().await.map_err(failed)?;
+        if self.touched.project.is_some() {
+            let _ = self.commits.send(Arc::new(self.touched));
+        }
+        Ok(())
+    }
+
+    pub fn touch_project(&mut self, project: &ProjectId) {
+        self.touched.project = Some(project.clone());
+    }
+
+    pub fn touch(&mut self, task: &TaskRow) {
+        self.touch_project(&task.project);
+        self.touched.tasks.push(task.id.clone());
+    }
+
+    pub async fn save(&mut self, task: &mut TaskRow) -> Result<()> {
+        let old = self.find_task(&task.id).await?;
+        if old.as_ref() == Some(task) {
+            return Ok(());
+        }
+        task.put(self).await?;
+        self.touch(task);
+        let moved = old.as_ref().is_none_or(|old| old.state != task.state);
+        if moved && old.is_some() {
+            let busy = matches!(task.state, State::Queued | State::Running);
+            self.clear(task, |kind| match kind {
+                InboxKind::Question => !busy,
+                InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered => true,
+                InboxKind::Notice => matches!(task.state, State::Queued | State::Landing | State::Closed),
+                InboxKind::Dialog | InboxKind::Permission | InboxKind::Paused => false,
+            })
+            .await?;
+        }
+        if moved || old.is_some_and(|old| old.shown_activity() != task.shown_activity()) {
+            let notable = matches!(task.state, State::Review | State::Done | State::Failed | State::Stopped);
+            self.event(task, moved && notable).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn event(&mut self, task: &TaskRow, notable: bool) -> Result<()> {
+        let (seq, project, activity) =
+            (self.cursor().await? + 1, task.project.clone(), task.shown_activity());
+        EventRow { seq, project, task: task.id.clone(), state: task.state, activity, notable, at: now() }
+            .put(self)
+            .await?;
+        if notable { self.wake_parent(task).await } else { Ok(()) }
+    }
+
+    /// A coordinator hears of trouble at once, and of successes when the last one is in.
+    async fn wake_parent(&mut self, child: &TaskRow) -> Result<()> {
+        let Some(parent) = &child.parent else { return Ok(()) };
+        let mut parent = self.task(parent).await?;
+        // A print-mode program with no conversation to resume would start again from the top.
+        let can_wake =
+            parent.state == State::Running && (parent.mode == Mode::Interactive || parent.session.is_some());
+        let can_wait =
+            matches!(child.state, State::Review | State::Done) && self.has_busy_children(&parent.id).await?;
+        let pending = self
+            .queued_messages(&parent.id)
+            .await?
+            .iter()
+            .any(|sent| sent.text == WAKE_UP && sent.is_unsent());
+        if can_wake && !can_wait && !pending {
+            self.post(&parent, Sender::Coppice, WAKE_UP).await?;
+            if !parent.has_process() {
+                parent.requeue();
+                Box::pin(self.save(&mut parent)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores a message. The caller sees to it that the task is, or will be, running.
+    pub async fn post(&mut self, task: &TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
+        let id = self.next_message().await?;
+        let message = MessageRow {
+            id,
+            task: task.id.clone(),
+            sender,
+            text: text.into(),
+            created_at: now(),
+            ..Default::default()
+        };
+        message.put(self).await?;
+        self.touch(task);
+        Ok(message)
+    }
+
+    /// Stores a message, and returns the task to the front of the queue with it.
+    pub async fn send_back(&mut self, task: &mut TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
+        task.requeue();
+        task.reviewed = None;
+        self.save(task).await?;
+        self.post(task, sender, text).await
+    }
+
+    pub async fn receipt(
+        &mut self,
+        task: &TaskRow,
+        message: &mut MessageRow,
+        receipt: Receipt,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        (message.receipt, message.reason) = (receipt, reason.map(str::to_owned));
+        message.put(self).await?;
+        self.touch(task);
+        if matches!(receipt, Receipt::Delivered | Receipt::Withdrawn) {
+            self.clear(task, |kind| kind == InboxKind::Undelivered).await?;
+        }
+        Ok(())
+    }
+
+    /// Opens an inbox item, or updates the task's open one of that kind.
+    pub async fn raise(
+        &mut self,
+        task: &TaskRow,
+        kind: InboxKind,
+        text: &str,
+        options: Vec<String>,
+    ) -> Result<InboxRow> {
+        let open = self.open_items(&task.id).await?.into_iter().find(|item| item.kind == kind);
+        let (id, created_at) = match &open {
+            Some(item) => (item.id, item.created_at),
+            None => (self.next_item().await?, now()),
+        };
+        let item = InboxRow {
+            id,
+            task: task.id.clone(),
+            kind,
+            text: text.into(),
+            options: Json(options),
+            created_at,
+            ..Default::default()
+        };
+        if open.as_ref() != Some(&item) {
+            item.put(self).await?;
+            self.touch(task);
+        }
+        Ok(item)
+    }
+
+    /// Closes the task's open inbox items of some kinds.
+    pub async fn clear(&mut self, task: &TaskRow, which: impl Fn(InboxKind) -> bool) -> Result<()> {
+        for item in self.open_items(&task.id).await?.into_iter().filter(|item| which(item.kind)) {
+            InboxRow { closed_at: Some(now()), ..item }.put(self).await?;
+            self.touch(task);
+        }
+        Ok(())
+    }
+
+    pub async fn fail(&mut self, task: &mut TaskRow, reason: &str) -> Result<()> {
+        task.enter(State::Failed, Some(reason.into()));
+        self.save(task).await?;
+        self.raise(task, InboxKind::Failed, reason, vec!["Try again".into()]).await.map(drop)
+    }
+}

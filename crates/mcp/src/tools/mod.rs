@@ -1,0 +1,192 @@
+//! One file for each tool. A tool is its arguments' type.
+
+mod ask;
+mod catalog;
+mod read;
+mod report;
+mod send;
+mod set_limits;
+mod spawn;
+mod status;
+mod stop;
+mod wait;
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+
+use coppice_api::calls::GetTask;
+use coppice_api::{Client, Error, Overview, Result, Task, env};
+use coppice_core::TaskId;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// Under the shortest time that any agent CLI gives a call.
+const LONGEST_WAIT_S: u32 = 50;
+
+#[derive(Clone)]
+pub struct Session {
+    pub client: Client,
+    /// The last event that `wait` returned, for a caller that gives no cursor.
+    pub cursor: Arc<AtomicI64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Worker,
+    Coordinator,
+    /// An MCP client that is not a task.
+    Outside,
+    Nobody,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Reads,
+    /// Doing it twice is doing it once.
+    Sets,
+    Acts,
+}
+
+trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &'static str;
+    const DESCRIPTION: &'static str;
+    const EFFECT: Effect;
+    type Output: Serialize + JsonSchema;
+
+    fn call(self, session: &Session) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+type Pending = Pin<Box<dyn Future<Output = Result<Value>> + Send>>;
+
+pub struct Entry {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub effect: Effect,
+    pub input: fn() -> Map<String, Value>,
+    pub output: fn() -> Map<String, Value>,
+    pub call: fn(Session, Value) -> Pending,
+}
+
+pub fn offered(audience: Audience) -> impl Iterator<Item = Entry> {
+    let supervises = matches!(audience, Audience::Coordinator | Audience::Outside);
+    let is_task = matches!(audience, Audience::Coordinator | Audience::Worker);
+    let all = [
+        (supervises, entry::<spawn::Spawn>()),
+        (supervises, entry::<wait::Wait>()),
+        (supervises, entry::<status::Status>()),
+        (supervises || is_task, entry::<read::Read>()),
+        (supervises, entry::<send::SendTo>()),
+        (supervises, entry::<stop::Stop>()),
+        (supervises, entry::<set_limits::SetLimits>()),
+        (supervises || is_task, entry::<catalog::Catalog>()),
+        (is_task, entry::<report::Report>()),
+        (is_task, entry::<ask::Ask>()),
+    ];
+    all.into_iter().filter_map(|(is_offered, entry)| is_offered.then_some(entry))
+}
+
+fn entry<T: Tool>() -> Entry {
+    Entry {
+        name: T::NAME,
+        description: T::DESCRIPTION,
+        effect: T::EFFECT,
+        input: || schema::<T>(SchemaSettings::draft07().with_transform(RecursiveTransform(plain_input))),
+        output: || {
+            schema::<T::Output>(
+                SchemaSettings::draft07().for_serialize().with_transform(RecursiveTransform(plain_output)),
+            )
+        },
+        call: |session, arguments| {
+            Box::pin(async move {
+                let wrong = |cause| {
+                    Error::invalid(
+                        format!("The arguments do not fit `{}`: {cause}", T::NAME),
+                        "Correct them and call it again.",
+                    )
+                };
+                let output = serde_json::from_value::<T>(arguments).map_err(wrong)?.call(&session).await?;
+                serde_json::to_value(output).map_err(coppice_api::wire::malformed)
+            })
+        },
+    }
+}
+
+fn schema<T: JsonSchema>(settings: SchemaSettings) -> Map<String, Value> {
+    let settings =
+        settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().ensure_object().clone();
+    schema.retain(|key, _| key != "title" && key != "description");
+    schema.entry("properties").or_insert(Value::Object(Map::new()));
+    schema
+}
+
+/// The list is in every request to the model, and some model APIs refuse unions with null.
+fn plain_input(schema: &mut Schema) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    schema.retain(|key, _| !matches!(key.as_str(), "format" | "default" | "minimum"));
+    if let Some(Value::Array(types)) = schema.get("type") {
+        schema.insert("type".into(), types.first().cloned().unwrap_or_default());
+    }
+    if let Some(Value::Array(words)) = schema.get_mut("enum") {
+        words.retain(|word| !word.is_null());
+    }
+}
+
+fn plain_output(schema: &mut Schema) {
+    schema.as_object_mut().into_iter().for_each(|schema| {
+        schema.retain(|key, _| !matches!(key.as_str(), "format" | "minimum" | "description" | "enum"))
+    });
+}
+
+/// A list that models may also give as its one item.
+#[derive(Default, JsonSchema)]
+#[schemars(transparent)]
+struct Strings(Vec<String>);
+
+impl<'de> Deserialize<'de> for Strings {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        match Value::deserialize(from)? {
+            Value::String(one) => Ok(Self(vec![one])),
+            many => serde_json::from_value::<Option<_>>(many)
+                .map(|list| Self(list.unwrap_or_default()))
+                .map_err(serde::de::Error::custom),
+        }
+    }
+}
+
+/// Which of the caller's tasks a call is about.
+struct Selection(Vec<String>);
+
+impl Selection {
+    /// `names` are tasks or batches. None means all but the caller itself.
+    async fn of(session: &Session, overview: &Overview, names: Strings) -> Result<Self> {
+        let mut ids = Vec::new();
+        for name in names.0 {
+            let is_id = overview.batches.iter().any(|batch| batch.id.0 == name)
+                || overview.tasks.iter().any(|task| task.id.0 == name);
+            ids.push(if is_id {
+                name
+            } else {
+                session.client.call_again(GetTask { task: name }).await?.task.id.0
+            });
+        }
+        Ok(Self(ids))
+    }
+
+    fn tasks<'a>(&self, overview: &'a Overview) -> Vec<&'a Task> {
+        let own = std::env::var(env::TASK).ok().map(TaskId);
+        let wanted = |task: &&Task| match self.0.is_empty() {
+            true => Some(&task.id) != own.as_ref(),
+            false => {
+                self.0.contains(&task.id.0)
+                    || task.batch.as_ref().is_some_and(|batch| self.0.contains(&batch.0))
+            }
+        };
+        overview.tasks.iter().filter(wanted).collect()
+    }
+}

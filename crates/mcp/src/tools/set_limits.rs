@@ -1,0 +1,38 @@
+use coppice_api::{Result, calls};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Session, Strings, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetLimits {
+    /// Default: all of your tasks.
+    batch: Option<String>,
+    max_parallel: Option<u32>,
+    /// While paused, nothing new starts.
+    paused: Option<bool>,
+    /// Tasks to move to the front of the queue.
+    #[serde(default)]
+    first: Strings,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Set {}
+
+impl Tool for SetLimits {
+    const NAME: &'static str = "set_limits";
+    const DESCRIPTION: &'static str =
+        "Change how many tasks run at once, never above the human's ceiling; pause the queue; or reorder it.";
+    const EFFECT: Effect = Effect::Sets;
+    type Output = Set;
+
+    async fn call(self, session: &Session) -> Result<Set> {
+        let Self { batch, max_parallel, paused, first } = self;
+        session
+            .client
+            .call_again(calls::SetLimits { of: batch, max_parallel, paused, first: first.0 })
+            .await
+            .map(|()| Set {})
+    }
+}

@@ -1,0 +1,93 @@
+use std::collections::BTreeMap;
+
+use coppice_api::calls::GetOverview;
+use coppice_api::{Result, Slots};
+use coppice_core::BatchId;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Selection, Session, Strings, Tool};
+use crate::refs::{self, Group, Ref};
+
+const BUDGET: usize = 12_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Status {
+    /// Tasks or batches. Default: all of yours.
+    #[serde(default)]
+    ids: Strings,
+    /// Skip this many tasks, to see those that were omitted.
+    offset: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Briefing {
+    next_step: String,
+    counts: BTreeMap<String, u32>,
+    batches: Vec<BatchUse>,
+    machine: Slots,
+    /// Those that need the coordinator first; then failed, waiting on the human, running, queued, in review, finished.
+    tasks: Vec<Ref>,
+    omitted: usize,
+    cursor: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct BatchUse {
+    id: BatchId,
+    title: String,
+    slots: Slots,
+    cost_usd: Option<f64>,
+}
+
+impl Tool for Status {
+    const NAME: &'static str = "status";
+    const DESCRIPTION: &'static str = "Where your tasks stand, the most pressing first, with slot use, why each queued task \
+        waits, and what to do next. One call briefs you if you have lost track.";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Briefing;
+
+    async fn call(self, session: &Session) -> Result<Briefing> {
+        let overview = session.client.call_again(GetOverview {}).await?;
+        let mut tasks = Selection::of(session, &overview, self.ids).await?.tasks(&overview);
+        tasks.sort_by_cached_key(|task| refs::group(task, &overview.inbox));
+        let has = |group: Group| tasks.iter().any(|task| refs::group(task, &overview.inbox) == group);
+        let next_step = if tasks.is_empty() {
+            "You have no tasks. Start them with `spawn`."
+        } else if has(Group::NeedsYou) {
+            "Answer or prompt the first tasks with `send`."
+        } else if has(Group::Running) || has(Group::Queued) || has(Group::NeedsHuman) {
+            "Work is under way, and Coppice starts queued tasks itself. Decide about any that failed, then wait."
+        } else {
+            "No task is at work. Those in review wait for the human, who alone can merge. Sum up, with any failures."
+        };
+        let (offset, mut size) = (self.offset.unwrap_or(0), 0);
+        let fits = |told: &Ref| {
+            size += told.size();
+            size <= BUDGET
+        };
+        let listed: Vec<_> =
+            tasks.iter().skip(offset).map(|task| Ref::of(task, &overview)).take_while(fits).collect();
+        let batches = overview
+            .batches
+            .iter()
+            .rev()
+            .filter(|batch| tasks.iter().any(|task| task.batch.as_ref() == Some(&batch.id)));
+        let used = |batch: &coppice_api::Batch| BatchUse {
+            id: batch.id.clone(),
+            title: batch.title.clone(),
+            slots: batch.slots,
+            cost_usd: batch.usage.cost_usd,
+        };
+        Ok(Briefing {
+            next_step: next_step.into(),
+            counts: refs::counts(&tasks),
+            batches: batches.take(20).map(used).collect(),
+            machine: overview.machine,
+            omitted: tasks.len().saturating_sub(offset + listed.len()),
+            tasks: listed,
+            cursor: overview.cursor,
+        })
+    }
+}

@@ -1,0 +1,161 @@
+-- The meaning of each column is documented on its row type, in crates/engine/src/store/rows.rs.
+
+CREATE TABLE projects (
+    id        TEXT PRIMARY KEY,
+    path      TEXT NOT NULL UNIQUE,
+    common    TEXT NOT NULL,
+    opened_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE batches (
+    id           TEXT PRIMARY KEY,
+    project      TEXT NOT NULL REFERENCES projects,
+    title        TEXT NOT NULL,
+    key          TEXT,
+    max_parallel INTEGER NOT NULL,
+    paused       INTEGER NOT NULL,
+    created_at   INTEGER NOT NULL
+) STRICT;
+CREATE INDEX batches_by_key ON batches (project, key);
+
+CREATE TABLE tasks (
+    id            TEXT PRIMARY KEY,
+    project       TEXT NOT NULL REFERENCES projects,
+    name          TEXT NOT NULL,
+    title         TEXT NOT NULL,
+    role          TEXT NOT NULL,
+    batch         TEXT REFERENCES batches,
+    parent        TEXT REFERENCES tasks,
+    owners        TEXT NOT NULL,
+    after         TEXT NOT NULL,
+    plan          TEXT,
+    plan_hash     TEXT,
+    conversation  INTEGER NOT NULL,
+    token         TEXT NOT NULL UNIQUE,
+
+    agent         TEXT NOT NULL,
+    model         TEXT,
+    mode          TEXT NOT NULL,
+    search_path   TEXT,
+    check_command TEXT,
+    timeout_s     INTEGER,
+    max_parallel  INTEGER,
+    ceiling       INTEGER,
+    paused        INTEGER NOT NULL,
+
+    state         TEXT NOT NULL,
+    reason        TEXT,
+    state_since   INTEGER NOT NULL,
+    closed_from   TEXT,
+    position      INTEGER NOT NULL,
+    returned_at   INTEGER,
+    retry_at      INTEGER,
+    rate_limits   INTEGER NOT NULL,
+    interruptions INTEGER NOT NULL,
+    false_start   INTEGER NOT NULL,
+
+    branch        TEXT NOT NULL,
+    worktree      TEXT NOT NULL,
+    checkout      TEXT NOT NULL,
+    target        TEXT NOT NULL,
+    base          TEXT,
+    fork          TEXT NOT NULL,
+
+    run           INTEGER NOT NULL,
+    process       TEXT NOT NULL,
+    ending        TEXT,
+    seen          TEXT NOT NULL,
+    activity      TEXT,
+    asking        TEXT,
+    session       TEXT,
+    transcript    TEXT,
+    reply         TEXT,
+    usage         TEXT NOT NULL,
+
+    finishes      INTEGER NOT NULL,
+    summary       TEXT,
+    submission    INTEGER,
+    reviewed      INTEGER,
+    rejections    INTEGER NOT NULL,
+    landed        TEXT,
+
+    created_at    INTEGER NOT NULL,
+    started_at    INTEGER,
+    finished_at   INTEGER,
+    UNIQUE (project, name)
+) STRICT;
+CREATE INDEX tasks_by_state ON tasks (state, checkout);
+CREATE INDEX tasks_by_process ON tasks (process) WHERE process != 'none';
+CREATE INDEX tasks_by_parent ON tasks (parent);
+CREATE INDEX tasks_by_batch ON tasks (batch);
+CREATE INDEX tasks_by_position ON tasks (position);
+
+-- Apart from tasks, which are read far more often.
+CREATE TABLE prompts (
+    task TEXT PRIMARY KEY REFERENCES tasks,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE submissions (
+    task       TEXT NOT NULL REFERENCES tasks,
+    number     INTEGER NOT NULL,
+    finish     INTEGER NOT NULL,
+    head       TEXT NOT NULL,
+    base       TEXT NOT NULL,
+    summary    TEXT,
+    stat       TEXT NOT NULL,
+    checked    TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    PRIMARY KEY (task, number)
+) STRICT;
+
+CREATE TABLE approvals (
+    id         INTEGER PRIMARY KEY,
+    task       TEXT NOT NULL,
+    submission INTEGER NOT NULL,
+    target     TEXT NOT NULL,
+    onto       TEXT,
+    candidate  TEXT,
+    created_at INTEGER NOT NULL,
+    FOREIGN KEY (task, submission) REFERENCES submissions
+) STRICT;
+CREATE INDEX approvals_by_task ON approvals (task);
+
+CREATE TABLE messages (
+    id         INTEGER PRIMARY KEY,
+    task       TEXT NOT NULL REFERENCES tasks,
+    sender     TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    receipt    TEXT NOT NULL,
+    reason     TEXT,
+    vouched    INTEGER NOT NULL,
+    sent_at    INTEGER,
+    answers    INTEGER,
+    reply      TEXT,
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX messages_by_task ON messages (task, receipt);
+
+CREATE TABLE inbox (
+    id         INTEGER PRIMARY KEY,
+    task       TEXT NOT NULL REFERENCES tasks,
+    kind       TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    options    TEXT NOT NULL,
+    for_parent INTEGER NOT NULL,
+    answer     TEXT,
+    created_at INTEGER NOT NULL,
+    closed_at  INTEGER
+) STRICT;
+CREATE INDEX open_inbox ON inbox (task) WHERE closed_at IS NULL;
+
+CREATE TABLE events (
+    seq      INTEGER PRIMARY KEY,
+    project  TEXT NOT NULL REFERENCES projects,
+    task     TEXT NOT NULL REFERENCES tasks,
+    state    TEXT NOT NULL,
+    activity TEXT,
+    notable  INTEGER NOT NULL,
+    at       INTEGER NOT NULL
+) STRICT;
+CREATE INDEX events_by_project ON events (project, seq);
