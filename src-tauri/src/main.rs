@@ -1,1 +1,90 @@
-fn main() {}
+//! The window. It hosts the engine when none is running, and is otherwise one more client of
+//! the API: no rule lives here.
+
+mod desktop;
+mod engine;
+mod launch;
+mod quit;
+mod terminal;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use coppice_api::Home;
+use tauri::webview::PageLoadEvent;
+use tauri::{Manager, WebviewWindowBuilder, WindowEvent};
+
+use crate::engine::Link;
+use crate::launch::Launch;
+use crate::terminal::Terminals;
+
+const USAGE: &str =
+    "Usage: coppice-app [PATH]\n\nOpens the Coppice window, on the repository at PATH if given.";
+
+fn main() -> ExitCode {
+    let path = std::env::args_os().nth(1);
+    if path.as_ref().is_some_and(|path| path == "--help" || path == "-h") {
+        println!("{USAGE}");
+        return ExitCode::SUCCESS;
+    }
+    let opened = Home::find()
+        .map_err(|error| error.sentence())
+        .and_then(|home| run(Launch::new(&home, path), home).map_err(|cause| cause.to_string()));
+    if let Err(message) = opened {
+        eprintln!("Could not open the window: {message}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn run(launch: Launch, home: Home) -> tauri::Result<()> {
+    let geometry = home.data().join("window-geometry.json");
+    let link = Arc::new(Link::new(home));
+    tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_window_state::Builder::new().with_filename(geometry.to_string_lossy()).build())
+        .manage(link.clone())
+        .manage(launch)
+        .manage(Terminals::default())
+        .manage(quit::Asking::default())
+        .setup(move |app| {
+            tauri::async_runtime::spawn(async move { link.maintain().await });
+            for window in &app.config().app.windows {
+                // The page can approve work, so no other page may ever take its place.
+                WebviewWindowBuilder::from_config(app, window)?
+                    .on_navigation(|url| url.scheme() == "tauri")
+                    .build()?;
+            }
+            Ok(())
+        })
+        .on_page_load(|webview, page| {
+            if page.event() == PageLoadEvent::Started {
+                webview.state::<Terminals>().close_all();
+            }
+        })
+        .on_window_event(|window, event| {
+            if let WindowEvent::CloseRequested { api, .. } = event {
+                api.prevent_close();
+                tauri::async_runtime::spawn(quit::requested(window.app_handle().clone()));
+            }
+        })
+        .invoke_handler(tauri::generate_handler![
+            engine::call,
+            engine::watch,
+            launch::launch,
+            launch::remember,
+            desktop::pick_folder,
+            desktop::open_link,
+            desktop::set_title,
+            desktop::notify,
+            quit::request_quit,
+            quit::quit,
+            terminal::terminal_open,
+            terminal::terminal_keys,
+            terminal::terminal_resize,
+            terminal::terminal_ack,
+            terminal::terminal_close,
+        ])
+        .run(tauri::generate_context!())
+}

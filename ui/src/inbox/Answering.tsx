@@ -8,10 +8,9 @@ import { Form, Input, Switch } from "../design/fields";
 import { Elapsed, plural } from "../design/figures";
 import { Refusal } from "../design/states";
 import { useSettled } from "../state/cursor";
-import { useRequest } from "../state/queries";
+import { act, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 import { KINDS, wantsAnswer } from "./kinds";
-import { Remedies } from "./Remedies";
 
 type Props = {
   item: InboxItem;
@@ -27,6 +26,7 @@ export function Answering({ item, task, keyed = false }: Props) {
   const answering = useRequest("answer", () => setText(""));
   const ready = useSettled() && !answering.isPending && !answering.isSuccess;
   const answer = (answer: string) => answering.mutate({ item: item.id, answer, whole_batch: wholeBatch });
+  const dismiss = () => act("dismiss", { item: item.id });
   const question = item.kind === "question";
   const shareable = question && task.batch !== null;
 
@@ -38,6 +38,7 @@ export function Answering({ item, task, keyed = false }: Props) {
       when: keyed && ready,
       run: () => answer(option),
     })),
+    { ...BINDINGS.dismiss, when: keyed && ready && !wantsAnswer(item), run: dismiss },
     { ...BINDINGS.other, when: keyed && question, run: () => field.current?.focus() },
     { ...BINDINGS.wholeBatch, when: keyed && shareable, run: () => setWholeBatch(!wholeBatch) },
   ]);
@@ -59,7 +60,7 @@ export function Answering({ item, task, keyed = false }: Props) {
         <p className="asked verbatim">{item.text}</p>
       </div>
       <Refusal error={answering.error} />
-      {item.options.length > 0 && (
+      {(item.options.length > 0 || !wantsAnswer(item)) && (
         <div className="options">
           {item.options.map((option, index) => (
             <Button key={option} disabled={!ready} onClick={() => answer(option)}>
@@ -67,6 +68,11 @@ export function Answering({ item, task, keyed = false }: Props) {
               {option}
             </Button>
           ))}
+          {!wantsAnswer(item) && (
+            <Button kind="quiet" keys={keyed ? spell(BINDINGS.dismiss) : undefined} disabled={!ready} onClick={dismiss}>
+              Dismiss
+            </Button>
+          )}
         </div>
       )}
       {question && (
@@ -95,7 +101,6 @@ export function Answering({ item, task, keyed = false }: Props) {
       {wantsAnswer(item) && !question && item.options.length === 0 && (
         <p className="muted">Answer this in the agent’s terminal.</p>
       )}
-      {!wantsAnswer(item) && <Remedies item={item} task={task} keyed={keyed && ready} />}
     </section>
   );
 }

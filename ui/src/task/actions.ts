@@ -12,7 +12,7 @@ import { useRemembered } from "../state/remembered";
 export type Action = Command & { icon: LucideIcon; short: string };
 
 async function stop(task: Task) {
-  const stopped = await act("stop", { task: task.id });
+  const [stopped] = (await act("stop", { tasks: [task.id] })) ?? [];
   if (stopped?.survivors.length) {
     const description = `Still running: ${stopped.survivors.join(", ")}. End them yourself.`;
     toast.error(`Some processes of “${task.title}” did not end`, { description, duration: Infinity });

@@ -31,6 +31,7 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   plan: null,
   after: [],
   slots: null,
+  summary: null,
   submission: null,
   landed: null,
   exit_code: null,

@@ -91,7 +91,7 @@ function Worker({ of, task }: { of: string; task: Task }) {
         <span className="small figure" data-tone={tone}>
           {label}
         </span>
-        <span className="grow clip muted small">{sentence(task.reason) ?? task.submission?.summary}</span>
+        <span className="grow clip muted small">{sentence(task.reason) ?? task.summary}</span>
         {task.submission && <LineCounts {...task.submission.stat} />}
       </button>
       {task.state === "queued" && (

@@ -1,0 +1,24 @@
+use tauri_build::{AppManifest, Attributes};
+
+/// Naming the commands here denies each one unless `capabilities/` allows it.
+const COMMANDS: &[&str] = &[
+    "call",
+    "watch",
+    "launch",
+    "remember",
+    "pick_folder",
+    "open_link",
+    "set_title",
+    "notify",
+    "request_quit",
+    "quit",
+    "terminal_open",
+    "terminal_keys",
+    "terminal_resize",
+    "terminal_ack",
+    "terminal_close",
+];
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    Ok(tauri_build::try_build(Attributes::new().app_manifest(AppManifest::new().commands(COMMANDS)))?)
+}
