@@ -8,6 +8,7 @@ use coppice_api::{Changed, Client, EngineStatus, Error, Home, Result, wire};
 use coppice_engine::Hosted;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tauri::State;
 use tauri::ipc::Channel;
 use tokio::sync::{Mutex, watch::Sender};
@@ -113,13 +114,14 @@ impl Link {
     }
 }
 
+/// The reply passes through as text: the overview of a large project is a megabyte.
 #[tauri::command]
 pub async fn call(
     link: State<'_, Arc<Link>>,
     method: String,
     params: Value,
     repo: Option<String>,
-) -> Result<Value> {
+) -> Result<Box<RawValue>> {
     link.client(repo).call_method(&method, &params).await
 }
 

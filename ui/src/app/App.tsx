@@ -71,7 +71,7 @@ export function App({ start }: { start: Start }) {
       {dialog === "palette" && <Palette />}
       {dialog === "keys" && <KeysList />}
       {quitting && <QuitDialog status={quitting} />}
-      <Toaster className="toaster" theme="system" position="bottom-left" offset={12} />
+      <Toaster className="toaster" theme="system" position="bottom-left" offset={8} />
     </OverviewContext>
   );
 }

@@ -18,7 +18,7 @@ export function QuitDialog({ status }: { status: EngineStatus }) {
     <Modal title="Work is still open" onClose={cancel}>
       <div className="modal-body stack">
         <p>
-          {plural(status.agents, "agent")} running and {plural(status.busy, "task")} under way or queued, across all
+          {plural(status.agents, "agent")} open and {plural(status.busy, "task")} under way or queued, across all
           projects.
         </p>
         <p className="muted">

@@ -7,10 +7,10 @@ export const needsHuman = ({ inbox }: Overview) => inbox.filter((item) => !item.
 export function counts(overview: Overview) {
   const { tasks } = overview;
   const workers = tasks.filter(({ role, state, landed }) => role === "worker" && (state !== "closed" || landed));
-  const having = (...states: State[]) => workers.filter(({ state }) => states.includes(state));
+  const having = (wanted: State) => workers.filter(({ state }) => state === wanted);
   const costs = tasks.flatMap(({ usage }) => usage.cost_usd ?? []);
   return {
-    running: having("running", "checking", "landing").length,
+    running: having("running").length,
     needYou: needsHuman(overview).length,
     review: tasks.filter(({ state }) => state === "review").length,
     queued: having("queued").length,

@@ -41,9 +41,9 @@ export function LaunchFields({ launch }: { launch: Launch }) {
       <div className="row">
         <Field label="Agent">
           <Select value={agent?.name ?? ""} onText={launch.setName}>
-            {launch.all.map(({ name, label, path }) => (
+            {launch.all.map(({ name, label }) => (
               <option key={name} value={name}>
-                {path ? label : `${label} (not found)`}
+                {label}
               </option>
             ))}
           </Select>

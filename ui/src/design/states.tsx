@@ -5,6 +5,11 @@ import { Component, type ReactNode, Suspense } from "react";
 import { explain } from "../api/errors";
 import { Button } from "./Button";
 
+/** The engine's messages put commands and names in backticks. */
+export const Prose = ({ text }: { text: string }) =>
+  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one string have no other identity
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 type EmptyProps = { icon: LucideIcon; title: string; text?: string | null; children?: ReactNode };
 
 export function Empty({ icon: Icon, title, text, children }: EmptyProps) {
@@ -12,7 +17,11 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps) {
     <div className="empty">
       <Icon />
       <h2>{title}</h2>
-      {text && <p>{text}</p>}
+      {text && (
+        <p>
+          <Prose text={text} />
+        </p>
+      )}
       {children && <div className="row">{children}</div>}
     </div>
   );
@@ -47,8 +56,14 @@ export function Notice({ title, text, error, children }: NoticeProps) {
     <div className={error ? "notice error" : "notice"} role={error ? "alert" : "status"}>
       {error ? <CircleAlert /> : <TriangleAlert />}
       <div className="grow verbatim">
-        <p>{title}</p>
-        {text && <p className="muted small">{text}</p>}
+        <p>
+          <Prose text={title} />
+        </p>
+        {text && (
+          <p className="muted small">
+            <Prose text={text} />
+          </p>
+        )}
       </div>
       {children}
     </div>

@@ -5,7 +5,7 @@ import "./review.css";
 import { useState } from "react";
 import type { Submission, Task } from "../api/generated";
 import { Button } from "../design/Button";
-import { Notice, Pending } from "../design/states";
+import { Notice, Pending, Prose } from "../design/states";
 import { Diff } from "../diff/Diff";
 import { useRead } from "../state/queries";
 import { Check } from "./Check";
@@ -29,7 +29,9 @@ export function SubmissionReview({ task, latest }: { task: Task; latest: Submiss
         </Notice>
       )}
       <div className="summary">
-        <p className={shown.summary ? "verbatim" : "muted"}>{shown.summary || "The agent gave no summary."}</p>
+        <p className={shown.summary ? "verbatim" : "muted"}>
+          <Prose text={shown.summary || "The agent gave no summary."} />
+        </p>
         {shown.check && <Check task={task.id} submission={shown.number} check={shown.check} />}
       </div>
       {changes ? <Diff task={task.id} changes={changes} /> : <Pending read={read} what="the diff" />}

@@ -1,13 +1,13 @@
 // What the human can do to a task. This only decides what is offered; the engine decides what is allowed.
 
-import { Archive, ArchiveRestore, ArrowUpToLine, Check, type LucideIcon, Play, Square } from "lucide-react";
+import { Archive, ArchiveRestore, ArrowUpToLine, Check, Eye, type LucideIcon, Play, Square } from "lucide-react";
 import { toast } from "sonner";
 import type { State, Task } from "../api/generated";
 import { call } from "../api/tauri";
 import { BINDINGS } from "../commands/keys";
 import type { Command } from "../commands/registry";
 import { act, complain } from "../state/queries";
-import { useRemembered } from "../state/remembered";
+import { showTab, useRemembered } from "../state/remembered";
 
 export type Action = Command & { icon: LucideIcon; short: string };
 
@@ -32,6 +32,7 @@ export function actionsFor(task: Task): Action[] {
   const params = { task: task.id };
   const of = task.batch ?? task.parent ?? undefined;
   const actions: Omit<Action, "group">[] = [
+    { label: "Review the submission", short: "Review", icon: Eye, when: is("review"), run: () => showTab("changes") },
     {
       ...BINDINGS.first,
       short: "Move to front",

@@ -14,8 +14,6 @@ import { crop, fill } from "./sizing";
 import { nextTurn } from "./turns";
 import { fontLoaded, openXterm } from "./xterm";
 
-const SCROLLBACK = 10_000;
-
 export type Props = { task: Task; tile?: boolean };
 
 export default function LiveTerminal({ task, tile = false }: Props) {
@@ -32,7 +30,7 @@ export default function LiveTerminal({ task, tile = false }: Props) {
 
   useEffect(() => {
     if (!host.current) return;
-    const opened = openXterm(host.current, tile ? 0 : SCROLLBACK);
+    const opened = openXterm(host.current, tile);
     setTerm(opened);
     return () => opened.dispose();
   }, [tile]);

@@ -3,10 +3,9 @@
 import { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
 import type { Size } from "../api/tauri";
-import { FONT_SIZE } from "./xterm";
+import { FONT_SIZE, SMALLEST_FONT } from "./xterm";
 
 const WISH_AFTER_MS = 80;
-const SMALLEST_FONT = 10;
 /** The width of a cell, in ems. */
 const CELL = 0.6;
 

@@ -9,6 +9,8 @@ import { chordOf, MAC } from "../commands/keys";
 import { complain } from "../state/queries";
 
 export const FONT_SIZE = 13;
+export const SMALLEST_FONT = 10;
+const SCROLLBACK = 10_000;
 const FONT = '"JetBrains Mono Variable", monospace';
 
 /** xterm measures its cells once, so the font must be there first. */
@@ -42,12 +44,12 @@ function follow(event: MouseEvent, url: string) {
   if (MAC ? event.metaKey : event.ctrlKey) openLink(url).catch(complain);
 }
 
-export function openXterm(host: HTMLElement, scrollback: number) {
+export function openXterm(host: HTMLElement, tile: boolean) {
   const term = new Terminal({
     allowProposedApi: true,
     fontFamily: FONT,
-    fontSize: FONT_SIZE,
-    scrollback,
+    fontSize: tile ? SMALLEST_FONT : FONT_SIZE,
+    scrollback: tile ? 0 : SCROLLBACK,
     theme: THEME,
     linkHandler: { activate: follow },
   });

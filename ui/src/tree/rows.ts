@@ -3,7 +3,7 @@
 import type { Batch, Overview, Task } from "../api/generated";
 import { isComplete } from "../task/status";
 
-export type Fold = "queued" | "finished" | "closed";
+export type Fold = "queued" | "in review" | "finished" | "closed";
 
 export type Row = {
   key: string;
@@ -47,8 +47,8 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
 
   function folded(owner: string, fold: Fold, tasks: Task[], depth: number): Row[] {
     if (tasks.length < (fold === "closed" ? 1 : FOLD_FROM)) return taskRows(tasks, depth);
-    const key = `${fold}:${owner}`;
-    const open = opened[key] ?? false;
+    const key = `${fold.replace(" ", "-")}:${owner}`;
+    const open = opened[key] ?? fold === "in review";
     // The task on screen keeps its row when it moves into a fold.
     const shown = open ? tasks : tasks.filter(({ id }) => id === selected);
     return [{ kind: "fold", key, depth, open, fold, tasks }, ...taskRows(shown, depth + 1)];
@@ -57,6 +57,7 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
   function list(owner: string, tasks: Task[], depth: number, between: Row[] = []): Row[] {
     const foldOf = (task: Task) => {
       if (members.has(task.id)) return null;
+      if (task.state === "review") return "in review";
       return task.state === "queued" ? "queued" : isComplete(task) ? "finished" : null;
     };
     const having = (fold: Fold | null) => tasks.filter((task) => foldOf(task) === fold);
@@ -64,6 +65,7 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
       ...taskRows(having(null), depth),
       ...between,
       ...folded(owner, "queued", having("queued"), depth),
+      ...folded(owner, "in review", having("in review"), depth),
       ...folded(owner, "finished", having("finished"), depth),
     ];
   }

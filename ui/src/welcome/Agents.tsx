@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
+import type { AgentInfo } from "../api/generated";
 import { AgentProblem } from "../create/launch";
-import { Refusal } from "../design/states";
+import { Prose, Refusal } from "../design/states";
 import { useRead } from "../state/queries";
 
 export function Agents() {
@@ -11,24 +12,43 @@ export function Agents() {
       <Refusal error={agents.error} />
       <ul>
         {agents.data?.map((agent) => (
-          <li key={agent.name}>
-            <div className="row">
-              {!agent.path ? (
-                <CircleDashed data-tone="grey" />
-              ) : agent.problem ? (
-                <CircleAlert data-tone="amber" />
-              ) : (
-                <CircleCheck data-tone="green" />
-              )}
-              <span className="agent-name clip">{agent.label}</span>
-              <span className="grow clip muted small" title={agent.path ?? agent.problem?.hint}>
-                {agent.path ?? `Not found. ${agent.problem?.hint ?? ""}`}
-              </span>
-            </div>
-            {agent.path && <AgentProblem agent={agent} />}
-          </li>
+          <Agent key={agent.name} agent={agent} />
         ))}
       </ul>
     </section>
+  );
+}
+
+function Agent({ agent }: { agent: AgentInfo }) {
+  const { label, path, problem } = agent;
+  if (!path) {
+    return (
+      <li>
+        <details>
+          <summary className="row">
+            <CircleDashed data-tone="grey" />
+            <span className="grow clip">{label}</span>
+            <span className="muted small">
+              Not found · <u>how to install</u>
+            </span>
+          </summary>
+          <p className="muted small">
+            <Prose text={problem?.hint ?? ""} />
+          </p>
+        </details>
+      </li>
+    );
+  }
+  return (
+    <li>
+      <div className="row">
+        {problem ? <CircleAlert data-tone="amber" /> : <CircleCheck data-tone="green" />}
+        <span className="agent-name clip">{label}</span>
+        <span className="clip muted small" title={path}>
+          {path}
+        </span>
+      </div>
+      <AgentProblem agent={agent} />
+    </li>
   );
 }

@@ -22,13 +22,9 @@ export function Welcome({ home, asked, onAsked }: Props) {
   const [path, setPath] = useState(asked ?? "");
   const projects = useRead("projects", {}).data ?? [];
   const sample = useRequest("sample", (project) => showProject(project.path));
+  const expand = (folder: string) => folder.replace(/^~(?=\/|$)/, () => home ?? "~");
   const { mutate: open, ...opening } = useMutation({
-    mutationFn: (folder: string) =>
-      call(
-        "open_project",
-        {},
-        folder.replace(/^~(?=\/|$)/, () => home ?? "~"),
-      ),
+    mutationFn: (folder: string) => call("open_project", {}, expand(folder)),
     onSuccess: (project) => showProject(project.path),
   });
 
@@ -39,7 +35,7 @@ export function Welcome({ home, asked, onAsked }: Props) {
   }, [asked, open, onAsked]);
 
   async function browse() {
-    const picked = await pickFolder("Open a git repository");
+    const picked = await pickFolder("Open a git repository", expand(path.trim() || "~"));
     if (!picked) return;
     setPath(picked);
     open(picked);

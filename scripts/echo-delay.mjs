@@ -1,0 +1,104 @@
+// Measures key-to-echo delay in the real window: node scripts/echo-delay.mjs (after `npm test` has built it).
+//
+// Seven terminals are in the grid of a 1920x1080 window under Xvfb. Keys are pressed in one, whose
+// program echoes them. The other six are first silent, then each print 100 kB/s of coloured lines.
+// A sample ends once the frame that holds the echo has been rendered. It starts at the page's
+// keydown event or, to include the wait for a busy page, when the driver is asked to press the key.
+
+import fs from "node:fs";
+import os from "node:os";
+import { setTimeout as pause } from "node:timers/promises";
+import { runnerImport } from "vite";
+
+const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
+const { World } = await load("world.ts");
+const { openWindow } = await load("window.ts");
+
+const SAMPLES = 200;
+const BUSY = 6;
+
+const ECHO = String.raw`
+  let count = 0;
+  process.stdin.setRawMode(true).on("data", () => process.stdout.write("\rkey " + ++count + "."));
+  process.stdout.write("ready");`;
+
+const FLOOD = String.raw`
+  const fs = require("fs");
+  console.log("ready");
+  process.stdin.resume();
+  process.on("SIGUSR2", () => {
+    const start = Date.now();
+    let lines = 0;
+    const line = () => ("\x1b[3" + (1 + (lines % 6)) + "m" + ++lines + "\x1b[0m compiling ").padEnd(99, " src/module.rs") + "\n";
+    setInterval(() => {
+      let text = "";
+      while (lines < Date.now() - start) text += line();
+      process.stdout.write(text);
+    }, 10);
+    setInterval(() => fs.writeFileSync(process.env.WORLD + "/rate-" + process.pid, String(lines * 100 / (Date.now() - start))), 1000);
+  });
+  fs.appendFileSync(process.env.WORLD + "/pids", process.pid + "\n");`;
+
+/** Runs in the page. */
+function watchEchoes() {
+  const rows = document.querySelector("[aria-label=Echo] .xterm-rows");
+  let pressed;
+  let shown = 0;
+  window.echoes = [];
+  window.addEventListener("keydown", () => (pressed = Date.now()), { capture: true });
+  new MutationObserver(() => {
+    const count = Number(/key\s(\d+)\./.exec(rows.textContent)?.[1] ?? 0);
+    if (count <= shown) return;
+    shown = count;
+    // xterm writes rows in an animation frame, so a task queued from there runs after it is painted.
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => window.echoes.push({ pressed, painted: Date.now() });
+    port2.postMessage(null);
+  }).observe(rows, { childList: true, subtree: true, characterData: true });
+}
+
+async function measure(window, label) {
+  const samples = [];
+  while (samples.length < SAMPLES) {
+    const asked = Date.now();
+    await window.press("x");
+    // Uneven, like typing, and long enough that asking does not disturb most samples.
+    await pause(80 + Math.random() * 60);
+    samples.push({ asked, ...(await window.until("the echo", () => window.run(() => window.echoes.shift()))) });
+  }
+  const figures = (from) => {
+    const sorted = samples.map((sample) => sample.painted - sample[from]).sort((a, b) => a - b);
+    const at = (share) => sorted[Math.ceil(share * SAMPLES) - 1];
+    return `median ${at(0.5)} ms, p95 ${at(0.95)} ms`;
+  };
+  console.log(`${label}: from keydown ${figures("pressed")}; from the driver ${figures("asked")}`);
+}
+
+const undo = [];
+const cleanUp = (step) => undo.unshift(step);
+try {
+  const world = new World({ cleanUp });
+  world.agent("echo", `exec node -e '${ECHO}'`, "interactive");
+  world.agent("flood", `exec node -e '${FLOOD}'`, "interactive");
+  const window = await openWindow(world, { size: [1920, 1080], cleanUp });
+  await window.click("Grid");
+  await world.task("Echo", "echo");
+  for (let n = 1; n <= BUSY; n++) await world.task(`Busy ${n}`, "flood");
+  const ready = async () => (await window.texts(".xterm-rows")).filter((text) => text.includes("ready")).length;
+  await window.until("every terminal", async () => (await ready()) === BUSY + 1);
+  await window.click("", "[aria-label=Echo] .screen");
+  await window.run(watchEchoes);
+
+  console.log(
+    `${SAMPLES} keys each; ${os.availableParallelism()} cores (${os.cpus()[0].model}), load ${os.loadavg()[0]}`,
+  );
+  await measure(window, "quiet");
+  const pids = world.read(`${world.root}/pids`).trim().split("\n");
+  for (const pid of pids) process.kill(Number(pid), "SIGUSR2");
+  await window.terminalShows("compiling");
+  await measure(window, `${BUSY} busy`);
+  const rates = pids.map((pid) => Math.round(Number(fs.readFileSync(`${world.root}/rate-${pid}`, "utf8"))));
+  console.log(`the busy terminals printed ${rates.join(", ")} kB/s`);
+} finally {
+  for (const step of undo) await step();
+}

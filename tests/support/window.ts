@@ -1,0 +1,196 @@
+// The real window, on a World's scratch machine.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { onTestFinished } from "vitest";
+import { eventually, startDisplay, startSession } from "./window-driver.ts";
+import { BUILD, which } from "./world.ts";
+
+export { eventually };
+
+const APP = path.join(BUILD, "coppice-app");
+const KEYS = {
+  Tab: "\uE004",
+  Enter: "\uE007",
+  Shift: "\uE008",
+  Control: "\uE009",
+  Escape: "\uE00C",
+  Left: "\uE012",
+  Right: "\uE014",
+  Down: "\uE015",
+};
+
+export const isRunning = (pid) => {
+  try {
+    return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+};
+
+/** Opens the window. Call it after making the World, so that it is closed before the World goes. */
+export async function openWindow(
+  world,
+  { args = [world.repo], size = [1280, 800], dark = false, cleanUp = onTestFinished } = {},
+) {
+  if (!fs.existsSync(APP)) throw new Error(`This test needs ${APP}; \`npm test\` builds it.`);
+  const display = await startDisplay(...size);
+  cleanUp(display.stop);
+  // The driver does not say which process it started.
+  const launcher = world.write(
+    `${world.root}/launch`,
+    `#!/bin/sh\necho $$ >"$WORLD/app.pid"\nexec "$APP" "$@" 2>>"$WORLD/app.log"\n`,
+    0o755,
+  );
+  const session = await startSession(launcher, args, {
+    ...world.env,
+    APP,
+    DISPLAY: display.name,
+    GTK_THEME: dark ? "Adwaita:dark" : "Adwaita",
+    // Or the window would look for the desktop of whoever runs the tests.
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    NO_AT_BRIDGE: "1",
+  });
+  const window = new Window(session, Number(world.read(`${world.root}/app.pid`)), display.name);
+  cleanUp(() => window.kill());
+  await window.resize(...size);
+  await window.sees("", ".welcome, .workspace, [role=alert]");
+  return window;
+}
+
+class Window {
+  constructor(session, pid, display) {
+    Object.assign(this, { session, pid, display });
+  }
+
+  /** Runs a function in the page. It sees nothing of the test but its arguments. */
+  run(fn, ...args) {
+    return this.session.send("/execute/sync", { script: `return (${fn})(...arguments)`, args });
+  }
+
+  resize(width, height) {
+    return this.session.send("/window/rect", { width, height });
+  }
+
+  texts(selector) {
+    return this.run(
+      (selector) => [...document.querySelectorAll(selector)].map((node) => node.innerText.trim()),
+      selector,
+    );
+  }
+
+  async until(what, look) {
+    try {
+      return await eventually(what, look);
+    } catch (error) {
+      error.message += `. The window shows:\n${await this.texts("body").catch(String)}`;
+      throw error;
+    }
+  }
+
+  /** Waits until something that matches `selector` shows `text`. */
+  sees(text, selector = "body") {
+    const shows = (shown) => shown.replaceAll("\u00a0", " ").includes(text);
+    return this.until(`“${text}” in ${selector}`, async () => (await this.texts(selector)).some(shows));
+  }
+
+  seesNo(selector) {
+    return this.until(`${selector} to go`, async () => (await this.texts(selector)).length === 0);
+  }
+
+  terminalShows(text) {
+    return this.sees(text, ".xterm-rows");
+  }
+
+  /** Waits for an enabled control whose label, or else text, starts with `name`. */
+  async find(name, selector = "button, [role=treeitem], [role=menuitem], [role=option]") {
+    const look = (name, selector) =>
+      [...(document.querySelector("[role=dialog]") ?? document).querySelectorAll(selector)].find(
+        (node) =>
+          !node.disabled &&
+          (node.getAttribute("aria-label") ?? node.labels?.[0]?.innerText ?? node.innerText).trim().startsWith(name),
+      );
+    const found = await this.until(`“${name}”`, () => this.run(look, name, selector));
+    return `/element/${Object.values(found)[0]}`;
+  }
+
+  async click(name, selector) {
+    await this.until(`a click on “${name}”`, async () => {
+      await this.session.send(`${await this.find(name, selector)}/click`, {});
+      return true;
+    });
+  }
+
+  async fill(name, text) {
+    await this.click(name, "input, textarea");
+    await this.press("Control+a");
+    await this.type(text);
+  }
+
+  /** WebKit's driver cannot work a native menu, so this chooses as the menu would. */
+  choose(name, value) {
+    const set = (name, value) => {
+      const select = [...document.querySelectorAll("select")].find((node) => node.labels[0].innerText.startsWith(name));
+      select.value = value;
+      select.dispatchEvent(new Event("change", { bubbles: true }));
+      return select.value === value;
+    };
+    return this.until(`“${value}” in “${name}”`, () => this.run(set, name, value));
+  }
+
+  /** Types into whatever has the focus. */
+  async type(text) {
+    const focused = Object.values(await this.session.send("/element/active"))[0];
+    await this.session.send(`/element/${focused}/value`, { text: text.replaceAll("\n", KEYS.Enter) });
+  }
+
+  /** Presses keys such as "a", "Enter" or "Control+Shift+k", one after another. */
+  async press(...chords) {
+    for (const chord of chords) {
+      const keys = chord.split("+").map((key) => KEYS[key] ?? key);
+      const actions = [
+        ...keys.map((value) => ({ type: "keyDown", value })),
+        ...keys.toReversed().map((value) => ({ type: "keyUp", value })),
+      ];
+      await this.session.send("/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+    }
+  }
+
+  /** Runs a command from the palette. */
+  async command(name) {
+    await this.press("Control+Shift+k");
+    await this.sees("", ".palette :focus");
+    await this.type(name);
+    await this.sees(name, ".palette [aria-selected=true]");
+    await this.press("Enter");
+    await this.seesNo(".palette");
+  }
+
+  async focusTerminal() {
+    await this.click("", "[data-standing=live]");
+    await this.sees("", ".xterm :focus");
+  }
+
+  /** For what is outside the page, where WebDriver does not reach. */
+  xdotool(...args) {
+    return execFileSync(which("xdotool"), args, { env: { DISPLAY: this.display }, encoding: "utf8" }).trim();
+  }
+
+  async screenshot(file) {
+    fs.writeFileSync(file, Buffer.from(await this.session.send("/screenshot"), "base64"));
+  }
+
+  exited() {
+    return eventually("the app to exit", () => !isRunning(this.pid));
+  }
+
+  /** Ends the app as a crash would. */
+  async kill() {
+    if (this.killed) return;
+    this.killed = true;
+    if (isRunning(this.pid)) process.kill(this.pid, "SIGKILL");
+    await this.exited();
+    await this.session.stop();
+  }
+}

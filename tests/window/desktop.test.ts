@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { openWindow } from "../support/window.ts";
+import { World } from "../support/world.ts";
+
+test("a bad path on the command line is explained, and the folder picker opens a repository", async () => {
+  const world = new World();
+  const window = await openWindow(world, { args: [world.bin] });
+  await window.sees("git repository", "[role=alert]");
+  expect(await world.api("projects")).toEqual([]);
+
+  await window.fill("Repository path", world.repo);
+  await window.click("Choose folder");
+  const picker = () => window.xdotool("search", "--onlyvisible", "--name", "Open a git repository");
+  window.xdotool("windowfocus", "--sync", await window.until("the picker", picker));
+  // The picker starts at the typed path, and its Open button works once that is listed.
+  await window.until("the project", async () => {
+    window.xdotool("key", "alt+o");
+    return (await window.texts(".switcher")).includes("shop");
+  });
+});
+
+test("text is copied from a terminal and pasted into it", async () => {
+  const world = new World();
+  world.agent("echo", `echo marmalade; read line; echo "pasted $line"; read`, "interactive");
+  await world.task("Echo", "echo");
+  const window = await openWindow(world);
+  await window.terminalShows("marmalade");
+
+  const { x, y } = await window.run(() => document.querySelector(".xterm-rows").getBoundingClientRect().toJSON());
+  window.xdotool(
+    "mousemove",
+    `${Math.round(x) + 20}`,
+    `${Math.round(y) + 8}`,
+    "click",
+    "--repeat",
+    "2",
+    "--delay",
+    "1",
+    "1",
+  );
+  await window.sees("", ".xterm-selection div");
+  await window.press("Control+Shift+c", "Control+Shift+v");
+  await window.until("the paste", async () => /marmalade\s+marmalade/.test(await window.texts(".xterm-rows")));
+  await window.press("Enter");
+  await window.terminalShows("pasted marmalade");
+});

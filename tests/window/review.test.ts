@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { openWindow } from "../support/window.ts";
+import { World } from "../support/world.ts";
+
+const WRITER = `n=$(sed -n 's/^Write file \\(.*\\)\\.$/\\1/p' "$1"); grep Carefully "$1" > "file-$n.txt"`;
+
+test("import plans, watch the tree, review, approve: the work lands on main", async () => {
+  const world = new World();
+  world.plans(10);
+  world.agent("writer", `until test -e "$WORLD/go"; do sleep 0.05; done; ${WRITER}`);
+  const before = world.git("rev-parse", "main");
+  const window = await openWindow(world);
+
+  await window.click("Import plans");
+  await window.sees("1.10 Step", ".plan-list");
+  expect((await window.texts(".plan-list [role=listitem]")).slice(-2)).toEqual(["1.9 Step", "1.10 Step"]);
+  await window.fill("Instruction", "Carefully do {title}");
+  await window.sees("Carefully do 1.1 Step", ".example");
+  await window.choose("Agent", "writer");
+  await window.fill("Max parallel", "2");
+  await window.click("Start 10 tasks");
+
+  await window.sees("2 of 2 slots", "[role=tree]");
+  await window.sees("8 queued", "[role=tree]");
+  await window.click("Move 1.10 Step to the front");
+  await world.until(({ tasks }) => tasks.find(({ state }) => state === "queued").title === "1.10 Step");
+  await window.click("Run more at once");
+  await window.sees("3 of 3 slots", "[role=tree]");
+  await window.sees("1.10 Step", "[role=treeitem]");
+  await window.click("Pause the queue");
+  await window.sees("paused", "[role=tree]");
+
+  world.write(`${world.root}/go`, "");
+  await window.sees("3 to review", ".header");
+  await window.until("the count in the title", () => window.xdotool("search", "--name", String.raw`^\(3\) shop`));
+  expect(world.git("rev-parse", "main")).toBe(before);
+
+  await window.press("r");
+  for (let left = 3; left > 0; left--) {
+    await window.sees(`1 of ${left}`, ".queue-list");
+    const [title] = await window.texts("main h1");
+    await window.sees(`Carefully do ${title}`, ".diff-line.added");
+    await window.find("Approve");
+    await window.press("a");
+  }
+  await window.sees("Nothing to review");
+  await window.sees("3/10", ".header");
+  expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual([
+    "README.md",
+    "file-1.txt",
+    "file-10.txt",
+    "file-2.txt",
+  ]);
+  expect(world.read("file-10.txt")).toBe("Carefully do 1.10 Step\n");
+
+  await window.press("p");
+  await window.sees("Left out", ".plan-list");
+  await window.sees("Start 0 tasks", "button:disabled");
+});
+
+test("requested changes reach the agent, and its next submission is the one that lands", async () => {
+  const world = new World();
+  world.agent("writer", `if grep -q louder "$1"; then echo HELLO; else echo hello; fi > greeting.txt`);
+  await world.task("Greet", "writer", "--check", "cat greeting.txt");
+  const window = await openWindow(world);
+
+  await window.click("Review");
+  await window.sees("hello", ".diff-line.added");
+  await window.sees("Check passed");
+  await window.press("c");
+  await window.fill("What should change", "Say it louder");
+  await window.click("Send back");
+
+  await window.sees("Submission 2");
+  await window.sees("HELLO", ".diff-line.added");
+  await window.click("Approve");
+  await window.sees("1/1", ".header");
+  expect(world.git("show", "main:greeting.txt")).toBe("HELLO");
+});
