@@ -5,7 +5,6 @@
 // A sample ends once the frame that holds the echo has been rendered. It starts at the page's
 // keydown event or, to include the wait for a busy page, when the driver is asked to press the key.
 
-import fs from "node:fs";
 import os from "node:os";
 import { setTimeout as pause } from "node:timers/promises";
 import { runnerImport } from "vite";
@@ -35,7 +34,7 @@ const FLOOD = String.raw`
       while (lines < Date.now() - start) text += line();
       process.stdout.write(text);
     }, 10);
-    setInterval(() => fs.writeFileSync(process.env.WORLD + "/rate-" + process.pid, String(lines * 100 / (Date.now() - start))), 1000);
+    setInterval(() => fs.appendFileSync(process.env.WORLD + "/rate-" + process.pid, " " + Math.round(lines * 100 / (Date.now() - start))), 1000);
   });
   fs.appendFileSync(process.env.WORLD + "/pids", process.pid + "\n");`;
 
@@ -97,7 +96,7 @@ try {
   for (const pid of pids) process.kill(Number(pid), "SIGUSR2");
   await window.terminalShows("compiling");
   await measure(window, `${BUSY} busy`);
-  const rates = pids.map((pid) => Math.round(Number(fs.readFileSync(`${world.root}/rate-${pid}`, "utf8"))));
+  const rates = pids.map((pid) => world.read(`${world.root}/rate-${pid}`).split(" ").at(-1));
   console.log(`the busy terminals printed ${rates.join(", ")} kB/s`);
 } finally {
   for (const step of undo) await step();

@@ -89,18 +89,33 @@ async fn read(from: impl AsyncRead + Unpin, output: mpsc::Sender<Frame>) {
 
 async fn show(mut printed: mpsc::Receiver<Frame>, drawn: Arc<Notify>, send: impl Fn(Vec<u8>) -> bool) {
     while let Some(first) = printed.recv().await {
-        let mut batch = first.encode();
-        while batch.len() < BATCH_BYTES
-            && let Ok(frame) = printed.try_recv()
-        {
-            batch.extend(frame.encode());
-        }
-        if !send(batch) {
+        if !send(batch(first, &mut printed)) {
             return;
         }
         drawn.notified().await;
     }
     send(Vec::new());
+}
+
+/// Output is joined into one frame, since xterm may redraw between any two writes.
+fn batch(mut last: Frame, printed: &mut mpsc::Receiver<Frame>) -> Vec<u8> {
+    let mut batch = Vec::new();
+    while let Ok(next) = printed.try_recv() {
+        let unencoded = match (&mut last, next) {
+            (Frame::Bytes(bytes) | Frame::Snapshot(_, bytes), Frame::Bytes(more)) => {
+                bytes.extend_from_slice(&more);
+                bytes.len()
+            }
+            (_, next) => {
+                batch.extend(std::mem::replace(&mut last, next).encode());
+                0
+            }
+        };
+        if batch.len() + unencoded >= BATCH_BYTES {
+            break;
+        }
+    }
+    [batch, last.encode()].concat()
 }
 
 #[tauri::command]
@@ -143,10 +158,11 @@ mod tests {
             output.send(frame(text)).await.unwrap();
             tokio::task::yield_now().await;
         }
+        output.send(Frame::End).await.unwrap();
         assert!(batches.is_empty());
 
         drawn.notify_one();
-        assert_eq!(batches.recv().await.unwrap(), [frame("b").encode(), frame("c").encode()].concat());
+        assert_eq!(batches.recv().await.unwrap(), [frame("bc").encode(), Frame::End.encode()].concat());
         drop(output);
         drawn.notify_one();
         assert!(batches.recv().await.unwrap().is_empty());

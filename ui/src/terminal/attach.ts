@@ -5,34 +5,35 @@ import type { Terminal } from "@xterm/xterm";
 import { openTerminal, type Port, type Size } from "../api/tauri";
 import { frames } from "./frames";
 
-export type Screen = Pick<Terminal, "write" | "reset" | "resize" | "onData" | "onBinary">;
+export type Screen = Pick<Terminal, "write" | "resize" | "onData" | "onBinary">;
 export type Standing = { kind: "opening" | "live" | "ended" | "lost" } | { kind: "failed"; error: unknown };
 export type Attachment = { wish(size: Size): void; close(): void };
 
 type Options = {
   task: string;
   repo: string;
-  /** Awaited before each batch of output is drawn. */
+  /** Awaited before each batch of output but the first is drawn. */
   turn(): Promise<void> | undefined;
   onStanding(standing: Standing): void;
 };
 
+const FULL_RESET = "\x1bc";
+
 export function attach(screen: Screen, { task, repo, turn, onStanding }: Options): Attachment {
   let closed = false;
   let ended = false;
-  const written = () => new Promise<void>((resolve) => screen.write("", resolve));
+  let first = true;
 
   async function draw(batch: Uint8Array, port: Port) {
-    await turn();
+    if (!first) await turn();
+    first = false;
     if (closed) return;
     if (batch.length === 0) return ended || onStanding({ kind: "lost" });
     for (const frame of frames(batch)) {
       if (frame.kind === "snapshot") {
-        // Writes are queued and a reset is not, so earlier output must be drawn first.
-        await written();
-        if (closed) return;
-        screen.reset();
         screen.resize(frame.size.cols, frame.size.rows);
+        // Queued behind earlier output, unlike `reset()`, and with no blank frame before the new screen.
+        screen.write(FULL_RESET);
         onStanding({ kind: "live" });
       }
       if (frame.kind === "end") {
@@ -40,7 +41,7 @@ export function attach(screen: Screen, { task, repo, turn, onStanding }: Options
         onStanding({ kind: "ended" });
       } else screen.write(frame.bytes);
     }
-    await written();
+    await new Promise<void>((resolve) => screen.write("", resolve));
     await port.ack();
   }
 
