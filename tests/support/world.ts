@@ -49,7 +49,10 @@ export class World {
     this.write(`${this.env.HOME}/.gitconfig`, "[user]\nname = Test\nemail = test@example.com\n");
     this.git("init", "-q", "-b", "main", ...init);
     this.commit({ "README.md": "# Shop\n" });
-    cleanUp(() => this.destroy());
+    cleanUp(async (context) => {
+      if (context?.task.result?.state === "fail") await this.#explain();
+      await this.destroy();
+    });
   }
 
   /** `file` is absolute, or relative to the repository. */
@@ -201,6 +204,16 @@ export class World {
     } catch (error) {
       if (error.code !== "ECONNRESET") throw error;
     }
+  }
+
+  /** Prints what a failed test left, since the folder is about to go. */
+  async #explain() {
+    if (!fs.existsSync(`${this.home}/coppice.db`)) return;
+    const print = async (...args) => (await this.run(args)).stdout.replace(/\n{3,}/g, "\n\n").replace(/─{10,}/g, "──").slice(-1800);
+    const tasks = JSON.parse((await this.run(["list", "--json"])).stdout);
+    const parts = [await print("list"), await print("inbox")];
+    for (const { id } of tasks.slice?.(0, 2) ?? []) parts.push(await print("show", id), await print("read", id, "--screen"));
+    console.log([...parts, this.exists(`${this.home}/engine.log`) && this.read(`${this.home}/engine.log`)].join("\n"));
   }
 
   async destroy() {

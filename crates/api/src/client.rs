@@ -24,7 +24,7 @@ impl Client {
     /// Acts as the task that this process runs in, if any, and otherwise as the human.
     pub fn from_env(home: Home, repo: Option<String>) -> Self {
         let origin = Origin {
-            token: std::env::var(env::TOKEN).ok(),
+            token: std::env::var(env::TOKEN).ok().filter(|token| !token.is_empty()),
             automated: std::env::var_os(env::TASK).is_some(),
             repo,
             search_path: std::env::var("PATH").ok(),

@@ -44,7 +44,7 @@ pub fn line(task: &Task) -> String {
     let notes = [
         task.slots.map(slots),
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
-        task.usage.cost_usd.map(|cost| format!("${cost:.2}")),
+        task.usage.cost_usd.map(dollars),
         quiet.map(|seconds| format!("quiet for {}", span(seconds))),
         task.reason.as_ref().map(|reason| text::one_line(reason, 100)),
     ];
@@ -86,10 +86,7 @@ pub fn usage(usage: Usage) -> Option<String> {
         .input_tokens
         .zip(usage.output_tokens)
         .map(|(input, output)| format!("{input} tokens in, {output} out"));
-    tokens
-        .into_iter()
-        .chain(usage.cost_usd.map(|cost| format!("${cost:.2}")))
-        .reduce(|tokens, cost| format!("{tokens}, {cost}"))
+    tokens.into_iter().chain(usage.cost_usd.map(dollars)).reduce(|tokens, cost| format!("{tokens}, {cost}"))
 }
 
 pub fn receipt(message: &Message) -> String {
@@ -110,4 +107,8 @@ pub fn span(seconds: i64) -> String {
         60..3600 => format!("{}m", seconds / 60),
         _ => format!("{}h {}m", seconds / 3600, seconds % 3600 / 60),
     }
+}
+
+pub fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.005 { "under $0.01".into() } else { format!("${cost:.2}") }
 }

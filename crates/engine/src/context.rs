@@ -119,8 +119,10 @@ impl Context {
             Some(task) => task,
             None => {
                 let project = self.project().await?;
-                let found = self.store.read().await?.tasks_like(&project.id, reference).await?;
-                pick(reference, found)?
+                // "1.9" and "1-9" both mean 1-9-export, and not 1-90-import.
+                let words = names::words(reference).join("-") + "-";
+                let found = self.store.read().await?.tasks_like(&project.id, reference, &words).await?;
+                pick(reference, &words, found)?
             }
         };
         self.check_reach(&task).await?;
@@ -156,14 +158,16 @@ pub fn project_of(repo: &Repo) -> ProjectRow {
     project
 }
 
-fn pick(reference: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {
-    let exact =
-        |task: &TaskRow| [&task.name, &task.title, &task.branch].iter().any(|text| *text == reference);
-    if found.iter().any(|task| task.name == reference) {
-        found.retain(|task| task.name == reference);
-    } else if found.iter().any(exact) {
-        found.retain(exact);
-    }
+fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {
+    let closeness = |task: &TaskRow| {
+        (
+            task.name == reference,
+            task.title == reference || task.branch == reference,
+            task.name.starts_with(words),
+        )
+    };
+    let closest = found.iter().map(closeness).max();
+    found.retain(|task| Some(closeness(task)) == closest);
     let shown = text::one_line(reference, 60);
     match <[TaskRow; 1]>::try_from(found) {
         Ok([task]) => Ok(task),

@@ -6,6 +6,8 @@ use std::sync::atomic::AtomicI64;
 use coppice_api::calls::GetTask;
 use coppice_api::{Client, Error, Result, env};
 use coppice_core::Role;
+use coppice_terminal::Holder;
+use coppice_terminal::protocol::Request;
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
@@ -28,7 +30,13 @@ pub struct Server {
 impl Server {
     pub async fn new(mut client: Client) -> Result<Self> {
         client.origin.automated = true;
-        let audience = match std::env::var(env::TASK).ok().filter(|_| client.origin.token.is_some()) {
+        let audience = match std::env::var(env::TASK).ok() {
+            Some(_) if client.origin.token.is_none() => {
+                return Err(Error::invalid(
+                    "This task's token did not reach `coppice mcp`",
+                    "Have the agent pass COPPICE_TOKEN on to its MCP servers.",
+                ));
+            }
             Some(task) => match client.call_again(GetTask { task }).await?.task.role {
                 Role::Worker => Audience::Worker,
                 Role::Coordinator => Audience::Coordinator,
@@ -73,6 +81,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        // A start-up hook may be holding the agent's first turn until it has these.
+        if let Some(holder) = Holder::own() {
+            let _ = holder.ask(Request::Latch { open: true }).await;
+        }
         let describe = |tool: tools::Entry| {
             let annotations = ToolAnnotations::new()
                 .read_only(tool.effect == Effect::Reads)

@@ -22,6 +22,11 @@ impl Holder {
         Self { socket }
     }
 
+    /// The holder of the program that this process is part of.
+    pub fn own() -> Option<Self> {
+        std::env::var_os(crate::HOLDER_VARIABLE).map(|socket| Self::at(socket.into()))
+    }
+
     pub async fn ask(&self, request: Request) -> io::Result<Reply> {
         let exchange = async { Frame::receive(&mut self.open(request).await?).await?.parse() };
         tokio::time::timeout(PATIENCE, exchange).await?

@@ -69,6 +69,10 @@ pub enum Request {
     /// Stop, unless that would interrupt a turn or lose a draft.
     Park,
     Revive,
+    /// One of the program's helpers waits, for a few seconds at most, until another opens the latch.
+    Latch {
+        open: bool,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -90,7 +90,7 @@ pub struct Spawn {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct StartSample {
-    /// Leave out the plan whose agent asks the human a question.
+    /// Be quick, and ask the human nothing.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub unattended: bool,

@@ -5,7 +5,7 @@ pub mod hook;
 pub mod relay;
 pub mod scripted;
 
-use coppice_api::{Error, Result, env};
+use coppice_api::{Error, Result};
 use coppice_engine::agents::{self, Cli, Heard, Note};
 use coppice_terminal::Holder;
 use coppice_terminal::protocol::Request;
@@ -24,10 +24,16 @@ fn cli(name: &str) -> Result<&'static dyn Cli> {
 }
 
 /// Passes facts to the task's holder, which keeps them whether or not an engine is running.
-async fn tell(Heard { phase, note, .. }: Heard) {
+async fn tell(Heard { phase, note, await_tools, .. }: Heard) {
+    let Some(holder) = Holder::own() else { return };
     let note =
         Some(note).filter(|note| *note != Note::default()).and_then(|note| serde_json::to_value(note).ok());
-    if let Some(socket) = std::env::var_os(env::HOLDER).filter(|_| phase.is_some() || note.is_some()) {
-        let _ = Holder::at(socket.into()).ask(Request::Tell { phase, note }).await;
+    if phase.is_some() || note.is_some() {
+        let _ = holder.ask(Request::Tell { phase, note }).await;
+    }
+    if await_tools {
+        let _ = holder.ask(Request::Latch { open: false }).await;
+        // The list has been sent, and nothing says when the CLI has taken it in.
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     }
 }

@@ -100,6 +100,10 @@ async fn work(tools: &Tools, prompt: &str) -> Result<PathBuf> {
         .unwrap_or("The scripted agent found no page in its prompt.\n")
         .to_owned();
     step("Read the plan").await;
+    for second in 1..between("Take ", " s over it").and_then(|seconds| seconds.parse().ok()).unwrap_or(1) {
+        println!("  {}", paint(DIM, format!("Pretending to think ({second} s)")));
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
     for (lead, to) in [("Ask the user: ", "human"), ("Ask the coordinator: ", "parent")] {
         let Some((question, options)) = between(lead, ")").and_then(|asked| asked.split_once(" (")) else {
             continue;

@@ -38,7 +38,8 @@ fn describe(overview: &Overview, all: bool) -> String {
         let members: Vec<_> =
             roots.iter().copied().filter(|task| task.batch.as_ref() == Some(&batch.id)).collect();
         if !members.is_empty() {
-            let cost = batch.usage.cost_usd.map(|cost| format!(" · ${cost:.2}")).unwrap_or_default();
+            let cost =
+                batch.usage.cost_usd.map(|cost| format!(" · {}", show::dollars(cost))).unwrap_or_default();
             lines.push(format!(
                 "{}  {}",
                 paint(BOLD, &batch.title),

@@ -1,6 +1,38 @@
 //! One file for each verb. A verb's help is the comment on its arguments.
 
+mod adopt;
+mod answer;
+mod approve;
+mod ask;
+mod attach;
+mod call;
+mod close;
+mod completions;
+mod deliver;
+mod demo;
+mod diff;
+mod dismiss;
+mod doctor;
+mod engine;
+mod finish;
+mod inbox;
+mod list;
+mod mcp;
+mod new;
 mod options;
+mod queue;
+mod read;
+mod report;
+mod request_changes;
+mod restore;
+mod resume;
+mod run;
+mod send;
+mod serve;
+mod setup;
+mod show_task;
+mod stop;
+mod wait;
 
 use clap::Subcommand;
 use coppice_api::{Error, Result, Task};
@@ -9,8 +41,6 @@ use crate::{App, inner, output, show};
 
 macro_rules! verbs {
     ($($variant:ident: $file:ident),+ $(,)?) => {
-        $(mod $file;)+
-
         #[derive(Subcommand)]
         pub enum Verb {
             $($variant($file::Args),)+

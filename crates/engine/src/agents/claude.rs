@@ -8,6 +8,7 @@ use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
+use super::menu::{self, Keys, Menu};
 
 pub struct Claude;
 
@@ -20,7 +21,7 @@ impl Cli for Claude {
             package: "@anthropic-ai/claude-code",
             folder: ("CLAUDE_CONFIG_DIR", ".claude"),
             unguarded: &["--dangerously-skip-permissions", "bypassPermissions"],
-            cannot_fork: None,
+            fork: Forking::WithUsage,
         }
     }
 
@@ -29,14 +30,17 @@ impl Cli for Claude {
         let server =
             json!({ "command": launch.coppice, "args": ["mcp"], "alwaysLoad": true, "timeout": 120_000 });
         call.push(["--mcp-config", &json!({ "mcpServers": { "coppice": server } }).to_string()]);
-        call.push(["--allowedTools", "mcp__coppice", "--add-dir", &launch.files.to_string_lossy()]);
+        // Not `--add-dir`, which opens a trust dialog at every start.
+        let allowed = [format!("Read(/{}/**)", launch.files.display())];
+        call.push(["--allowedTools", "mcp__coppice"]);
         // The hooks that give a phase are a fallback, for versions that send no OSC 7501.
         let hook = json!([{ "hooks": [{ "type": "command", "command": "\"$COPPICE_HOME/bin/coppice\" hook claude" }] }]);
         let events =
             ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"];
+        let hooks = HashMap::from(events.map(|event| (event, &hook)));
         call.push([
             "--settings",
-            &json!({ "hooks": HashMap::from(events.map(|event| (event, &hook))) }).to_string(),
+            &json!({ "hooks": hooks, "permissions": { "allow": allowed } }).to_string(),
         ]);
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
         match launch.conversation {
@@ -74,7 +78,8 @@ impl Cli for Claude {
             (note.session, note.transcript) =
                 (string(&payload["session_id"]), string(&payload["transcript_path"]));
         }
-        Heard { phase, note, shown: None }
+        // Left to itself, it sends its first request before its MCP servers have connected.
+        Heard { phase, note, shown: None, await_tools: payload["hook_event_name"] == "SessionStart" }
     }
 
     fn event(&self, event: &Value) -> Heard {
@@ -109,6 +114,11 @@ impl Cli for Claude {
             _ => {}
         }
         heard
+    }
+
+    fn menu(&self, screen: &str) -> Option<Menu> {
+        menu::numbered(screen, Some('❯'), Keys::Number)
+            .or_else(|| menu::pointed(screen, '❯', "enter to confirm"))
     }
 
     fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {

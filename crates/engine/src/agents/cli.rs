@@ -8,7 +8,7 @@ use coppice_terminal::Phase;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::menu::{self, Choice};
+use super::menu::Menu;
 
 /// The variables that `coppice mcp` and `coppice hook` need from the agent that starts them.
 pub(super) const PASSED_ON: [&str; 4] = [env::HOME, env::TASK, env::TOKEN, env::HOLDER];
@@ -37,10 +37,8 @@ pub trait Cli: Sync {
         None
     }
 
-    /// The answers that the dialog on `screen` offers.
-    fn choices(&self, screen: &str) -> Vec<Choice> {
-        menu::numbered(screen)
-    }
+    /// The menu at the bottom of `screen`, if there is one.
+    fn menu(&self, screen: &str) -> Option<Menu>;
 
     fn one_time_step(&self, _folder: &Path, _coppice: &Path) -> Option<OneTimeStep> {
         None
@@ -57,8 +55,16 @@ pub struct About {
     pub folder: (&'static str, &'static str),
     /// Arguments that turn its permission prompts off.
     pub unguarded: &'static [&'static str],
-    /// Why it cannot fork a conversation into another worktree, if it cannot.
-    pub cannot_fork: Option<&'static str>,
+    pub fork: Forking,
+}
+
+#[derive(PartialEq)]
+pub enum Forking {
+    /// The fork's transcript starts with the original's turns, usage and all.
+    WithUsage,
+    Fresh,
+    /// It cannot fork a conversation into another worktree, for this reason.
+    Unable(&'static str),
 }
 
 pub struct Launch<'a> {
@@ -101,6 +107,8 @@ pub struct Heard {
     pub note: Note,
     /// What to show in the terminal for a print-mode event.
     pub shown: Option<String>,
+    /// The hook should hold the CLI up until it has listed its MCP tools.
+    pub await_tools: bool,
 }
 
 /// Facts that travel through the holder's record to the engine.
@@ -121,6 +129,8 @@ pub struct Digest {
     /// Who said what.
     pub text: String,
     pub reply: Option<String>,
+    /// What the last turn failed with.
+    pub error: Option<String>,
     pub usage: Usage,
 }
 

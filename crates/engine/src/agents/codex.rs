@@ -10,6 +10,7 @@ use coppice_core::Mode;
 use serde_json::{Value, json};
 
 use super::cli::*;
+use super::menu::{self, Keys, Menu};
 
 pub struct Codex;
 
@@ -22,7 +23,7 @@ impl Cli for Codex {
             package: "@openai/codex",
             folder: ("CODEX_HOME", ".codex"),
             unguarded: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "danger-full-access"],
-            cannot_fork: None,
+            fork: Forking::WithUsage,
         }
     }
 
@@ -68,6 +69,11 @@ impl Cli for Codex {
         heard
     }
 
+    fn menu(&self, screen: &str) -> Option<Menu> {
+        // A number chooses in some of its dialogs, and only moves the pointer in others.
+        menu::numbered(screen, Some('›'), Keys::ArrowsAndEnter)
+    }
+
     fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
         let mut digest = Digest::default();
         for record in records {
@@ -75,6 +81,9 @@ impl Cli for Codex {
             match (payload["type"].as_str(), payload["role"].as_str()) {
                 (Some("message"), Some(role @ ("user" | "assistant"))) => {
                     digest.said(role == "assistant", &words(&payload["content"]))
+                }
+                (Some("task_complete"), _) => {
+                    digest.error = string(&payload["error"]["message"]).or(string(&payload["error"]))
                 }
                 (Some("token_count"), _) if payload["info"].is_object() => {
                     let used = &payload["info"]["total_token_usage"];

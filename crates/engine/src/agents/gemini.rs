@@ -10,6 +10,7 @@ use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
+use super::menu::{self, Keys, Menu};
 
 pub struct Gemini;
 
@@ -25,7 +26,7 @@ impl Cli for Gemini {
             package: "@google/gemini-cli",
             folder: ("GEMINI_CLI_HOME", ""),
             unguarded: &["--yolo", "-y", "yolo"],
-            cannot_fork: None,
+            fork: Forking::Fresh,
         }
     }
 
@@ -33,8 +34,8 @@ impl Cli for Gemini {
         let mut call = Invocation::default();
         let policy = launch.files.with_file_name("gemini-policy.toml");
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
-        call.push(["--skip-trust", "--policy", &policy.to_string_lossy()]);
-        call.push(["--include-directories", &launch.files.to_string_lossy()]);
+        call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
+        call.push(["--policy", &policy.to_string_lossy()]);
         call.files.push((policy, POLICY.into()));
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
         match launch.conversation {
@@ -87,6 +88,10 @@ impl Cli for Gemini {
         heard
     }
 
+    fn menu(&self, screen: &str) -> Option<Menu> {
+        menu::numbered(screen, Some('●'), Keys::Number)
+    }
+
     fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
         let mut digest = Digest::default();
         // A message is written again each time that it grows.
@@ -111,14 +116,14 @@ impl Cli for Gemini {
         let settings = PASSED_ON.map(
             |name| json!({ "name": name, "description": "Set by Coppice for each task", "envVar": name }),
         );
-        let server = json!({ "command": coppice, "args": ["mcp", "--task-only"] });
+        let server = json!({ "command": coppice, "args": ["mcp", "--task-only"], "env": { "COPPICE_TOKEN": "${COPPICE_TOKEN}" } });
         let manifest = json!({ "name": "coppice", "version": "1.0.0", "settings": settings, "mcpServers": { "coppice": server } });
         let command = r#"[ -z "$COPPICE_HOLDER" ] || "$COPPICE_HOME/bin/coppice" hook gemini"#;
         let hook = json!([{ "hooks": [{ "type": "command", "command": command }] }]);
         let hooks = json!({ "hooks": BTreeMap::from(["BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
         Some(OneTimeStep {
             explanation: format!(
-                "Coppice adds an extension at {}, which acts only inside Coppice tasks, and starts Gemini with --skip-trust in their worktrees",
+                "Coppice adds an extension at {}, which acts only inside Coppice tasks, and has Gemini trust their worktrees without asking",
                 folder.display()
             ),
             files: vec![

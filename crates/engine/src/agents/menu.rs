@@ -1,5 +1,16 @@
-//! Reads the answers that a dialog offers from the screen. This never decides *whether* a
-//! dialog is open; only the program's own reports do.
+//! Reads the menu at the bottom of a screen. A program's own reports decide whether a dialog is
+//! open; this only says what the dialog offers, or warns that typing may not be safe.
+
+/// A menu further up than this many lines of text has been answered already.
+const FOOTER_LINES: usize = 8;
+const QUESTION_LINES: usize = 6;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Menu {
+    /// The lines just above it.
+    pub question: String,
+    pub choices: Vec<Choice>,
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Choice {
@@ -7,35 +18,111 @@ pub struct Choice {
     pub keys: Vec<String>,
 }
 
-/// The last list on the screen that counts up from 1.
-pub fn numbered(screen: &str) -> Vec<Choice> {
-    let mut choices = Vec::new();
-    let recent: Vec<_> = screen.lines().rev().take(40).collect();
-    for line in recent.into_iter().rev() {
-        let line = line.trim_matches(|c: char| c.is_whitespace() || "│┃|❯›>●○".contains(c));
-        let Some((number, label)) = line.split_once(". ").or(line.split_once(") ")) else { continue };
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keys {
+    /// The number chooses, with no Enter.
+    Number,
+    NumberAndEnter,
+    ArrowsAndEnter,
+}
+
+fn recent(screen: &str) -> Vec<&str> {
+    let unboxed =
+        screen.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || "│┃╭╮╰╯─".contains(c)));
+    let mut lines: Vec<_> = unboxed.filter(|line| !line.is_empty()).rev().take(40).collect();
+    lines.reverse();
+    lines
+}
+
+/// The last list that counts up from 1. With a `pointer`, one of its lines must start with that.
+pub fn numbered(screen: &str, pointer: Option<char>, keys: Keys) -> Option<Menu> {
+    let lines = recent(screen);
+    let mut items = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let item = line.trim_start_matches(|c: char| c == ' ' || "❯›>●○".contains(c));
+        let Some((number, label)) = item.split_once(". ").or(item.split_once(") ")) else { continue };
         if number == "1" {
-            choices.clear();
+            items.clear();
         }
-        if number.len() == 1 && number.parse() == Ok(choices.len() + 1) {
+        if number.len() == 1 && number.parse() == Ok(items.len() + 1) {
             // A description may follow in a second column.
-            let label = label.trim().split("  ").next().unwrap_or(label).to_owned();
-            choices.push(Choice { label, keys: vec![number.to_owned()] });
+            items.push((at, label.trim().split("  ").next().unwrap_or(label)));
         }
     }
-    if choices.len() > 1 { choices } else { Vec::new() }
+    let pointed =
+        items.iter().position(|(at, _)| pointer.is_none_or(|pointer| lines[*at].starts_with(pointer)))?;
+    menu(&lines, &items, pointed, keys)
+}
+
+/// A list with no numbers: the paragraph just above `footer`, if the screen ends with that.
+pub fn pointed(screen: &str, pointer: char, footer: &str) -> Option<Menu> {
+    let (above, _) = screen.rsplit_once(footer).filter(|(_, below)| below.trim().lines().count() <= 1)?;
+    let count = above.trim_end().rsplit("\n\n").next()?.lines().count();
+    let lines = recent(above);
+    let first = lines.len().checked_sub(count)?;
+    let items: Vec<_> =
+        (first..lines.len()).map(|at| (at, lines[at].trim_start_matches([pointer, ' ']))).collect();
+    menu(
+        &lines,
+        &items,
+        items.iter().position(|(at, _)| lines[*at].starts_with(pointer))?,
+        Keys::ArrowsAndEnter,
+    )
+}
+
+fn menu(lines: &[&str], items: &[(usize, &str)], pointed: usize, keys: Keys) -> Option<Menu> {
+    let [(first, _), .., (last, _)] = items else { return None };
+    let choice = |(index, (_, label)): (usize, &(usize, &str))| {
+        let arrows = std::iter::repeat_n(
+            if index < pointed { "\x1b[A" } else { "\x1b[B" }.to_owned(),
+            index.abs_diff(pointed),
+        );
+        let mut presses =
+            if keys == Keys::ArrowsAndEnter { arrows.collect() } else { vec![(index + 1).to_string()] };
+        presses.extend((keys != Keys::Number).then(|| "\r".into()));
+        Choice { label: (*label).into(), keys: presses }
+    };
+    let question = lines[first.saturating_sub(QUESTION_LINES)..*first].join("\n");
+    (lines.len() - last <= FOOTER_LINES)
+        .then(|| Menu { question, choices: items.iter().enumerate().map(choice).collect() })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn offered(menu: Option<Menu>) -> Vec<(String, String)> {
+        menu.unwrap_or_default()
+            .choices
+            .into_iter()
+            .map(|choice| (choice.label, choice.keys.concat()))
+            .collect()
+    }
+
     #[test]
-    fn the_last_menu_is_the_dialog() {
+    fn the_last_list_is_the_menu() {
         let screen =
-            "1. old\n2. list\n3. here\nProceed?\n│ ❯ 1. Yes      │\n│   2. No (esc) │\nEsc to cancel";
-        let labels: Vec<_> = numbered(screen).into_iter().map(|choice| choice.label).collect();
-        assert_eq!(labels, ["Yes", "No (esc)"]);
-        assert_eq!(numbered("1. A lone step"), []);
+            "1. old\n2. list\n3. here\nProceed?\n│   1. Yes      │\n│ ❯ 2. No (esc) │\nEsc to cancel";
+        assert_eq!(
+            offered(numbered(screen, Some('❯'), Keys::Number)),
+            [("Yes".into(), "1".into()), ("No (esc)".into(), "2".into())]
+        );
+        assert_eq!(offered(numbered(screen, Some('❯'), Keys::ArrowsAndEnter))[0].1, "\x1b[A\r");
+        assert!(numbered(screen, None, Keys::Number).unwrap().question.ends_with("Proceed?"));
+    }
+
+    #[test]
+    fn a_list_in_a_reply_or_a_prompt_is_not_a_menu() {
+        assert_eq!(numbered("● 1. First\n  2. Second\n❯", Some('❯'), Keys::Number), None);
+        assert_eq!(pointed("❯ line one\n  line two\n\n● Running", '❯', "enter to confirm"), None);
+    }
+
+    #[test]
+    fn a_list_without_numbers_is_chosen_from_with_arrows() {
+        let screen = " Trust?\n\n ❯ No, exit\n   Yes\n\n enter to confirm · esc to cancel";
+        assert_eq!(
+            offered(pointed(screen, '❯', "enter to confirm")),
+            [("No, exit".into(), "\r".into()), ("Yes".into(), "\x1b[B\r".into())]
+        );
     }
 }

@@ -108,6 +108,11 @@ impl Agent {
         }
     }
 
+    pub fn menu(&self, screen: &str) -> Option<menu::Menu> {
+        self.cli
+            .map_or_else(|| menu::numbered(screen, None, menu::Keys::NumberAndEnter), |cli| cli.menu(screen))
+    }
+
     /// The user has turned its permission prompts off.
     pub fn is_unguarded(&self) -> bool {
         let flags = self.cli.map_or(&[][..], |cli| cli.about().unguarded);

@@ -1,7 +1,16 @@
 // Passes OpenCode's events to `coppice hook opencode`, one at a time and in order.
 import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 
-export const Coppice = async () => {
+export const Coppice = async ({ client }) => {
+  const resume = process.env.COPPICE_RESUME;
+  if (resume && existsSync(resume)) {
+    const { session, text } = JSON.parse(readFileSync(resume, "utf8"));
+    // Removed first, so that a reload of the plugin cannot send it again.
+    rmSync(resume);
+    // Not awaited: the server answers only once its plugins have loaded.
+    client.session.promptAsync({ path: { id: session }, body: { parts: [{ type: "text", text }] } });
+  }
   const helpers = new Set();
   return {
     event: async ({ event }) => {

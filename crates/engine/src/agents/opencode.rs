@@ -6,7 +6,7 @@ use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
-use super::menu::Choice;
+use super::menu::{Choice, Menu};
 
 pub struct OpenCode;
 
@@ -19,7 +19,7 @@ impl Cli for OpenCode {
             package: "opencode-ai",
             folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
             unguarded: &["--dangerously-skip-permissions", "--auto", "--yolo"],
-            cannot_fork: Some("it runs a forked session in the original's folder"),
+            fork: Forking::Unable("it runs a forked session in the original's folder"),
         }
     }
 
@@ -38,11 +38,18 @@ impl Cli for OpenCode {
             call.push(["run", "--format", "json"]);
         }
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
-        if let Conversation::Resume(session) = launch.conversation {
-            call.push(["--session", session]);
-        }
-        if launch.mode == Mode::Interactive {
-            call.push([&format!("--prompt={}", launch.prompt)]);
+        match (launch.conversation, launch.mode) {
+            (Conversation::Resume(session), Mode::Print) => call.push(["--session", session]),
+            // It ignores `--prompt` for a resumed session, so the plugin sends the prompt.
+            (Conversation::Resume(session), Mode::Interactive) => {
+                let resume = launch.files.with_file_name("opencode-resume.json");
+                call.push(["--session", session]);
+                call.env.push(("COPPICE_RESUME".into(), resume.display().to_string()));
+                call.files.push((resume, json!({ "session": session, "text": launch.prompt }).to_string()));
+            }
+            // The space keeps a last `@word` from opening a completion that would stop the submit.
+            (_, Mode::Interactive) => call.push([&format!("--prompt={} ", launch.prompt)]),
+            _ => {}
         }
         call
     }
@@ -89,12 +96,13 @@ impl Cli for OpenCode {
         heard
     }
 
-    fn choices(&self, screen: &str) -> Vec<Choice> {
-        if !screen.lines().any(|line| line.contains("Allow once") && line.contains("Reject")) {
-            return super::menu::numbered(screen);
-        }
+    fn menu(&self, screen: &str) -> Option<Menu> {
         // Its buttons are chosen with arrows that the human may already have pressed, so only
         // the answer that has a key of its own is offered.
-        vec![Choice { label: "Reject".into(), keys: vec!["\x1b".into()] }]
+        let has_buttons = screen.lines().any(|line| line.contains("Allow once") && line.contains("Reject"));
+        has_buttons.then(|| Menu {
+            choices: vec![Choice { label: "Reject".into(), keys: vec!["\x1b".into()] }],
+            ..Menu::default()
+        })
     }
 }

@@ -8,7 +8,6 @@ use coppice_core::{Error, ErrorCode, InboxKind, Receipt, Result, State, limits, 
 use coppice_terminal::protocol::{Reply, Request};
 
 use super::{messages, queue};
-use crate::agents::menu::{self, Choice};
 use crate::context::{Context, wrong_state};
 use crate::run;
 use crate::store::{InboxRow, MessageRow, TaskRow, Tx, now};
@@ -221,13 +220,14 @@ pub(super) async fn answer_question(
 
 /// Presses the keys for `answer`, if the screen still offers it and the holder still has that dialog.
 async fn answer_dialog(cx: &Context, item: &InboxRow, task: &TaskRow, answer: &str) -> Result<()> {
-    let (screen, cli) = (cx.screen(task).await?, run::agent_of(cx, task)?.cli);
-    let choices = cli.map_or_else(|| menu::numbered(&screen), |cli| cli.choices(&screen));
-    let keys = match (choices.into_iter().find(|choice| choice.label == answer), cli) {
-        (Some(Choice { keys, .. }), Some(_)) => keys,
-        (Some(Choice { keys, .. }), None) => [keys, vec!["\r".into()]].concat(),
-        (None, None) if item.options.is_empty() => vec![text::one_line(answer, 2000), "\r".into()],
-        (None, _) => return Err(not_an_option(item)),
+    let (screen, agent) = (cx.screen(task).await?, run::agent_of(cx, task)?);
+    let choices = agent.menu(&screen).unwrap_or_default().choices;
+    let keys = match choices.into_iter().find(|choice| choice.label == answer) {
+        Some(choice) => choice.keys,
+        None if item.options.is_empty() && agent.cli.is_none() => {
+            vec![text::one_line(answer, 2000), "\r".into()]
+        }
+        None => return Err(not_an_option(item)),
     };
     match cx.holder(task).ask(Request::Press { serial: task.seen.status.serial, keys }).await {
         // The item closes when the agent says that the dialog has gone, and not before.

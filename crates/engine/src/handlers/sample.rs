@@ -28,7 +28,9 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
             }
             _ => "",
         };
-        let (name, plan) = plan(index, line, question);
+        // In the window there is more to look at, so the agents take longer.
+        let pace = if request.unattended { 1 } else { 3 + index * 7 % 5 };
+        let (name, plan) = plan(index, line, &format!("{question}\nTake {pace} s over it.\n"));
         write_file(&folder.join("plans").join(name), &plan)?;
     }
     let project = project_of(&cx.git(move || Repo::create(&folder, "Start the field guide")).await?);
@@ -43,13 +45,13 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
 }
 
 /// The file name and the text of the plan for one line of `trees.txt`.
-fn plan(index: usize, line: &str, question: &str) -> (String, String) {
+fn plan(index: usize, line: &str, notes: &str) -> (String, String) {
     let mut fields = line.split(" | ");
     let [name, species, leaves, fruit] = std::array::from_fn(|_| fields.next().unwrap_or_default());
     let (number, slug) = (format!("{}.{}", index / 12 + 1, index % 12 + 1), names::slug(name));
     let page = format!("# {name}\n\n*{species}*\n\n- **Leaves:** {leaves}\n- **Fruit:** {fruit}\n");
     (
         format!("{number}-{slug}.md"),
-        format!("# {number} {name}\n\nWrite `trees/{slug}.md`:\n\n```markdown\n{page}```\n{question}"),
+        format!("# {number} {name}\n\nWrite `trees/{slug}.md`:\n\n```markdown\n{page}```\n{notes}"),
     )
 }

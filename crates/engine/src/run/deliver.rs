@@ -92,6 +92,12 @@ fn explain(refusal: Refusal) -> &'static str {
 }
 
 async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<Option<Refusal>> {
+    // The real CLIs have a few dialogs that they show while saying that they are idle.
+    if let Some(cli) = super::agent_of(engine, task)?.cli.filter(|_| !message.vouched)
+        && cli.menu(&engine.screen(task).await?).is_some()
+    {
+        return Ok(Some(Refusal::Unknown));
+    }
     let mut text = text::inert(&prompt::message(message));
     if text.len() > if super::is_real_cli(engine, task) { LONGEST_PASTE } else { LONGEST_LINE } {
         let file = launch::files(engine, task).join(format!("message-{}.md", message.id));

@@ -61,7 +61,6 @@ async fn apply_status(
         // A real CLI that has not reported yet is only drawing its first screen.
         Phase::Working if status.guessed && is_real_cli => Activity::Starting,
         Phase::Working => Activity::Working,
-        Phase::Error if status.message.as_deref().is_some_and(is_rate_limit) => Activity::RateLimited,
         Phase::Idle | Phase::Done | Phase::Error => Activity::Idle,
         Phase::Question => Activity::Question,
         Phase::Permission => Activity::Permission,
@@ -83,11 +82,8 @@ async fn apply_status(
         Phase::Done => (task.rate_limits, task.interruptions) = (0, 0),
         _ => {}
     }
-    if task.activity == Some(Activity::RateLimited)
-        && task.mode == Mode::Interactive
-        && task.state == State::Running
-    {
-        back_off(engine, task)?;
+    if status.phase == Phase::Error {
+        notice_rate_limit(engine, task)?;
     }
     // Each dialog gets an item of its own, so that an answer meant for one can never reach the next.
     if task.seen.raised {
@@ -97,6 +93,19 @@ async fn apply_status(
     (task.seen.status, task.seen.status_since) = (status, now());
     (task.seen.raised, task.seen.draft) = (false, false);
     Ok(())
+}
+
+/// For a turn that has ended in an error.
+pub fn notice_rate_limit(engine: &Engine, task: &mut TaskRow) -> Result<()> {
+    if !task.seen.error.as_deref().is_some_and(is_rate_limit) {
+        return Ok(());
+    }
+    task.activity = Some(Activity::RateLimited);
+    if task.mode == Mode::Interactive && task.state == State::Running {
+        back_off(engine, task)
+    } else {
+        Ok(())
+    }
 }
 
 pub fn back_off(engine: &Engine, task: &mut TaskRow) -> Result<()> {

@@ -69,7 +69,7 @@ pub fn resumed(messages: &[MessageRow]) -> String {
 
 pub fn by_file(path: &Path) -> String {
     format!(
-        "Your instructions are too long to give here. Read all of the file {} and follow them.",
+        "Your instructions are too long to give here. Read all of the file {} (with the shell, if need be) and follow them.",
         path.display()
     )
 }

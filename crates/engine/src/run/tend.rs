@@ -6,7 +6,6 @@ use coppice_terminal::Phase;
 use coppice_terminal::protocol::{Reply, Request};
 
 use super::{deliver, exit, prompt, transcript};
-use crate::agents::menu;
 use crate::engine::Engine;
 use crate::store::{Ending, TaskRow, now};
 
@@ -15,6 +14,8 @@ const SETTLE_MS: i64 = 300;
 const IDLE_MS: i64 = 2000;
 /// How long an agent may sit idle after its start before it seems to have missed its prompt.
 const UNPROMPTED_MS: i64 = 30_000;
+
+const MUTE_MS: i64 = 10_000;
 
 /// Collects the earliest time at which something that is not yet due will be.
 #[derive(Default)]
@@ -56,6 +57,8 @@ pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
             if !nudged {
                 park(engine, &task, &mut due).await?;
             }
+        } else if running && is_mute_at_start(engine, &task) && due.reached(since + MUTE_MS) {
+            raise_mute(engine, &task).await?;
         }
     }
     Ok(due.0)
@@ -87,27 +90,48 @@ async fn time_out(engine: &Engine, task: &TaskRow) -> Result<()> {
 }
 
 async fn raise_dialog(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<()> {
-    let screen = engine.screen(task).await?;
-    let cli = super::agent_of(engine, task).ok().and_then(|agent| agent.cli);
-    let choices = cli.map_or_else(|| menu::numbered(&screen), |cli| cli.choices(&screen));
+    let (status, screen) = (&task.seen.status, engine.screen(task).await?);
+    let menu = super::agent_of(engine, task).ok().and_then(|agent| agent.menu(&screen)).unwrap_or_default();
     // A slow machine may draw the menu later still.
-    for later in [1000, 3000] {
+    for later in [1000, 3000, 10_000] {
         due.reached(task.seen.status_since + later);
     }
-    let (kind, usual) = match task.seen.status.phase {
-        Phase::Question => (InboxKind::Dialog, "It has a question, in its terminal"),
-        _ => (InboxKind::Permission, "It asks for permission, in its terminal"),
-    };
+    let kind = if status.phase == Phase::Question { InboxKind::Dialog } else { InboxKind::Permission };
+    let last_lines =
+        || screen.lines().rev().take(6).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("\n");
+    let text = status
+        .message
+        .clone()
+        .or(Some(menu.question).filter(|text| !text.is_empty()))
+        .unwrap_or_else(last_lines);
+    let options: Vec<_> = menu.choices.into_iter().map(|choice| choice.label).collect();
+
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
-    let is_answered =
-        task.seen.raised && !tx.open_items(&task.id).await?.iter().any(|item| item.kind == kind);
-    if !is_answered {
-        let text = task.seen.status.message.clone().unwrap_or_else(|| usual.into());
-        tx.raise(&task, kind, &text, choices.into_iter().map(|choice| choice.label).collect()).await?;
-        task.seen.raised = true;
+    let open = tx.open_items(&task.id).await?.into_iter().find(|item| item.kind == kind);
+    if open.is_none_or(|item| item.options.0 != options) {
+        // An item's options never change, so that an answer by number means what the human saw.
+        tx.clear(&task, |open| open == kind).await?;
+        tx.raise(&task, kind, &text, options).await?;
+        (task.seen.raised, task.seen.status.message) = (true, Some(text));
         tx.save(&mut task).await?;
     }
+    tx.commit().await
+}
+
+/// A real CLI shows some start-up screens, such as its sign-in, without reporting them.
+fn is_mute_at_start(engine: &Engine, task: &TaskRow) -> bool {
+    let is_mute = task.activity == Some(Activity::Unknown) && !task.seen.worked && !task.seen.raised;
+    is_mute && task.mode == Mode::Interactive && super::is_real_cli(engine, task)
+}
+
+async fn raise_mute(engine: &Engine, task: &TaskRow) -> Result<()> {
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    task.seen.raised = true;
+    let text = "It has gone quiet without starting on its prompt. Its terminal may be showing a sign-in or a set-up screen.";
+    tx.raise(&task, InboxKind::Dialog, text, Vec::new()).await?;
+    tx.save(&mut task).await?;
     tx.commit().await
 }
 

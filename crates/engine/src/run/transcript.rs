@@ -6,6 +6,8 @@ use std::io::{BufRead, BufReader};
 use coppice_api::Usage;
 use coppice_core::{Receipt, Result, State, text};
 
+use coppice_terminal::Phase;
+
 use crate::agents::Digest;
 use crate::engine::Engine;
 use crate::store::{MessageRow, TaskRow, Tx};
@@ -70,6 +72,12 @@ pub async fn end_turn(engine: &Engine, task: &TaskRow) -> Result<()> {
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
     task.seen.turn_open = false;
+    // Some CLIs report only that the turn failed, and keep the cause for their transcript.
+    if task.seen.status.phase == Phase::Error && task.seen.status.message.is_none() {
+        let cause = reading.digest.as_ref().and_then(|digest| digest.error.clone());
+        task.seen.error = cause.or(task.seen.error.take());
+        super::observe::notice_rate_limit(engine, &mut task)?;
+    }
     reading.apply(&mut task);
     if task.seen.error.is_none() && task.asking.is_none() {
         let reply = task.reply.clone().unwrap_or(screen);

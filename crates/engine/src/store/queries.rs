@@ -33,9 +33,9 @@ queries! {
 
     fn find_task(id: &TaskId) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE id = ?");
     fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE token = ?");
-    fn tasks_like(project: &ProjectId, text: &str) -> Vec<TaskRow> = query_as.fetch_all(
+    fn tasks_like(project: &ProjectId, text: &str, slug: &str) -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM tasks WHERE project = ?1 AND ?2 != ''
-         AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR title = ?2 OR branch = ?2) ORDER BY position");
+         AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR instr(name, ?3) = 1 OR title = ?2 OR branch = ?2) ORDER BY position");
     fn tasks(project: &ProjectId) -> Vec<TaskRow> =
         query_as.fetch_all("SELECT * FROM tasks WHERE project = ? ORDER BY position");
     fn tasks_of_batch(batch: &BatchId) -> Vec<TaskRow> =

@@ -7,6 +7,7 @@ use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
+use std::time::Duration;
 
 use super::input::{self, Job};
 use super::session::Shared;
@@ -55,6 +56,13 @@ fn handle(shared: &Shared, stream: UnixStream, request: Request) -> io::Result<(
                 Some(refusal) => Reply::Refused(refusal),
                 None => Reply::Stopped(shared.end_tree()?),
             }
+        }
+        Request::Latch { open } => {
+            let mut session = shared.lock();
+            session.latch_open |= open;
+            shared.changed.notify_all();
+            drop(shared.changed.wait_timeout_while(session, Duration::from_secs(10), |now| !now.latch_open));
+            Reply::Done
         }
         Request::Revive => {
             let _family = shared.family.lock().unwrap_or_else(PoisonError::into_inner);

@@ -46,6 +46,7 @@ pub struct Session {
     pub watchers: u32,
     pub signals: u64,
     pub ended: bool,
+    pub latch_open: bool,
     /// Text was submitted, and the program has not been seen to start on it.
     pub unconfirmed: bool,
     pub last_key: Option<Instant>,
@@ -70,6 +71,7 @@ impl Session {
             watchers: 0,
             signals: 0,
             ended: false,
+            latch_open: false,
             unconfirmed: false,
             last_key: None,
             last_output: Instant::now(),

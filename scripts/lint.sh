@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Checks formatting, lints all code, and type-checks the window's source.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+bash scripts/setup.sh test
+node_modules/.bin/biome ci --error-on-warnings
+npm run --silent typecheck --workspace ui
+cargo fmt --all --check
+# The app crate embeds the built window.
+npm run --silent build --workspace ui
+cargo clippy --locked --workspace --all-targets -- --deny warnings

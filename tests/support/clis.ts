@@ -1,0 +1,86 @@
+// Points a world's built-in agents at the pinned CLIs from npm, and those at a scripted model.
+// Each runs by absolute path, in the world's empty environment, with a dummy key and no telemetry.
+
+import fs from "node:fs";
+import os from "node:os";
+import { expect } from "vitest";
+import { Model } from "./model.ts";
+import { ROOT, World } from "./world.ts";
+
+const MODULES = `${ROOT}/node_modules`;
+const PLATFORM = `${process.platform}-${process.arch}`;
+const KEY = "sk-ant-dummy-key-for-the-scripted-model";
+
+const SETUPS = {
+  claude({ world, model, trusted }) {
+    const projects = { [world.repo]: { hasTrustDialogAccepted: trusted } };
+    const approved = { approved: [KEY.slice(-20)] };
+    world.write(`${world.env.HOME}/.claude.json`, JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: approved, projects }));
+    const quiet = ["DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"];
+    return {
+      command: `${MODULES}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
+      // Its default mode asks the vendor's server about each action.
+      args: ["--permission-mode", "acceptEdits"],
+      env: { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_MAX_RETRIES: "0", SHELL: `${world.bin}/bash`, ...Object.fromEntries(quiet.map((name) => [name, "1"])) },
+    };
+  },
+
+  codex({ world, model, trusted }) {
+    const config = [
+      'model_provider = "scripted"\ncheck_for_update_on_startup = false',
+      "[analytics]\nenabled = false\n[feedback]\nenabled = false\n[features]\ndaemon_updates = false\nplugins = false",
+      `[model_providers.scripted]\nname = "scripted"\nbase_url = "${model.url}/v1"\nenv_key = "DUMMY_KEY"`,
+      'wire_api = "responses"\nstream_max_retries = 0\nrequest_max_retries = 0',
+      trusted ? `[projects."${world.repo}"]\ntrust_level = "trusted"` : "",
+    ];
+    world.write(`${world.env.HOME}/.codex/config.toml`, config.join("\n"));
+    fs.mkdirSync(`${world.root}/tmp`, { recursive: true });
+    return { command: `${MODULES}/@openai/codex/bin/codex.js`, env: { DUMMY_KEY: KEY, TMPDIR: `${world.root}/tmp` } };
+  },
+
+  gemini({ world, model }) {
+    const settings = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    };
+    world.write(`${world.env.HOME}/.gemini/settings.json`, JSON.stringify(settings));
+    return {
+      command: `${MODULES}/.bin/gemini`,
+      model: "gemini-2.5-flash",
+      env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_TELEMETRY_ENABLED: "false" },
+    };
+  },
+
+  opencode({ world, model }) {
+    const provider = { options: { baseURL: `${model.url}/v1`, apiKey: KEY }, models: { "claude-sonnet-4-5": {} } };
+    const config = {
+      autoupdate: false,
+      share: "disabled",
+      model: "anthropic/claude-sonnet-4-5",
+      enabled_providers: ["anthropic"],
+      provider: { anthropic: provider },
+      permission: { bash: { "*": "allow", "*guarded*": "ask" } },
+    };
+    world.write(`${world.env.HOME}/.config/opencode/opencode.json`, JSON.stringify(config));
+    const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"].map((name) => [`OPENCODE_DISABLE_${name}`, "1"]);
+    return { command: `${MODULES}/opencode-${PLATFORM}/bin/opencode`, env: { ...Object.fromEntries(off), npm_config_offline: "true" } };
+  },
+};
+
+export async function realCli(name, { trusted = true, setUp = true } = {}) {
+  // scripts/isolate.sh says so where the system has no network namespaces to offer.
+  if (!process.env.COPPICE_TEST_UNISOLATED) {
+    expect(Object.keys(os.networkInterfaces()), "run this through scripts/isolate.sh").toEqual(["lo"]);
+  }
+  const [world, model] = [new World(), await Model.start()];
+  const { command, args = [], env, model: modelName } = SETUPS[name]({ world, model, trusted });
+  expect(fs.existsSync(command), `${command} is missing; run npm ci`).toBe(true);
+  const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  world.config(`default_agent = "${name}"`);
+  world.config(
+    `[agents.${name}]\ncommand = ["${command}"]\nargs = ${JSON.stringify(args)}\nenv = { ${variables.join(", ")} }\n${modelName ? `model = "${modelName}"` : ""}`,
+  );
+  if (setUp) await world.text("setup", name);
+  return { world, model };
+}
