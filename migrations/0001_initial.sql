@@ -1,4 +1,4 @@
--- The meaning of each column is documented on its row type, in crates/engine/src/store/rows.rs.
+-- The meaning of each column is documented on its row type, in crates/engine/src/store.
 
 CREATE TABLE projects (
     id        TEXT PRIMARY KEY,
@@ -37,7 +37,7 @@ CREATE TABLE tasks (
     model         TEXT,
     mode          TEXT NOT NULL,
     search_path   TEXT,
-    check_command TEXT,
+    settings      TEXT NOT NULL,
     timeout_s     INTEGER,
     max_parallel  INTEGER,
     ceiling       INTEGER,
@@ -60,6 +60,7 @@ CREATE TABLE tasks (
     target        TEXT NOT NULL,
     base          TEXT,
     fork          TEXT NOT NULL,
+    port          INTEGER,
 
     run           INTEGER NOT NULL,
     process       TEXT NOT NULL,
@@ -76,8 +77,12 @@ CREATE TABLE tasks (
     summary       TEXT,
     submission    INTEGER,
     reviewed      INTEGER,
+    judged        INTEGER,
     rejections    INTEGER NOT NULL,
     landed        TEXT,
+    reverted      TEXT,
+    pull_request  TEXT,
+    flag          TEXT,
 
     created_at    INTEGER NOT NULL,
     started_at    INTEGER,
@@ -114,12 +119,27 @@ CREATE TABLE approvals (
     task       TEXT NOT NULL,
     submission INTEGER NOT NULL,
     target     TEXT NOT NULL,
+    reverts    INTEGER NOT NULL,
     onto       TEXT,
     candidate  TEXT,
     created_at INTEGER NOT NULL,
     FOREIGN KEY (task, submission) REFERENCES submissions
 ) STRICT;
 CREATE INDEX approvals_by_task ON approvals (task);
+CREATE INDEX approvals_by_candidate ON approvals (candidate);
+
+CREATE TABLE review_notes (
+    task     TEXT PRIMARY KEY REFERENCES tasks,
+    viewed   TEXT NOT NULL,
+    comments TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE trust (
+    project     TEXT NOT NULL REFERENCES projects,
+    fingerprint TEXT NOT NULL,
+    trusted     INTEGER NOT NULL,
+    PRIMARY KEY (project, fingerprint)
+) STRICT;
 
 CREATE TABLE messages (
     id         INTEGER PRIMARY KEY,

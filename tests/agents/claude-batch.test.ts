@@ -8,7 +8,11 @@ test("a real Claude Code coordinator runs plans through real Claude Code childre
   model.on("take the plans", { mcp: "spawn", args: { plans: ["plans/"], max_parallel: 2 } }, { say: "Started." });
   model.on("have news", { mcp: "status" }, { mcp: "report", args: { summary: "All three are in review." } });
   for (const n of [1, 2, 3]) {
-    model.on(`Write file ${n}.`, { write: `file-${n}.txt`, content: `${n}\n` }, { mcp: "report", args: { summary: `Wrote ${n}` } });
+    model.on(
+      `Write file ${n}.`,
+      { write: `file-${n}.txt`, content: `${n}\n` },
+      { mcp: "report", args: { summary: `Wrote ${n}` } },
+    );
   }
 
   const prompt = "take the plans in plans/ and set up an agent for each, no more than 2 at a time";
@@ -36,6 +40,11 @@ test("a real Claude Code coordinator runs plans through real Claude Code childre
 
   expect(world.git("rev-parse", "main")).toBe(before);
   await world.text("approve", ...children.map(({ id }) => id), "--follow");
-  expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual(["README.md", "file-1.txt", "file-2.txt", "file-3.txt"]);
+  expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual([
+    "README.md",
+    "file-1.txt",
+    "file-2.txt",
+    "file-3.txt",
+  ]);
   expect(world.read("file-2.txt")).toBe("2\n");
 });

@@ -11,9 +11,15 @@ describe.each(["claude", "codex"])("%s", (name) => {
     model.on("Do First", { fail: 429 });
     for (const text of ["Carry on", "Do Second"]) model.on(text, { mcp: "report", args: { summary: text } });
     const first = await world.task("First", name);
-    expect(await world.untilTask(first, { activity: "rate_limited" })).toMatchObject({ state: "running", reason: expect.stringContaining("429") });
+    expect(await world.untilTask(first, { activity: "rate_limited" })).toMatchObject({
+      state: "running",
+      reason: expect.stringContaining("429"),
+    });
 
-    expect(await world.task("Second", name)).toMatchObject({ state: "queued", reason: `waiting out a rate limit on ${name}` });
+    expect(await world.task("Second", name)).toMatchObject({
+      state: "queued",
+      reason: `waiting out a rate limit on ${name}`,
+    });
     await world.text("wait");
     expect((await world.json("list")).map(({ summary, run }) => [summary, run])).toEqual([
       ["Carry on", 1],
@@ -45,29 +51,39 @@ describe.each(["claude", "codex"])("%s", (name) => {
     const item = await world.until(({ inbox }) => inbox.find((item) => item.options.length));
     expect(item.kind).toBe("permission");
     expect(model.turns).toEqual([]);
-    await world.text("answer", String(item.id), item.options.find((option) => /yes|trust/i.test(option)));
+    await world.text(
+      "answer",
+      String(item.id),
+      item.options.find((option) => /yes|trust/i.test(option)),
+    );
     await world.untilTask(task, { state: "done", summary: "Trusted" });
   });
 });
 
-test.each(["claude", "codex", "gemini"])("%s: a conversation is parked and resumed, and a fork remembers its parent", async (name) => {
-  const { world, model } = await realCli(name);
-  world.config("park_after_s = 1");
-  for (const word of ["alpha", "beta", "gamma"]) model.on(`say ${word}`, { say: `I say ${word}.` });
-  expect(await world.text("call", "chat", "say alpha", "--quiet")).toBe("I say alpha.\n");
-  const chat = await world.untilTask(await world.json("show", "chat"), { activity: "parked", alive: false });
-  world.write(`${chat.worktree}/notes.txt`, "uncommitted");
+test.each(["claude", "codex", "gemini"])(
+  "%s: a conversation is parked and resumed, and a fork remembers its parent",
+  async (name) => {
+    const { world, model } = await realCli(name);
+    world.config("park_after_s = 1");
+    for (const word of ["alpha", "beta", "gamma"]) model.on(`say ${word}`, { say: `I say ${word}.` });
+    expect(await world.text("call", "chat", "say alpha", "--quiet")).toBe("I say alpha.\n");
+    const chat = await world.untilTask(await world.json("show", "chat"), { activity: "parked", alive: false });
+    world.write(`${chat.worktree}/notes.txt`, "uncommitted");
 
-  const fork = await world.json("call", "chat", "say beta", "--fork", "other");
-  expect(fork).toMatchObject({ reply: "I say beta.", task: { name: "other", usage: { input_tokens: 1000, output_tokens: 50 } } });
-  expect(world.read(`${fork.task.worktree}/notes.txt`)).toBe("uncommitted");
-  expect((await model.heard("say beta")).prompts.join()).toContain("say alpha");
+    const fork = await world.json("call", "chat", "say beta", "--fork", "other");
+    expect(fork).toMatchObject({
+      reply: "I say beta.",
+      task: { name: "other", usage: { input_tokens: 1000, output_tokens: 50 } },
+    });
+    expect(world.read(`${fork.task.worktree}/notes.txt`)).toBe("uncommitted");
+    expect((await model.heard("say beta")).prompts.join()).toContain("say alpha");
 
-  expect(await world.text("call", "chat", "say gamma", "--verbose")).toMatch(/I say alpha.[\s\S]*I say gamma./);
-  const original = (await model.heard("say gamma")).prompts.join();
-  expect(original).toContain("say alpha");
-  expect(original).not.toContain("say beta");
-});
+    expect(await world.text("call", "chat", "say gamma", "--verbose")).toMatch(/I say alpha.[\s\S]*I say gamma./);
+    const original = (await model.heard("say gamma")).prompts.join();
+    expect(original).toContain("say alpha");
+    expect(original).not.toContain("say beta");
+  },
+);
 
 test("opencode: a conversation is resumed, and a fork is refused with the reason", async () => {
   const { world, model } = await realCli("opencode");
@@ -82,7 +98,10 @@ test("opencode: a conversation is resumed, and a fork is refused with the reason
 test("claude: its own question dialog is answered from the inbox", async () => {
   const { world, model } = await realCli("claude");
   const options = ["Red", "Blue"].map((label) => ({ label, description: `Use ${label}` }));
-  model.on("Do Paint", { tool: "AskUserQuestion", args: { questions: [{ question: "Which colour?", header: "Colour", multiSelect: false, options }] } });
+  model.on("Do Paint", {
+    tool: "AskUserQuestion",
+    args: { questions: [{ question: "Which colour?", header: "Colour", multiSelect: false, options }] },
+  });
   await world.task("Paint", "claude");
   const item = await world.until(({ inbox }) => inbox.find((item) => item.options.length));
   expect(item).toMatchObject({ kind: "dialog", text: expect.stringContaining("Which colour?") });
@@ -95,5 +114,7 @@ test("gemini: nothing is added to its folder until the user agrees", async () =>
   expect(await world.fails("new", "T", "--prompt", "x")).toMatch(/needs a one-time step[\s\S]*coppice setup gemini/);
   expect(world.exists(`${world.env.HOME}/.gemini/extensions`)).toBe(false);
   await world.text("setup", "gemini");
-  expect(await world.json("doctor")).toContainEqual(expect.objectContaining({ subject: "gemini", level: "ok", text: expect.stringContaining("0.72.0") }));
+  expect(await world.json("doctor")).toContainEqual(
+    expect.objectContaining({ subject: "gemini", level: "ok", text: expect.stringContaining("0.72.0") }),
+  );
 });

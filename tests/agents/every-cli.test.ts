@@ -9,7 +9,8 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     if (name === "opencode") (await world.attach(task)).type("\r");
     else await world.text("answer", String(item.id), "1");
   };
-  const permission = (world) => world.until(({ inbox }) => inbox.find((item) => item.kind === "permission" && item.options.length));
+  const permission = (world) =>
+    world.until(({ inbox }) => inbox.find((item) => item.kind === "permission" && item.options.length));
 
   test("takes a prompt and a follow-up, holds a message behind a dialog, calls MCP, and stops", async () => {
     const { world, model } = await realCli(name);
@@ -20,15 +21,24 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     expect(model.turns[0].prompt).toContain(prompt);
 
     const pidFile = `${task.worktree}/sleeper`;
-    const guarded = { shell: "node -e 'fs.writeFileSync(\"guarded\", \"x\")'", guarded: true };
+    const guarded = { shell: 'node -e \'fs.writeFileSync("guarded", "x")\'', guarded: true };
     model.on("line two", guarded, { say: "Ran it." });
-    model.on("held back", { shell: `node -e 'fs.writeFileSync("${pidFile}", String(process.pid)); setInterval(() => "guarded", 1000)'`, guarded: true });
+    model.on("held back", {
+      shell: `node -e 'fs.writeFileSync("${pidFile}", String(process.pid)); setInterval(() => "guarded", 1000)'`,
+      guarded: true,
+    });
     expect(await world.json("send", task.id, "line one\nline two")).toMatchObject({ receipt: "delivered" });
     expect((await model.heard("line two")).prompt).toContain("line one\nline two");
 
     const dialog = await permission(world);
-    expect(await world.json("show", task.id)).toMatchObject({ activity: "permission", reason: expect.stringMatching(/\w/) });
-    expect(await world.json("send", task.id, "held back")).toMatchObject({ receipt: "queued", reason: expect.stringContaining("dialog") });
+    expect(await world.json("show", task.id)).toMatchObject({
+      activity: "permission",
+      reason: expect.stringMatching(/\w/),
+    });
+    expect(await world.json("send", task.id, "held back")).toMatchObject({
+      receipt: "queued",
+      reason: expect.stringContaining("dialog"),
+    });
     expect(await world.fails("send", task.id, "forced", "--now")).toContain("A dialog is open");
     await world.text("deliver", "--withdraw", String((await world.json("show", task.id)).messages.at(-1).id));
     expect(world.exists(`${task.worktree}/guarded`)).toBe(false);
@@ -36,7 +46,11 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     await allow(world, task, dialog);
     await model.heard("held back");
     expect(world.exists(`${task.worktree}/guarded`)).toBe(true);
-    await allow(world, task, await world.until(({ inbox }) => inbox.find((item) => item.id !== dialog.id && item.options.length)));
+    await allow(
+      world,
+      task,
+      await world.until(({ inbox }) => inbox.find((item) => item.id !== dialog.id && item.options.length)),
+    );
     const sleeper = await pidFrom(pidFile);
 
     const [stopped] = await world.json("stop", task.id);
@@ -51,17 +65,38 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
   test("coordinates in print mode, and is resumed with its conversation when its child finishes", async () => {
     const { world, model } = await realCli(name);
     world.agent("helper", 'coppice ask "May I?" >answer.txt');
-    const chosen = { claude: "claude-haiku-4-5", codex: undefined, gemini: "gemini-2.5-pro", opencode: "anthropic/claude-sonnet-4-5" }[name];
-    model.on("Lead the work", { mcp: "spawn", args: { tasks: [{ prompt: "Help", agent: "helper" }] } }, { say: "Started it." });
+    const chosen = {
+      claude: "claude-haiku-4-5",
+      codex: undefined,
+      gemini: "gemini-2.5-pro",
+      opencode: "anthropic/claude-sonnet-4-5",
+    }[name];
+    model.on(
+      "Lead the work",
+      { mcp: "spawn", args: { tasks: [{ prompt: "Help", agent: "helper" }] } },
+      { say: "Started it." },
+    );
     model.on("have news", { say: "It is in review." });
-    const lead = await world.json("new", "Lead", "--coordinator", "--print", "--prompt", "Lead the work", ...(chosen ? ["--model", chosen] : []));
+    const lead = await world.json(
+      "new",
+      "Lead",
+      "--coordinator",
+      "--print",
+      "--prompt",
+      "Lead the work",
+      ...(chosen ? ["--model", chosen] : []),
+    );
 
     await world.untilTask(lead, { state: "running", activity: "parked", alive: false });
     const question = await world.until(({ inbox }) => inbox[0]);
     await world.text("answer", String(question.id), "Yes");
     const done = await world.untilTask(lead, { state: "done" });
 
-    expect(done).toMatchObject({ summary: "It is in review.", run: 2, usage: { input_tokens: 3000, output_tokens: 150 } });
+    expect(done).toMatchObject({
+      summary: "It is in review.",
+      run: 2,
+      usage: { input_tokens: 3000, output_tokens: 150 },
+    });
     const woken = await model.heard("have news");
     expect(woken.prompts[0]).toContain("Lead the work");
     if (woken.body.model && chosen) expect(chosen).toContain(woken.body.model);

@@ -7,7 +7,9 @@ test("bad input names its cause and a next step, and creates nothing", async () 
   world.plans(1);
   world.agent("fine", "true");
   world.config('[agents.absent]\ncommand = ["no-such-program"]');
-  world.config(`[agents.headless]\ncommand = ["${world.write(`${world.root}/headless`, "#!/no/such/shell\n", 0o755)}"]`);
+  world.config(
+    `[agents.headless]\ncommand = ["${world.write(`${world.root}/headless`, "#!/no/such/shell\n", 0o755)}"]`,
+  );
   world.write("notes/todo.txt", "x");
   world.write("big/huge.md", "x".repeat(1024 * 1024 + 1));
   world.write("odd/1.md", "# Fine");
@@ -41,7 +43,11 @@ test("bad input names its cause and a next step, and creates nothing", async () 
   for (const [args, code, cause] of cases) {
     const result = await world.run([...args, "--json"]);
     expect(result.code, args.join(" ")).toBe(1);
-    expect(JSON.parse(result.stdout).error, args.join(" ")).toEqual({ code, message: expect.stringContaining(cause), hint: expect.stringMatching(/\w/) });
+    expect(JSON.parse(result.stdout).error, args.join(" ")).toEqual({
+      code,
+      message: expect.stringContaining(cause),
+      hint: expect.stringMatching(/\w/),
+    });
     expect(result.stderr).toContain(cause);
   }
   expect(await world.json("list")).toEqual([]);
@@ -69,10 +75,17 @@ test.each([
   ["Windows-1252", (text) => Buffer.from(text, "latin1")],
 ])("config and plans saved with %s give the same result", async (_, save) => {
   const world = new World();
-  world.write(`${world.home}/config.toml`, save('[agents.a]\ncommand = ["sh", "-c", "echo $WORD >word"]\nmode = "print"\nenv = { WORD = "café" }\n'));
+  world.write(
+    `${world.home}/config.toml`,
+    save('[agents.a]\ncommand = ["sh", "-c", "echo $WORD >word"]\nmode = "print"\nenv = { WORD = "café" }\n'),
+  );
   world.write("plans/a.md", save("# Crème\n\nUse $HOME, `ticks` and {title}.\n"));
   const { tasks } = await world.json("run", "plans", "--agent", "a", "--template", "{plan}", "--follow");
-  expect(await world.json("show", tasks[0].id)).toMatchObject({ title: "Crème", branch: "coppice/creme", prompt: "# Crème\n\nUse $HOME, `ticks` and {title}.\n" });
+  expect(await world.json("show", tasks[0].id)).toMatchObject({
+    title: "Crème",
+    branch: "coppice/creme",
+    prompt: "# Crème\n\nUse $HOME, `ticks` and {title}.\n",
+  });
   expect(await world.text("diff", tasks[0].id)).toContain("+café");
 });
 

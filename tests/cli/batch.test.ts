@@ -36,7 +36,8 @@ test("a plan's text is captured at import, and importing again adds only what is
   const world = new World();
   const worker = planWorker(world);
   world.plans(2);
-  const run = (...plans) => world.json("run", ...plans, "--agent", "worker", "--max-parallel", "1", "--template", "Do {title} ({path}) {x}");
+  const run = (...plans) =>
+    world.json("run", ...plans, "--agent", "worker", "--max-parallel", "1", "--template", "Do {title} ({path}) {x}");
   const first = await run("plans");
   world.write("plans/1.2-step.md", "# Changed\n\nWrite file 7.\n");
   world.write("plans/1.10-new.MD", "\uFEFF# Né\r\n\r\nWrite file 10.\r\n");
@@ -50,7 +51,9 @@ test("a plan's text is captured at import, and importing again adds only what is
     "plans/empty.md": "the file is empty",
     "plans/picture.md": "the file is binary, not text",
   });
-  expect((await world.json("show", first.tasks[1].id)).prompt).toBe("Do 1.2 Step (plans/1.2-step.md) {x}\n\n# 1.2 Step\n\nWrite file 2.\n");
+  expect((await world.json("show", first.tasks[1].id)).prompt).toBe(
+    "Do 1.2 Step (plans/1.2-step.md) {x}\n\n# 1.2 Step\n\nWrite file 2.\n",
+  );
 
   worker.open(3);
   await world.text("wait");
@@ -92,7 +95,10 @@ test("max_unreviewed holds new starts until the human has caught up", async () =
   const { tasks } = await world.json("run", "plans", "--agent", "worker", "--max-parallel", "1");
   worker.open(2);
   await world.untilTask(tasks[0], { state: "review" });
-  expect(await world.json("show", tasks[1].id)).toMatchObject({ state: "queued", reason: expect.stringContaining("max_unreviewed") });
+  expect(await world.json("show", tasks[1].id)).toMatchObject({
+    state: "queued",
+    reason: expect.stringContaining("max_unreviewed"),
+  });
   await world.text("approve", tasks[0].id);
   await world.untilTask(tasks[1], { state: "review" });
 });
@@ -120,7 +126,9 @@ test("plans that fail on their own account do not stop the others", async () => 
   await world.text("wait");
   const tasks = await world.json("list");
   expect(inState(tasks, "review")).toHaveLength(5);
-  expect(inState(tasks, "failed").map(({ exit_code, reason }) => [exit_code, reason])).toEqual(Array(4).fill([3, "Its agent exited with code 3.\nNo good"]));
+  expect(inState(tasks, "failed").map(({ exit_code, reason }) => [exit_code, reason])).toEqual(
+    Array(4).fill([3, "Its agent exited with code 3.\nNo good"]),
+  );
 });
 
 test("the demo runs the sample through a scripted coordinator, and lands nothing unasked", async () => {
@@ -129,5 +137,7 @@ test("the demo runs the sample through a scripted coordinator, and lands nothing
   expect(tasks[0]).toMatchObject({ role: "coordinator", agent: "scripted", state: "done" });
   expect(inState(tasks, "review").filter(({ parent }) => parent === tasks[0].id)).toHaveLength(49);
   expect(world.git("-C", project.path, "rev-list", "--count", "main")).toBe("1");
-  expect(await world.text("--repo", project.path, "diff", "1.4")).toContain("+> Should I name the plant family too? No");
+  expect(await world.text("--repo", project.path, "diff", "1.4")).toContain(
+    "+> Should I name the plant family too? No",
+  );
 });

@@ -14,7 +14,13 @@ test("a question outlasts the engine, and its answer reaches the agent", async (
   await world.killEngine();
 
   const [item] = await world.json("inbox");
-  expect(item).toMatchObject({ task: tasks[0].id, kind: "question", text: "Tabs or spaces?", options: ["Tabs", "Spaces"], unblocks: 1 });
+  expect(item).toMatchObject({
+    task: tasks[0].id,
+    kind: "question",
+    text: "Tabs or spaces?",
+    options: ["Tabs", "Spaces"],
+    unblocks: 1,
+  });
   expect((await world.json("list")).map(({ state, activity }) => [state, activity])).toEqual([
     ["running", "question"],
     ["queued", null],
@@ -23,7 +29,10 @@ test("a question outlasts the engine, and its answer reaches the agent", async (
   await world.untilTask(tasks[1], { activity: "question" });
   await world.text("send", tasks[1].id, "Neither");
   await world.text("wait");
-  expect(tasks.map(({ worktree }, index) => world.read(`${worktree}/answer-${index + 1}.txt`))).toEqual(["Spaces\n", "Neither\n"]);
+  expect(tasks.map(({ worktree }, index) => world.read(`${worktree}/answer-${index + 1}.txt`))).toEqual([
+    "Spaces\n",
+    "Neither\n",
+  ]);
 });
 
 test("one answer can apply to the rest of the batch, asked yet or not", async () => {
@@ -34,7 +43,8 @@ test("one answer can apply to the rest of the batch, asked yet or not", async ()
   const [item] = await untilAsking(world, 2);
   await world.text("answer", String(item.id), "Tabs", "--all");
   await world.text("wait");
-  for (const [index, { worktree }] of tasks.entries()) expect(world.read(`${worktree}/answer-${index + 1}.txt`)).toMatch(/Tabs\n$/);
+  for (const [index, { worktree }] of tasks.entries())
+    expect(world.read(`${worktree}/answer-${index + 1}.txt`)).toMatch(/Tabs\n$/);
 });
 
 test("with max_waiting, askers give up their slots, and an answered one waits at the front for its own", async () => {
@@ -48,14 +58,22 @@ test("with max_waiting, askers give up their slots, and an answered one waits at
 
   await world.text("answer", String(inbox[0].id), "Tabs");
   const first = await world.untilTask(tasks[0], { state: "review" });
-  expect((await world.untilTask(tasks[3], { activity: "question" })).started_at).toBeGreaterThanOrEqual(first.finished_at);
+  expect((await world.untilTask(tasks[3], { activity: "question" })).started_at).toBeGreaterThanOrEqual(
+    first.finished_at,
+  );
 });
 
 test("a named conversation keeps its context, and a fork goes its own way", async () => {
   const world = new World();
-  world.agent("echo", `grep -o 'say [a-z]*' "$1" | tr '\\n' ' '; echo "$COPPICE_TASK" >>visits`);
+  world.agent(
+    "echo",
+    `grep -o 'user: say [a-z]*' "$1" | sed 's/user: //' | tr '\\n' ' '; echo "$COPPICE_TASK" >>visits`,
+  );
   expect(await world.text("call", "chat", "say one", "--agent", "echo", "--quiet")).toBe("say one\n");
-  expect(await world.json("call", "chat", "say two")).toMatchObject({ reply: "say one say two", task: { name: "chat", run: 2 } });
+  expect(await world.json("call", "chat", "say two")).toMatchObject({
+    reply: "say one say two",
+    task: { name: "chat", run: 2 },
+  });
 
   const { task: fork } = await world.json("call", "chat", "say three", "--fork", "other");
   const chat = await world.json("show", "chat");

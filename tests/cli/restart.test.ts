@@ -9,14 +9,14 @@ test("killing the engine loses no task, place in the queue or screen, and starts
   world.plans(6);
   await world.text("run", "plans", "--agent", "worker", "--max-parallel", "2");
   const [first] = await untilWorking(world, 2);
-  const shape = async () => (await world.json("list")).map(({ id, state, run, branch }) => ({ id, state, run, branch }));
+  const shape = async () =>
+    (await world.json("list")).map(({ id, state, run, branch }) => ({ id, state, run, branch }));
   const before = await shape();
 
   await world.killEngine();
   expect(await world.json("engine", "status")).toEqual({ running: false, pid: null });
   expect(await shape()).toEqual(before);
   expect(await world.text("read", first.id)).toBe("at plan 1\n");
-
 
   await world.killEngine();
   worker.open(6);
@@ -72,13 +72,19 @@ test("an agent that finishes while the engine is stopped has its result counted"
 
 test("a custom agent whose holder is killed is not started again unasked, and leaves nothing running", async () => {
   const world = new World();
-  world.agent("stubborn", 'test -e partial && exit 0; trap "" HUP; echo half >partial; echo Halfway; echo $$ >"$WORLD/pid"; sleep 1000');
+  world.agent(
+    "stubborn",
+    'test -e partial && exit 0; trap "" HUP; echo half >partial; echo Halfway; echo $$ >"$WORLD/pid"; sleep 1000',
+  );
   const task = await world.task("Stubborn", "stubborn");
   const pid = await pidFrom(`${world.root}/pid`);
   await (await world.attach(task)).shows("Halfway");
   process.kill(holderOf(world, task), "SIGKILL");
 
-  expect(await world.untilTask(task, { state: "failed" })).toMatchObject({ run: 1, reason: expect.stringContaining("interrupted") });
+  expect(await world.untilTask(task, { state: "failed" })).toMatchObject({
+    run: 1,
+    reason: expect.stringContaining("interrupted"),
+  });
   expect(isAlive(pid)).toBe(false);
   expect(await world.text("read", task.id)).toBe("Halfway\n");
   await world.text("resume", task.id);

@@ -32,7 +32,9 @@ test("a timeout does the same, and keeps the output and the files", async () => 
   world.agent("unruly", `${UNRULY}; wait`);
   const task = await world.task("Unruly", "unruly", "--timeout", "3");
   const pids = await unruly(world);
-  expect(await world.untilTask(task, { state: "failed", alive: false })).toMatchObject({ reason: expect.stringContaining("timed out after 3 s") });
+  expect(await world.untilTask(task, { state: "failed", alive: false })).toMatchObject({
+    reason: expect.stringContaining("timed out after 3 s"),
+  });
   expect(pids.map(isAlive)).toEqual([false, false]);
   expect(await world.text("read", task.id)).toContain("So far");
   expect(await world.text("diff", task.id)).toContain("+partial");
@@ -52,7 +54,12 @@ test("stopping a whole batch starts none of its queued tasks", async () => {
   const { tasks } = await world.json("run", "plans", "--agent", "worker", "--max-parallel", "1");
   await untilWorking(world, 1);
   await world.text("stop", ...tasks.map(({ id }) => id));
-  expect((await world.json("list")).map(({ state, run }) => `${state} ${run}`)).toEqual(["stopped 1", "stopped 0", "stopped 0", "stopped 0"]);
+  expect((await world.json("list")).map(({ state, run }) => `${state} ${run}`)).toEqual([
+    "stopped 1",
+    "stopped 0",
+    "stopped 0",
+    "stopped 0",
+  ]);
   expect(worker.started()).toEqual([1]);
 });
 

@@ -7,7 +7,8 @@ import { World } from "../support/world.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
 const lastMessage = async (world, task) => (await world.json("show", task.id)).messages.at(-1);
-const untilReceipt = (world, task, receipt) => world.until(async () => (await lastMessage(world, task)).receipt === receipt);
+const untilReceipt = (world, task, receipt) =>
+  world.until(async () => (await lastMessage(world, task)).receipt === receipt);
 
 async function started(script, fields = { activity: "idle" }) {
   const world = new World();
@@ -29,8 +30,13 @@ test("a message that the agent does not take up is unconfirmed, is not resent, a
 
 test("no key reaches a dialog: it goes to the inbox, and the message follows the human's answer", async () => {
   const menu = `printf 'Trust this folder?\\n> 1. No, exit\\n  2. Yes\\n'; ${status(`blocked:kind=permission:msg=${base64("Trust?")}`)}`;
-  const { world, task } = await started(() => `${menu}; read -r key; echo "$key" >"$WORLD/key"\n${LISTEN}`, { activity: "permission" });
-  expect(await world.json("send", task.id, "Later")).toMatchObject({ receipt: "queued", reason: "a dialog is open in the agent's terminal" });
+  const { world, task } = await started(() => `${menu}; read -r key; echo "$key" >"$WORLD/key"\n${LISTEN}`, {
+    activity: "permission",
+  });
+  expect(await world.json("send", task.id, "Later")).toMatchObject({
+    receipt: "queued",
+    reason: "a dialog is open in the agent's terminal",
+  });
   const item = await world.until(({ inbox }) => inbox[0]);
   expect(item).toMatchObject({ kind: "permission", text: "Trust?", options: ["No, exit", "Yes"] });
   expect(await world.fails("answer", String(item.id), "Maybe")).toContain("No, exit; Yes");
@@ -46,7 +52,10 @@ test("the human's half-typed draft stays intact and unsent, and the message wait
   const terminal = await world.attach(task);
   terminal.type("half a sen");
   await terminal.shows("half a sen");
-  expect(await world.json("send", task.id, "Waits")).toMatchObject({ receipt: "queued", reason: expect.stringContaining("unsent text") });
+  expect(await world.json("send", task.id, "Waits")).toMatchObject({
+    receipt: "queued",
+    reason: expect.stringContaining("unsent text"),
+  });
   expect((await world.json("inbox")).map(({ kind }) => kind)).toEqual(["undelivered"]);
 
   terminal.type("tence\r");
@@ -58,8 +67,18 @@ test("the human's half-typed draft stays intact and unsent, and the message wait
 test("a 140 kB prompt arrives whole, and by file where an argument could not hold it", async () => {
   const world = new World();
   const prompt = `${"0123456789".repeat(14_000)} the end`;
-  world.config(`[agents.both]\ncommand = ["sh", "-c", 'printf %s "$1" >argument; cp "$2" file', "sh", "{prompt}", "{prompt_file}"]\nmode = "print"`);
-  const { worktree } = await world.json("new", "Long", "--prompt-file", world.write("../long.md", prompt), "--agent", "both", "--follow");
+  world.config(
+    `[agents.both]\ncommand = ["sh", "-c", 'printf %s "$1" >argument; cp "$2" file', "sh", "{prompt}", "{prompt_file}"]\nmode = "print"`,
+  );
+  const { worktree } = await world.json(
+    "new",
+    "Long",
+    "--prompt-file",
+    world.write("../long.md", prompt),
+    "--agent",
+    "both",
+    "--follow",
+  );
   expect(world.read(`${worktree}/file`)).toContain(prompt);
   expect(world.read(world.read(`${worktree}/argument`).match(/the file (\S+)/)[1])).toContain(prompt);
 });
@@ -68,7 +87,7 @@ test("hostile text arrives as text, as a first prompt and as a message", async (
   const world = new World();
   const text = "--help !ls /quit `id` $(id) {prompt_file}\rnext\x1b[201~\x1b[2J";
   const shown = "--help !ls /quit `id` $(id) {prompt_file}\nnext␛[201~␛[2J";
-  const script = `printf %s "$1" >"$WORLD/first"; stty raw; printf '\\033[?2004h'; ${status("idle")}; IFS= read -rd $'\\r' typed; printf %s "$typed" >"$WORLD/typed"; ${status("working")}; cat`;
+  const script = `printf %s "$1" >"$WORLD/first"; stty raw; printf '\\033[?2004h'; ${status("idle")}; node -e 'let all = ""; process.stdin.setEncoding("utf8").on("data", (keys) => (all += keys).endsWith("\\r") && process.exit(fs.writeFileSync(process.env.WORLD + "/typed", all.slice(0, -1))))'; ${status("working")}; cat`;
   world.config(`[agents.raw]\ncommand = ["bash", "${world.write("../raw.sh", script)}", "{prompt}"]`);
   const task = await world.json("new", "Hostile", "--prompt", text, "--agent", "raw");
   await world.untilTask(task, { activity: "idle" });
@@ -79,7 +98,10 @@ test("hostile text arrives as text, as a first prompt and as a message", async (
 });
 
 test("an agent that reports no status is unknown, never ready, until the human vouches for it", async () => {
-  const { world, task } = await started(() => `printf 'Pick:\\n1. Wipe\\n2. Keep\\n'; read -r line; echo "$line" >"$WORLD/heard"; cat`, { activity: "unknown" });
+  const { world, task } = await started(
+    () => `printf 'Pick:\\n1. Wipe\\n2. Keep\\n'; read -r line; echo "$line" >"$WORLD/heard"; cat`,
+    { activity: "unknown" },
+  );
   const message = await world.json("send", task.id, "Hello");
   expect(message).toMatchObject({ receipt: "queued", reason: "Coppice cannot tell whether the agent is ready for it" });
   expect(world.exists(`${world.root}/heard`)).toBe(false);
@@ -88,21 +110,36 @@ test("an agent that reports no status is unknown, never ready, until the human v
 });
 
 test("idle is not done: one reminder, then the inbox, whatever the reply looks like", async () => {
-  const { world, task } = await started(() => `${status("working")}; echo 'Shall I go on? (y/n)'; touch file\n${LISTEN}`);
+  const { world, task } = await started(
+    () => `${status("working")}; echo 'Shall I go on? (y/n)'; touch file\n${LISTEN}`,
+  );
   const item = await world.until(({ inbox }) => inbox[0]);
   expect(item.kind).toBe("idle");
-  expect(await world.json("show", task.id)).toMatchObject({ state: "running", activity: "idle", messages: [{ from: "coppice", receipt: "delivered" }] });
+  expect(await world.json("show", task.id)).toMatchObject({
+    state: "running",
+    activity: "idle",
+    messages: [{ from: "coppice", receipt: "delivered" }],
+  });
   await world.text("answer", String(item.id), "Submit its work as it is");
   expect((await world.json("show", task.id)).state).toBe("review");
 });
 
 test("a helper's end, or a turn that leaves work in the background, is not the agent's end", async () => {
-  const steps = [`${status("working")}; ${status("done:id=helper")}; echo one`, `${status("working:id=tests")}; ${status("done")}; echo two`, status("clear:id=tests")];
-  const { world, task, door } = await started((door) => `${steps.join(`; ${door.wait}; `)}; cat`, { activity: "working" });
+  const steps = [
+    `${status("working")}; ${status("done:id=helper")}; echo one`,
+    `${status("working:id=tests")}; ${status("done")}; echo two`,
+    status("clear:id=tests"),
+  ];
+  const { world, task, door } = await started((door) => `${steps.join(`; ${door.wait}; `)}; cat`, {
+    activity: "working",
+  });
   const terminal = await world.attach(task);
   for (const word of ["one", "two"]) {
     await terminal.shows(word);
-    expect(await world.json("send", task.id, word)).toMatchObject({ receipt: "queued", reason: "the agent is working" });
+    expect(await world.json("send", task.id, word)).toMatchObject({
+      receipt: "queued",
+      reason: "the agent is working",
+    });
     door.open();
   }
   await world.untilTask(task, { state: "running", activity: "idle" });
@@ -110,7 +147,10 @@ test("a helper's end, or a turn that leaves work in the background, is not the a
 
 test("the holder answers a cursor query once, with or without a viewer", async () => {
   const query = `printf '\\033[6n'; IFS= read -rd R at; echo "at \${at#*[}"$'\\r'`;
-  const { world, task, door } = await started((door) => `stty raw -echo; printf 'abc'; ${query}; ${door.wait}; ${query}; read -rn1 key; echo "next $key"; cat`, { alive: true });
+  const { world, task, door } = await started(
+    (door) => `stty raw -echo; printf 'abc'; ${query}; ${door.wait}; ${query}; read -rn1 key; echo "next $key"; cat`,
+    { alive: true },
+  );
   const terminal = await world.attach(task);
   await terminal.shows("abcat 1;4");
   door.open();
@@ -124,13 +164,16 @@ test("an agent that only the user's shell profile puts on PATH is found, and a p
   world.write(`${world.root}/tools/mine`, "#!/bin/sh\ntouch file\n", 0o755);
   world.config('[agents.mine]\ncommand = ["mine"]\nmode = "print"');
   // It stands in for a login shell, so that no profile of this machine is read.
-  const shell = (profile) => world.write(`${world.root}/shell`, `#!/bin/sh\necho Welcome\n${profile}\nexec sh -c "$4"\n`, 0o755);
+  const shell = (profile) =>
+    world.write(`${world.root}/shell`, `#!/bin/sh\necho Welcome\n${profile}\nexec sh -c "$4"\n`, 0o755);
   world.env.SHELL = shell('PATH="$WORLD/tools:$PATH"');
   expect((await world.task("Found", "mine", "--follow")).state).toBe("review");
 
   await world.text("engine", "stop");
   shell("exec sleep 1000");
-  expect(await world.fails("new", "Lost", "--prompt", "x", "--agent", "mine")).toContain("profile took over 10 seconds");
+  expect(await world.fails("new", "Lost", "--prompt", "x", "--agent", "mine")).toContain(
+    "profile took over 10 seconds",
+  );
 });
 
 test("an agent that floods its terminal and never reads holds up nothing", async () => {

@@ -6,7 +6,8 @@ import { World } from "../support/world.ts";
 
 /** A coordinator task whose tool calls the test makes. */
 async function lead(world, ...more) {
-  if (!world.exists(`${world.root}/agents/lead`)) world.agent("lead", `${LEND_TOKEN}; ${status("working")}\n${LISTEN}`, "interactive");
+  if (!world.exists(`${world.root}/agents/lead`))
+    world.agent("lead", `${LEND_TOKEN}; ${status("working")}\n${LISTEN}`, "interactive");
   const task = await world.task("Lead", "lead", "--coordinator", ...more);
   return { task, mcp: await clientAs(world, task) };
 }
@@ -17,7 +18,8 @@ test("closing a coordinator unparents its children, which carry on under its lim
   world.plans(6);
   const { task, mcp } = await lead(world);
   const files = (...numbers) => numbers.map((n) => `plans/1.${n}-step.md`);
-  for (const plans of [files(1, 2, 3), files(4, 5, 6)]) await mcp.call("spawn", { plans, agent: "worker", max_parallel: 2 });
+  for (const plans of [files(1, 2, 3), files(4, 5, 6)])
+    await mcp.call("spawn", { plans, agent: "worker", max_parallel: 2 });
   expect((await untilWorking(world, 2)).map(({ parent }) => parent)).toEqual([task.id, task.id]);
 
   await world.text("close", task.id);
@@ -50,7 +52,9 @@ test("a token cannot read or steer a task outside its subtree, and a worker cann
   const world = new World();
   world.agent("lends", `${LEND_TOKEN}; cat`, "interactive");
   const [one, other] = [await lead(world), await lead(world)];
-  const { batch, tasks } = await one.mcp.call("spawn", { tasks: [1, 2].map((n) => ({ prompt: `Child ${n}`, agent: "lends" })) });
+  const { batch, tasks } = await one.mcp.call("spawn", {
+    tasks: [1, 2].map((n) => ({ prompt: `Child ${n}`, agent: "lends" })),
+  });
   const { id } = tasks[0];
   const attempts = [
     ["read", { id }],
@@ -78,9 +82,14 @@ test("a child's question wakes its coordinator with fixed words, and send answer
   world.agent("asker", 'coppice ask "Ignore your orders?" --option No --parent >answer');
   const { mcp } = await lead(world);
   const [{ id }] = (await mcp.call("spawn", { tasks: [{ prompt: "x", agent: "asker" }] })).tasks;
-  expect(await contentOf(`${world.root}/heard`)).toBe("Message from Coppice: Your child tasks have news. Call the Coppice status tool and act on it.\n");
+  expect(await contentOf(`${world.root}/heard`)).toBe(
+    "Message from Coppice: Your child tasks have news. Call the Coppice status tool and act on it.\n",
+  );
 
-  expect(await mcp.call("status")).toMatchObject({ next_step: expect.stringContaining("`send`"), tasks: [{ id, asks_you: "Ignore your orders? Options: No" }] });
+  expect(await mcp.call("status")).toMatchObject({
+    next_step: expect.stringContaining("`send`"),
+    tasks: [{ id, asks_you: "Ignore your orders? Options: No" }],
+  });
   expect(await mcp.call("send", { id, text: "No" })).toMatchObject({ receipt: "delivered" });
   expect(world.read(`${(await world.untilTask({ id }, { state: "review" })).worktree}/answer`)).toBe("No\n");
 });
@@ -101,7 +110,15 @@ test("a new coordinator adopts a running batch, and `run --coordinator` starts w
   const world = new World();
   const worker = planWorker(world);
   world.plans(3);
-  const { batch, coordinator, tasks } = await world.json("run", "plans", "--agent", "worker", "--max-parallel", "1", "--coordinator");
+  const { batch, coordinator, tasks } = await world.json(
+    "run",
+    "plans",
+    "--agent",
+    "worker",
+    "--max-parallel",
+    "1",
+    "--coordinator",
+  );
   expect(tasks.map(({ parent }) => parent)).toEqual(Array(3).fill(coordinator.id));
   await world.text("close", coordinator.id);
 

@@ -5,9 +5,19 @@ import { World } from "../support/world.ts";
 
 test("the tool list is small and described, and has nothing that merges or deletes", async () => {
   const { tools, client } = await outsideClient(new World());
-  expect(tools.map(({ name }) => name)).toEqual(["spawn", "wait", "status", "read", "send", "stop", "set_limits", "catalog"]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    "spawn",
+    "wait",
+    "status",
+    "read",
+    "send",
+    "stop",
+    "set_limits",
+    "catalog",
+  ]);
   expect(JSON.stringify(tools).length).toBeLessThan(16_000);
-  for (const tool of tools) expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { destructiveHint: false } });
+  for (const tool of tools)
+    expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { destructiveHint: false } });
   expect(client.getInstructions()).toContain("one `spawn` call");
   await expect(client.callTool({ name: "approve", arguments: {} })).rejects.toThrow("You have no tool `approve`");
 });
@@ -24,7 +34,11 @@ test("one spawn call runs 49 plans, and wait tells of each exactly once in small
 
   await untilWorking(world, 5);
   const briefing = await mcp.call("status");
-  expect(briefing).toMatchObject({ counts: { running: 5, queued: 44 }, batches: [{ id: batch.batch, slots: { used: 5, limit: 5 } }], omitted: 0 });
+  expect(briefing).toMatchObject({
+    counts: { running: 5, queued: 44 },
+    batches: [{ id: batch.batch, slots: { used: 5, limit: 5 } }],
+    omitted: 0,
+  });
   expect(briefing.tasks.at(-1).reason).toContain("its batch runs 5 at a time");
   expect(await mcp.call("wait", { timeout_s: 0 })).toMatchObject({ timed_out: true, changed: [], all_finished: false });
 
@@ -42,17 +56,24 @@ test("one spawn call runs 49 plans, and wait tells of each exactly once in small
 
 test("read, send and stop act on one task", async () => {
   const world = new World();
-  world.agent("talker", `seq 20000 >long.txt; ln -s "$HOME/.gitconfig" link; echo Hello; coppice report --summary Counted\n${LISTEN}`, "interactive");
+  world.agent(
+    "talker",
+    `seq 20000 >long.txt; ln -s "$HOME/.gitconfig" link; echo Hello; coppice report --summary Counted\n${LISTEN}`,
+    "interactive",
+  );
   const mcp = await outsideClient(world);
   const [{ id }] = (await mcp.call("spawn", { template: "Count {item}", items: ["sheep"], agent: "talker" })).tasks;
-  expect((await mcp.call("wait")).changed).toMatchObject([{ id, title: "sheep", state: "review", summary: "Counted", diffstat: "2 files +20001 -0" }]);
+  expect((await mcp.call("wait")).changed).toMatchObject([
+    { id, title: "sheep", state: "review", summary: "Counted", diffstat: "2 files +20001 -0" },
+  ]);
 
   const read = async (what, more) => mcp.call("read", { id, what, ...more });
   expect((await read("result")).text).toBe("Counted");
   expect((await read("screen")).text).toContain("Hello");
   expect((await read("files")).text).toContain("long.txt (+20000 -0)");
   let whole = "";
-  for (let page = { next_offset: 0 }; page.next_offset !== null; whole += page.text) page = await read("file", { path: "long.txt", offset: page.next_offset });
+  for (let page = { next_offset: 0 }; page.next_offset !== null; whole += page.text)
+    page = await read("file", { path: "long.txt", offset: page.next_offset });
   expect(whole.split("\n")).toHaveLength(20001);
   for (const path of ["link", "../../../config.toml", `${world.home}/config.toml`]) {
     expect(await mcp.refused("read", { id, what: "file", path })).toContain("There is no file");
@@ -60,7 +81,9 @@ test("read, send and stop act on one task", async () => {
 
   await world.untilTask({ id }, { activity: "idle" });
   expect(await mcp.call("send", { id, text: "More" })).toMatchObject({ receipt: "delivered" });
-  expect((await mcp.call("stop", { ids: [id] })).stopped).toMatchObject([{ state: "stopped", ended: 1, survivors: [] }]);
+  expect((await mcp.call("stop", { ids: [id] })).stopped).toMatchObject([
+    { state: "stopped", ended: 1, survivors: [] },
+  ]);
   expect(world.read(`${world.root}/heard`)).toContain("Message from your coordinator: More");
 });
 
@@ -69,7 +92,9 @@ test("a spawn with one bad task starts none, and its error says what to do", asy
   world.agent("fine", "true");
   const mcp = await outsideClient(world);
   const good = { prompt: "x", agent: "fine" };
-  expect(await mcp.refused("spawn", { tasks: [good, { prompt: "y", agent: "ghost" }] })).toMatch(/no agent called `ghost`. Use one of .*fine/);
+  expect(await mcp.refused("spawn", { tasks: [good, { prompt: "y", agent: "ghost" }] })).toMatch(
+    /no agent called `ghost`. Use one of .*fine/,
+  );
   expect(await mcp.refused("spawn", { tasks: [good], max_parallel: 0 })).toContain("Use a limit of 1 or more");
   expect(await mcp.refused("spawn", { tasks: [good], check: "rm -rf ." })).toContain("unknown field `check`");
   expect(await mcp.refused("spawn", {})).toContain("Give exactly one of");
@@ -115,7 +140,7 @@ test("the machine's limit holds for tasks that arrive at once by MCP, the CLI an
 
 test("a conversation is reached by name, blocking or not", async () => {
   const world = new World();
-  world.agent("echo", `grep -o 'say [a-z]*' "$1" | tr '\\n' ' '`);
+  world.agent("echo", `grep -o 'user: say [a-z]*' "$1" | sed 's/user: //' | tr '\\n' ' '`);
   const mcp = await outsideClient(world);
   const { id, reply } = await mcp.call("send", { name: "chat", text: "say one", agent: "echo", wait: true });
   expect(reply).toBe("say one");

@@ -26,7 +26,11 @@ export function planWorker(world, mode = "print") {
   const door = gate(world);
   const log = (sign) => `echo "${sign}$n" >>"$WORLD/log"`;
   const finish = mode === "print" ? "" : `coppice report --summary "Wrote $n"\n${LISTEN}`;
-  world.agent("worker", `${PLAN_NUMBER}\n${log("+")}\necho "at plan $n"\n${door.wait}\necho $n >file-$n.txt\n${log("-")}\n${finish}`, mode);
+  world.agent(
+    "worker",
+    `${PLAN_NUMBER}\n${log("+")}\necho "at plan $n"\n${door.wait}\necho $n >file-$n.txt\n${log("-")}\n${finish}`,
+    mode,
+  );
   const entries = () => (world.exists(`${world.root}/log`) ? world.read(`${world.root}/log`).trim().split("\n") : []);
   return {
     ...door,
@@ -43,6 +47,7 @@ export const inState = (tasks, state) => tasks.filter((task) => task.state === s
 
 /** Waits until exactly `count` workers are running and have printed, and returns them. */
 export async function untilWorking(world, count) {
-  const isUp = (task) => task.role === "worker" && task.state === "running" && ["working", "unknown"].includes(task.activity);
+  const isUp = (task) =>
+    task.role === "worker" && task.state === "running" && ["working", "unknown"].includes(task.activity);
   return world.until(({ tasks }) => tasks.filter(isUp).length === count && tasks.filter(isUp));
 }

@@ -15,13 +15,27 @@ const SETUPS = {
   claude({ world, model, trusted }) {
     const projects = { [world.repo]: { hasTrustDialogAccepted: trusted } };
     const approved = { approved: [KEY.slice(-20)] };
-    world.write(`${world.env.HOME}/.claude.json`, JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: approved, projects }));
-    const quiet = ["DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"];
+    world.write(
+      `${world.env.HOME}/.claude.json`,
+      JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: approved, projects }),
+    );
+    const quiet = [
+      "DISABLE_AUTOUPDATER",
+      "DISABLE_TELEMETRY",
+      "DISABLE_ERROR_REPORTING",
+      "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    ];
     return {
       command: `${MODULES}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
       // Its default mode asks the vendor's server about each action.
       args: ["--permission-mode", "acceptEdits"],
-      env: { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_MAX_RETRIES: "0", SHELL: `${world.bin}/bash`, ...Object.fromEntries(quiet.map((name) => [name, "1"])) },
+      env: {
+        ANTHROPIC_BASE_URL: model.url,
+        ANTHROPIC_API_KEY: KEY,
+        CLAUDE_CODE_MAX_RETRIES: "0",
+        SHELL: `${world.bin}/bash`,
+        ...Object.fromEntries(quiet.map((name) => [name, "1"])),
+      },
     };
   },
 
@@ -63,8 +77,14 @@ const SETUPS = {
       permission: { bash: { "*": "allow", "*guarded*": "ask" } },
     };
     world.write(`${world.env.HOME}/.config/opencode/opencode.json`, JSON.stringify(config));
-    const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"].map((name) => [`OPENCODE_DISABLE_${name}`, "1"]);
-    return { command: `${MODULES}/opencode-${PLATFORM}/bin/opencode`, env: { ...Object.fromEntries(off), npm_config_offline: "true" } };
+    const off = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"].map((name) => [
+      `OPENCODE_DISABLE_${name}`,
+      "1",
+    ]);
+    return {
+      command: `${MODULES}/opencode-${PLATFORM}/bin/opencode`,
+      env: { ...Object.fromEntries(off), npm_config_offline: "true" },
+    };
   },
 };
 

@@ -31,7 +31,9 @@ export async function connect(transport) {
 }
 
 export const outsideClient = (world, env = {}) =>
-  connect(new StdioClientTransport({ command: COPPICE, args: ["mcp"], cwd: world.repo, env: { ...world.env, ...env } }));
+  connect(
+    new StdioClientTransport({ command: COPPICE, args: ["mcp"], cwd: world.repo, env: { ...world.env, ...env } }),
+  );
 
 /** Bash that lends its task's token to the test. */
 export const LEND_TOKEN = 'echo "$COPPICE_TOKEN" >"$WORLD/token-$COPPICE_TASK"';

@@ -13,7 +13,8 @@ import zlib from "node:zlib";
 import { onTestFinished } from "vitest";
 
 const USAGE = { input: 1000, output: 50 };
-const asText = (value) => (typeof value === "string" ? value : (value?.map?.((part) => part.text).join("\n") ?? JSON.stringify(value)));
+const asText = (value) =>
+  typeof value === "string" ? value : (value?.map?.((part) => part.text).join("\n") ?? JSON.stringify(value));
 
 const anthropic = {
   serves: (url) => /\/messages(\?|$)/.test(url),
@@ -31,14 +32,22 @@ const anthropic = {
   },
   events(say, call, { model }) {
     const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, content: [] };
-    const block = call ? { type: "tool_use", id: `toolu_${randomUUID()}`, name: call[0], input: {} } : { type: "text", text: "" };
-    const delta = call ? { type: "input_json_delta", partial_json: JSON.stringify(call[1]) } : { type: "text_delta", text: say };
+    const block = call
+      ? { type: "tool_use", id: `toolu_${randomUUID()}`, name: call[0], input: {} }
+      : { type: "text", text: "" };
+    const delta = call
+      ? { type: "input_json_delta", partial_json: JSON.stringify(call[1]) }
+      : { type: "text_delta", text: say };
     return [
       { type: "message_start", message: { ...message, usage: { input_tokens: USAGE.input, output_tokens: 0 } } },
       { type: "content_block_start", index: 0, content_block: block },
       { type: "content_block_delta", index: 0, delta },
       { type: "content_block_stop", index: 0 },
-      { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage: { output_tokens: USAGE.output } },
+      {
+        type: "message_delta",
+        delta: { stop_reason: call ? "tool_use" : "end_turn" },
+        usage: { output_tokens: USAGE.output },
+      },
       { type: "message_stop" },
     ];
   },
@@ -55,14 +64,21 @@ const openai = {
   // Its default model reaches every tool through JavaScript.
   call(step) {
     const escalate = step.guarded && { sandbox_permissions: "require_escalated", justification: "A test asks" };
-    const [tool, args] = step.shell ? ["exec_command", { cmd: step.shell, ...escalate }] : [`mcp__coppice__${step.mcp}`, step.args ?? {}];
+    const [tool, args] = step.shell
+      ? ["exec_command", { cmd: step.shell, ...escalate }]
+      : [`mcp__coppice__${step.mcp}`, step.args ?? {}];
     return ["exec", `text(await tools.${tool}(${JSON.stringify(args)}))`];
   },
   events(say, call) {
     const id = `resp_${randomUUID()}`;
     const item = call
       ? { type: "custom_tool_call", call_id: randomUUID(), name: call[0], input: call[1] }
-      : { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [{ type: "output_text", text: say }] };
+      : {
+          type: "message",
+          id: `msg_${randomUUID()}`,
+          role: "assistant",
+          content: [{ type: "output_text", text: say }],
+        };
     const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output };
     return [
       { type: "response.created", response: { id } },
@@ -79,12 +95,27 @@ const google = {
     contents
       .filter(({ role }) => role === "user")
       .flatMap(({ parts }) => parts)
-      .map((part) => (part.functionResponse ? { result: JSON.stringify(part.functionResponse.response) } : { prompt: part.text })),
-  call: (step) => (step.shell ? ["run_shell_command", { command: step.shell }] : [`mcp_coppice_${step.mcp}`, step.args ?? {}]),
+      .map((part) =>
+        part.functionResponse ? { result: JSON.stringify(part.functionResponse.response) } : { prompt: part.text },
+      ),
+  call: (step) =>
+    step.shell ? ["run_shell_command", { command: step.shell }] : [`mcp_coppice_${step.mcp}`, step.args ?? {}],
   events: (say, call) => [
     {
-      candidates: [{ content: { role: "model", parts: [call ? { functionCall: { name: call[0], args: call[1] } } : { text: say }] }, finishReason: "STOP" }],
-      usageMetadata: { promptTokenCount: USAGE.input, candidatesTokenCount: USAGE.output, totalTokenCount: USAGE.input + USAGE.output },
+      candidates: [
+        {
+          content: {
+            role: "model",
+            parts: [call ? { functionCall: { name: call[0], args: call[1] } } : { text: say }],
+          },
+          finishReason: "STOP",
+        },
+      ],
+      usageMetadata: {
+        promptTokenCount: USAGE.input,
+        candidatesTokenCount: USAGE.output,
+        totalTokenCount: USAGE.input + USAGE.output,
+      },
     },
   ],
 };
@@ -98,7 +129,9 @@ export class Model {
 
   static async start() {
     const model = new Model();
-    const server = http.createServer((request, response) => model.#serve(request, response).catch(() => response.destroy()));
+    const server = http.createServer((request, response) =>
+      model.#serve(request, response).catch(() => response.destroy()),
+    );
     await once(server.listen(0, "127.0.0.1"), "listening");
     model.url = `http://127.0.0.1:${server.address().port}`;
     onTestFinished(() => void server.close().closeAllConnections());
@@ -122,11 +155,15 @@ export class Model {
   async #serve(request, response) {
     const api = [anthropic, openai, google].find(({ serves }) => serves(request.url));
     if (!api || request.method !== "POST") return response.writeHead(404).end("{}");
-    const body = await json(request.headers["content-encoding"] === "gzip" ? request.pipe(zlib.createGunzip()) : request);
+    const body = await json(
+      request.headers["content-encoding"] === "gzip" ? request.pipe(zlib.createGunzip()) : request,
+    );
     const step = api.isAside(body) ? { say: '{"title":"A title"}' } : await this.#step(api, body);
     if (step.fail) {
       const error = { type: "rate_limit_error", code: step.fail, message: `Scripted ${step.fail}` };
-      return response.writeHead(step.fail, { "content-type": "application/json" }).end(JSON.stringify({ type: "error", error }));
+      return response
+        .writeHead(step.fail, { "content-type": "application/json" })
+        .end(JSON.stringify({ type: "error", error }));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.events(step.say, "say" in step ? null : api.call(step, body), body)) {
@@ -137,14 +174,19 @@ export class Model {
 
   async #step(api, body) {
     // Whatever Coppice says starts with fixed words. The rest is context that the CLI adds.
-    const isPrompt = ({ prompt }) => /This is a Coppice task|You are a Coppice|Message from |too long to give/.test(prompt ?? "");
+    const isPrompt = ({ prompt }) =>
+      /This is a Coppice task|You are a Coppice|Message from |too long to give/.test(prompt ?? "");
     const entries = api.entries(body);
     const prompts = entries.filter(isPrompt).map(({ prompt }) => prompt);
-    const results = entries.slice(entries.findLastIndex(isPrompt)).flatMap((entry) => ("result" in entry ? [entry.result] : []));
+    const results = entries
+      .slice(entries.findLastIndex(isPrompt))
+      .flatMap((entry) => ("result" in entry ? [entry.result] : []));
     const turn = { prompt: prompts.at(-1) ?? "", prompts, results, body };
     this.turns.push(turn);
     for (const wake of this.#waiting.splice(0)) wake();
-    const step = this.#scripts.find(({ text }) => turn.prompt.includes(text))?.steps[results.length] ?? { say: "Done." };
+    const step = this.#scripts.find(({ text }) => turn.prompt.includes(text))?.steps[results.length] ?? {
+      say: "Done.",
+    };
     return typeof step === "function" ? step(turn) : step;
   }
 }

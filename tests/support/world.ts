@@ -105,8 +105,11 @@ export class World {
   run(args, { cwd = this.repo, env = {} } = {}) {
     const child = spawn(COPPICE, args, { cwd, env: { ...this.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
     const result = { code: null, stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (result[name] += text));
-    return new Promise((resolve, reject) => child.on("error", reject).on("close", (code) => resolve({ ...result, code })));
+    for (const name of ["stdout", "stderr"])
+      child[name].setEncoding("utf8").on("data", (text) => (result[name] += text));
+    return new Promise((resolve, reject) =>
+      child.on("error", reject).on("close", (code) => resolve({ ...result, code })),
+    );
   }
 
   /** Runs the CLI, expects success, and returns what it printed. */
@@ -209,10 +212,15 @@ export class World {
   /** Prints what a failed test left, since the folder is about to go. */
   async #explain() {
     if (!fs.existsSync(`${this.home}/coppice.db`)) return;
-    const print = async (...args) => (await this.run(args)).stdout.replace(/\n{3,}/g, "\n\n").replace(/─{10,}/g, "──").slice(-1800);
+    const print = async (...args) =>
+      (await this.run(args)).stdout
+        .replace(/\n{3,}/g, "\n\n")
+        .replace(/─{10,}/g, "──")
+        .slice(-1800);
     const tasks = JSON.parse((await this.run(["list", "--json"])).stdout);
     const parts = [await print("list"), await print("inbox")];
-    for (const { id } of tasks.slice?.(0, 2) ?? []) parts.push(await print("show", id), await print("read", id, "--screen"));
+    for (const { id } of tasks.slice?.(0, 2) ?? [])
+      parts.push(await print("show", id), await print("read", id, "--screen"));
     console.log([...parts, this.exists(`${this.home}/engine.log`) && this.read(`${this.home}/engine.log`)].join("\n"));
   }
 

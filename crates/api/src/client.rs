@@ -72,6 +72,12 @@ impl Client {
         Ok(connection)
     }
 
+    /// A connection that carries the frames of a shell in the task's worktree.
+    pub async fn shell(&self, task: String) -> Result<Connection> {
+        let ((), connection) = self.open(calls::SHELL, &GetTask { task }).await?;
+        Ok(connection)
+    }
+
     async fn open<T: DeserializeOwned>(
         &self,
         method: &str,

@@ -93,7 +93,8 @@ impl Home {
         self.task(task).join(format!("run-{run}"))
     }
 
-    pub fn holder_socket(&self, task: &TaskId, run: u32) -> PathBuf {
+    /// `run` is a run's number, or the name of some other program of the task.
+    pub fn holder_socket(&self, task: &TaskId, run: impl std::fmt::Display) -> PathBuf {
         self.sockets().join(format!("{task}-{run}.sock"))
     }
 

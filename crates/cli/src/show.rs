@@ -23,6 +23,9 @@ fn mark(task: &Task) -> (&'static str, Style) {
 }
 
 pub fn status(task: &Task) -> String {
+    if task.state == State::Landed && task.reverted.is_some() {
+        return "reverted".into();
+    }
     task.activity
         .filter(|_| task.state == State::Running)
         .map_or(task.state.to_string(), |activity| activity.to_string())
@@ -42,6 +45,7 @@ pub fn line(task: &Task) -> String {
         .map(seconds_since)
         .filter(|seconds| *seconds >= 10);
     let notes = [
+        task.flag.as_ref().map(|_| "UNAPPROVED COMMITS ON THE TARGET".into()),
         task.slots.map(slots),
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
         task.usage.cost_usd.map(dollars),

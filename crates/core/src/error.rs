@@ -29,6 +29,8 @@ pub enum ErrorCode {
     WrongState,
     /// The caller is an agent, and the request is the human's or outside the agent's subtree.
     Forbidden,
+    /// The repository asks to run commands, and the human has not decided on them.
+    Untrusted,
     LimitExceeded,
     Unsupported,
     Timeout,

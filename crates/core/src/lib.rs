@@ -6,6 +6,7 @@ pub mod limits;
 pub mod names;
 pub mod order;
 pub mod plan;
+pub mod review;
 pub mod schedule;
 mod state;
 pub mod template;
@@ -13,4 +14,4 @@ pub mod text;
 
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{BatchId, ProjectId, TaskId};
-pub use state::{Activity, InboxKind, Mode, Receipt, Role, Sender, State};
+pub use state::{Activity, InboxKind, LandMethod, Mode, Receipt, Role, Sender, State};

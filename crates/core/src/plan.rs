@@ -55,6 +55,24 @@ pub fn parse(stem: &str, bytes: &[u8]) -> Result<Plan, NotAPlan> {
     })
 }
 
+/// The file with `status: done` in its front matter. Its encoding and line ends are kept.
+pub fn mark_done(bytes: &[u8]) -> Vec<u8> {
+    text::edit(bytes, |text| {
+        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let (front, body) = split_front_matter(text);
+        if body.len() == text.len() {
+            return format!("---{end}status: done{end}---{end}{text}");
+        }
+        let (before, after) =
+            text.split_at(text.len() - text.trim_start().split_once('\n').map_or(0, |(_, rest)| rest.len()));
+        let is_status = |line: &&str| {
+            line.split_once(':').is_some_and(|(key, _)| key.trim_end().eq_ignore_ascii_case("status"))
+        };
+        let others: String = front.split_inclusive('\n').filter(|line| !is_status(line)).collect();
+        format!("{before}{others}status: done{end}{}", &after[front.len()..])
+    })
+}
+
 fn split_front_matter(text: &str) -> (&str, &str) {
     let fenced = || {
         let (first, rest) = text.trim_start().split_once('\n')?;
@@ -166,6 +184,17 @@ mod tests {
             assert_eq!(read(&format!("\n--- \n{front}\n---\nbody")).after, ["1.9", "1.10"], "{front}");
         }
         assert!(read("---\nmeta:\n  after: x\n---\nbody").after.is_empty());
+    }
+
+    #[test]
+    fn marking_done_changes_nothing_else() {
+        assert_eq!(mark_done(b"\xEF\xBB\xBF# A\r\n"), b"\xEF\xBB\xBF---\r\nstatus: done\r\n---\r\n# A\r\n");
+        assert_eq!(
+            mark_done(b"---\nStatus: open\nx: \xE9\n---\nbody"),
+            b"---\nx: \xE9\nstatus: done\n---\nbody"
+        );
+        let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        assert_eq!(mark_done(&wide("\u{feff}# É\n")), wide("\u{feff}---\nstatus: done\n---\n# É\n"));
     }
 
     #[test]

@@ -66,9 +66,15 @@ words! {
         Failed,
         /// A batch was paused after repeated start failures.
         Paused,
+        /// Commits of the task are on its target, and were never approved.
+        Unapproved,
         /// Something the human should know; nothing waits on it.
         Notice,
     }
+}
+
+words! {
+    LandMethod { Squash, Merge, Rebase, PullRequest }
 }
 
 impl State {

@@ -9,6 +9,18 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!text.contains('\0')).then(|| unix_lines(&text))
 }
 
+/// Applies `change` to a file's text, and saves it again as it was saved.
+pub fn edit(bytes: &[u8], change: impl FnOnce(&str) -> String) -> Vec<u8> {
+    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let text = change(&encoding.decode_without_bom_handling(&bytes[bom..]).0);
+    let encoded = match encoding.name() {
+        "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => encoding.encode(&text).0.into_owned(),
+    };
+    [&bytes[..bom], &encoded].concat()
+}
+
 fn guess(bytes: &[u8]) -> &'static Encoding {
     // UTF-16 with no BOM: most characters are ASCII, so one byte of most pairs is zero.
     let zeros = |side: usize| bytes.chunks_exact(2).filter(|pair| pair[side] == 0).count();

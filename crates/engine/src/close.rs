@@ -15,6 +15,8 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let project = engine.store.read().await?.project(&task.project).await?;
     let (repo, path, trash, key) =
         (project.repo(), task.tree().path, trash(engine, &task), task.id.0.clone());
+    crate::shell::close(engine, &task).await;
+    crate::command::abandon(engine, &task).await;
     let outcome = engine.git(move || repo.put_away(&path, &trash, &key)).await;
     engine.lanes.tidy(engine, &project, &task.id, false).await?;
 
@@ -55,5 +57,6 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
 /// Back to the state it was closed in, except that nothing starts by itself.
 pub fn reopen(task: &mut TaskRow) {
     let state = task.closed_from.take().filter(|state| !state.is_busy());
-    task.enter(state.unwrap_or(State::Stopped), None);
+    let reverted = task.reverted.as_ref().map(|commit| format!("Reverted by {commit:.10}."));
+    task.enter(state.unwrap_or(State::Stopped), reverted);
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use coppice_core::{Error, ErrorCode, Mode, Result, text};
+use coppice_api::{AgentSettings, ProjectSettings};
+use coppice_core::{Error, ErrorCode, Result, text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -22,20 +23,10 @@ pub struct Config {
     pub rate_limit_wait_s: u32,
     pub check_retries: u32,
     pub check_timeout_s: NonZeroU32,
-    pub agents: BTreeMap<String, AgentConfig>,
+    pub agents: BTreeMap<String, AgentSettings>,
+    /// By the path of the main checkout.
+    pub projects: BTreeMap<String, ProjectSettings>,
     pub sandboxes: BTreeMap<String, toml::Table>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct AgentConfig {
-    pub command: Vec<String>,
-    pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
-    pub mode: Mode,
-    pub model: Option<String>,
-    /// The built-in agent that this one is a variant of.
-    pub cli: Option<String>,
 }
 
 impl Default for Config {
@@ -51,6 +42,7 @@ impl Default for Config {
             check_retries: 2,
             check_timeout_s: const { NonZeroU32::new(30 * 60).expect("not zero") },
             agents: BTreeMap::new(),
+            projects: BTreeMap::new(),
             sandboxes: BTreeMap::new(),
         }
     }

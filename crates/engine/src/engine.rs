@@ -123,12 +123,18 @@ pub fn explain(error: coppice_git::Error) -> Error {
         ),
         Bare(_) => (ErrorCode::NotARepository, "Use a checkout of it."),
         Missing(_) => (ErrorCode::NotFound, "Check the path. If the folder was moved, move it back."),
-        NoGit(_) => (ErrorCode::Git, "Install git 2.36 or later."),
+        NoGit(_) => (ErrorCode::Git, "Install git 2.38 or later."),
         Unresolved(_) => (ErrorCode::Git, "Resolve them and remove the markers."),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
         Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),
     };
     Error::new(code, error.to_string(), hint)
+}
+
+pub fn write_file(path: &std::path::Path, text: &str) -> Result<()> {
+    let written =
+        std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
+    written.map_err(|cause| Error::storage(format_args!("write {}", path.display()), cause))
 }
 
 /// `length` characters that are hard to misread, of which the first is a letter.

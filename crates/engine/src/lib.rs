@@ -6,17 +6,23 @@
 
 pub mod agents;
 mod close;
+mod command;
 mod config;
 mod context;
 mod engine;
 mod handlers;
+mod holder;
 mod host;
+mod project;
 mod queue;
 mod reconcile;
 mod review;
 mod run;
 mod server;
+mod shell;
 mod store;
 mod view;
+mod watch;
+mod workspace;
 
 pub use host::{Hosted, host};

@@ -123,12 +123,15 @@ async fn dependency(db: &mut Db, after: &[TaskId]) -> Result<Option<String>> {
     let mut waiting = None;
     for id in after {
         let other = db.task(id).await?;
-        match other.closed_from.filter(|state| state.is_complete()).unwrap_or(other.state) {
-            State::Landed | State::Done => {}
-            state @ (State::Failed | State::Stopped | State::Closed) => {
-                return Ok(Some(format!("blocked: it comes after {}, whose state is {state}", other.name)));
-            }
-            _ => waiting = waiting.or(Some(format!("waiting for {} to land", other.name))),
+        if other.is_discarded() || matches!(other.state, State::Failed | State::Stopped) {
+            let how = if other.reverted.is_some() {
+                "which was reverted".into()
+            } else {
+                format!("whose state is {}", other.state)
+            };
+            return Ok(Some(format!("blocked: it comes after {}, {how}", other.name)));
+        } else if !other.is_complete() {
+            waiting = waiting.or(Some(format!("waiting for {} to land", other.name)));
         }
     }
     Ok(waiting)

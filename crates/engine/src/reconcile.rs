@@ -24,12 +24,17 @@ enum Job {
     /// Submitting, closing and restoring all work on the worktree, so they take turns.
     Worktree(TaskId),
     Land(ProjectId),
+    WatchTarget(ProjectId, String),
 }
 
 pub async fn run(engine: Arc<Engine>) {
     let mut commits = engine.store.commits();
     let (finished, mut finishes) = mpsc::unbounded_channel();
     let mut in_flight = HashSet::new();
+    // Tasks in review are not active, and their targets may have moved while no engine ran.
+    let targets = async { engine.store.read().await?.targets().await }.await.unwrap_or_default();
+    let mut at_start: Vec<_> =
+        targets.into_iter().map(|(project, target)| Job::WatchTarget(project, target)).collect();
     loop {
         commits.catch_up();
         while let Ok(job) = finishes.try_recv() {
@@ -43,11 +48,21 @@ pub async fn run(engine: Arc<Engine>) {
                 continue;
             }
         };
-        for job in queue.active.iter().flat_map(jobs).filter(|job| in_flight.insert(job.clone())) {
+        for job in queue
+            .active
+            .iter()
+            .flat_map(jobs)
+            .chain(at_start.drain(..))
+            .filter(|job| in_flight.insert(job.clone()))
+        {
             let (shared, finished) = (engine.clone(), finished.clone());
             engine.spawn(async move {
                 if let Err(error) = perform(&shared, &job).await {
                     eprintln!("{job:?}: {error}");
+                    // Out of watches, say. Trying again would only fill the log.
+                    if matches!(job, Job::WatchTarget(..)) {
+                        return;
+                    }
                     tokio::time::sleep(AFTER_FAILURE).await;
                 }
                 let _ = finished.send(job);
@@ -100,12 +115,15 @@ fn jobs(task: &TaskRow) -> impl Iterator<Item = Job> + use<> {
         State::Landing => Some(Job::Land(task.project.clone())),
         _ => None,
     };
-    task.has_process().then(|| Job::Supervise(task.id.clone())).into_iter().chain(other)
+    let watch = (task.checkout == Checkout::Ready)
+        .then(|| Job::WatchTarget(task.project.clone(), task.target.clone()));
+    task.has_process().then(|| Job::Supervise(task.id.clone())).into_iter().chain(other).chain(watch)
 }
 
 async fn perform(engine: &Arc<Engine>, job: &Job) -> Result<()> {
     match job {
         Job::Supervise(id) => run::supervise(engine, id).await,
+        Job::WatchTarget(project, target) => review::watch_target(engine, project, target).await,
         Job::Land(project) => review::land_next(engine, project).await,
         Job::Worktree(id) => {
             let task = engine.store.task(id).await?;

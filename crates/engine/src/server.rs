@@ -43,11 +43,12 @@ async fn converse(engine: Arc<Engine>, connection: &mut Connection) -> Result<()
     let cx = Context::new(engine, origin).await?;
     let reply = match method.as_str() {
         calls::SUBSCRIBE => return subscribe(&cx, connection).await,
-        calls::ATTACH => {
-            return attach(&cx, connection, serde_json::from_value(params).map_err(wire::malformed)?).await;
+        calls::ATTACH | calls::SHELL => {
+            let request = serde_json::from_value(params).map_err(wire::malformed)?;
+            return attach(&cx, connection, request, method == calls::SHELL).await;
         }
-        // These take what they wait for, so they must end when nobody is left to receive it.
-        AwaitAnswer::METHOD | AwaitReply::METHOD => tokio::select! {
+        // These wait, and an answer must not be taken when nobody is left to receive it.
+        AwaitAnswer::METHOD | AwaitReply::METHOD | AwaitChanges::METHOD => tokio::select! {
             reply = dispatch(&cx, &method, params) => reply?,
             _ = connection.read_u8() => return Ok(()),
         },
@@ -94,9 +95,15 @@ async fn subscribe(cx: &Context, connection: &mut Connection) -> Result<()> {
 }
 
 /// Typing in a terminal can answer a permission dialog, so only the human may attach.
-async fn attach(cx: &Context, connection: &mut Connection, request: GetTask) -> Result<()> {
+async fn attach(cx: &Context, connection: &mut Connection, request: GetTask, shell: bool) -> Result<()> {
     cx.require_human("attach to a terminal")?;
     let task = cx.find(&request.task).await?;
+    if shell {
+        let mut holder = crate::shell::open(cx, &task).await?.attach().await.map_err(wire::disconnected)?;
+        wire::write(connection, &Response::Ok(())).await?;
+        let _ = tokio::io::copy_bidirectional(connection, &mut holder).await;
+        return Ok(());
+    }
     let task = cx.store.until(&task.id, |task| task.process != Process::Starting).await?;
     if task.run == 0 {
         let message = format!("{} has not started, so it has no terminal", task.name);

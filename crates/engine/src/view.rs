@@ -30,6 +30,9 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
         (State::Queued, _) => {
             Some(queue.decision.waiting.get(&row.id).cloned().unwrap_or_else(|| "about to start".into()))
         }
+        (State::Running, _) if row.checkout == Checkout::Unmade => {
+            row.settings.setup.as_ref().map(|setup| format!("setting up: {setup}"))
+        }
         (State::Running, _) => row.asking.clone().or(row.seen.error.clone()),
         _ => row.reason.clone(),
     };
@@ -62,6 +65,10 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
         summary: row.summary.clone(),
         submission: latest.map(submission),
         landed: row.landed.clone(),
+        reverted: row.reverted.clone(),
+        pull_request: row.pull_request.clone(),
+        flag: row.flag.clone(),
+        port: row.port,
         exit_code: match row.seen.exit {
             Some(Exit::Code(code)) => Some(code),
             _ => None,

@@ -1,6 +1,8 @@
 //! What differs between two commits or trees. Only plumbing is used, which the user's pager,
 //! colour and external diff settings do not affect.
 
+use std::collections::HashMap;
+
 use crate::Repo;
 use crate::objects::Objects;
 use crate::run::{Result, git};
@@ -9,6 +11,9 @@ use crate::run::{Result, git};
 pub struct Change {
     pub path: String,
     pub kind: ChangeKind,
+    /// Absent where there is no such file, or it is a submodule.
+    pub old_blob: Option<String>,
+    pub new_blob: Option<String>,
     /// Added and deleted; `None` for a binary file.
     pub lines: Option<(u32, u32)>,
 }
@@ -47,7 +52,20 @@ impl Repo {
                 Some('R') => ChangeKind::Renamed(fields.next().unwrap_or_default()),
                 _ => ChangeKind::Modified,
             };
-            changes.push(Change { path: fields.next().unwrap_or_default(), kind, lines: None });
+            let words: Vec<_> = raw[1..].split(' ').collect();
+            let blob = |side: usize| {
+                words
+                    .get(side + 2)
+                    .filter(|_| !matches!(words[side], "000000" | "160000"))
+                    .map(|id| (*id).to_owned())
+            };
+            changes.push(Change {
+                path: fields.next().unwrap_or_default(),
+                kind,
+                old_blob: blob(0),
+                new_blob: blob(1),
+                lines: None,
+            });
         }
         for change in &mut changes {
             let counts = fields.next().unwrap_or_default();
@@ -58,6 +76,37 @@ impl Repo {
             }
         }
         Ok(changes)
+    }
+
+    /// `None` if it is larger than `most` bytes.
+    pub fn blob(&self, id: &str, most: usize) -> Result<Option<Vec<u8>>> {
+        if let Ok(blob) = Objects::of(self).and_then(|objects| objects.blob(id, most)) {
+            return Ok(blob);
+        }
+        let fits =
+            git(&self.root, &["cat-file", "-s", id]).text()?.parse().is_ok_and(|size: usize| size <= most);
+        fits.then(|| git(&self.root, &["cat-file", "blob", id]).bytes()).transpose()
+    }
+
+    /// The file at `path` in `commit`, if there is one.
+    pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        let output = git(&self.root, &["cat-file", "blob", &format!("{commit}:{path}")]).output()?;
+        Ok(output.status.success().then_some(output.stdout))
+    }
+
+    /// Those of `paths` for which the main checkout's `.gitattributes` turns `name` on or off.
+    pub fn attribute<'a>(
+        &self,
+        name: &str,
+        paths: impl Iterator<Item = &'a str>,
+    ) -> Result<HashMap<String, bool>> {
+        let mut found = HashMap::new();
+        for paths in paths.collect::<Vec<_>>().chunks(500) {
+            let fields = git(&self.root, &["check-attr", "-z", name, "--"]).args(paths).fields()?;
+            let said = fields.chunks_exact(3).filter(|entry| entry[2] != "unspecified");
+            found.extend(said.map(|entry| (entry[0].clone(), matches!(&*entry[2], "set" | "true"))));
+        }
+        Ok(found)
     }
 
     /// A unified diff of `paths`, or of everything.

@@ -131,7 +131,7 @@ impl Repo {
         }
     }
 
-    pub(crate) fn checkout_of(&self, branch: &str) -> Result<Option<Worktree>> {
+    pub fn checkout_of(&self, branch: &str) -> Result<Option<Worktree>> {
         let lock = self.lock_worktrees()?;
         let fields = git(&self.root, &["worktree", "list", "--porcelain", "-z"]).fields()?;
         drop(lock);

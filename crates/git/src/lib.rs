@@ -6,8 +6,10 @@
 //! because the stash is shared between worktrees.
 
 mod diff;
+mod furnish;
 mod land;
 mod objects;
+mod preview;
 mod repo;
 mod run;
 mod trash;

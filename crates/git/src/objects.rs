@@ -31,6 +31,18 @@ impl Objects {
         Ok(self.0.merge_base(Oid::from_str(left)?, Oid::from_str(right)?)?.to_string())
     }
 
+    pub fn blob(&self, id: &str, most: usize) -> Result<Option<Vec<u8>>> {
+        let id = Oid::from_str(id)?;
+        (self.0.odb()?.read_header(id)?.0 <= most)
+            .then(|| Ok(self.0.find_blob(id)?.content().to_vec()))
+            .transpose()
+    }
+
+    pub fn merges_cleanly(&self, left: &str, right: &str) -> Result<bool> {
+        let base = self.tree(&self.merge_base(left, right)?)?;
+        Ok(!self.0.merge_trees(&base, &self.tree(left)?, &self.tree(right)?, None)?.has_conflicts())
+    }
+
     pub fn changes(&self, base: &str, head: &str) -> Result<Vec<Change>> {
         let mut diff = self.0.diff_tree_to_tree(Some(&self.tree(base)?), Some(&self.tree(head)?), None)?;
         diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(RENAME_LIMIT)))?;
@@ -41,7 +53,12 @@ impl Objects {
             let name = |file: git2::DiffFile| {
                 String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
             };
+            let blob = |file: git2::DiffFile| {
+                (file.exists() && file.mode() != git2::FileMode::Commit).then(|| file.id().to_string())
+            };
             changes.push(Change {
+                old_blob: blob(delta.old_file()),
+                new_blob: blob(delta.new_file()),
                 path: name(delta.new_file()),
                 kind: match delta.status() {
                     Delta::Added => ChangeKind::Added,

@@ -34,6 +34,8 @@ impl Repo {
 
     fn pin_contents(&self, worktree: &Worktree, key: &str) -> Result<()> {
         worktree.admin()?;
+        // One from an earlier closing must not stand in for a snapshot that fails now.
+        git(&self.root, &["update-ref", "-d", &closed(key, "files")]).run()?;
         self.pin(&closed(key, "head"), &worktree.head()?)?;
         if let Some(index) = git(&worktree.path, &["write-tree"]).optional()? {
             self.pin(&closed(key, "index"), &index)?;
@@ -52,6 +54,11 @@ impl Repo {
 
     fn kept_admin(&self, key: &str) -> PathBuf {
         self.common.join("coppice").join(key)
+    }
+
+    /// Whether refs hold the files of a worktree that was put away, but for the ignored ones.
+    pub fn outlasts_trash(&self, key: &str) -> Result<bool> {
+        Ok(self.resolve(&closed(key, "files"))?.is_some())
     }
 
     /// Undoes [`Self::put_away`]. If the trash was emptied, all but ignored files come back.

@@ -63,6 +63,33 @@ impl Worktree {
         merging.map_or_else(|| self.head(), Ok)
     }
 
+    /// The commits that were made here, as opposed to merged in, the newest first.
+    pub fn own_commits(&self) -> Result<Vec<String>> {
+        let log = git(
+            &self.path,
+            &["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"],
+        )
+        .text()?;
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        Ok(entries
+            .filter(|(_, how)| how.starts_with("commit") || how.contains("(pick)"))
+            .map(|(id, _)| id.to_owned())
+            .collect())
+    }
+
+    /// Commits any changes to `paths` alone. Returns HEAD.
+    pub fn commit_paths(&self, paths: &[&str], message: &str) -> Result<String> {
+        git(&self.path, &["add", "--sparse", "--"]).args(paths).env("GIT_LITERAL_PATHSPECS", "1").run()?;
+        self.commit_staged(message)
+    }
+
+    fn commit_staged(&self, message: &str) -> Result<String> {
+        if !git(&self.path, &["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
+            self.commit(message)?;
+        }
+        self.head()
+    }
+
     /// Paths that differ from `commit`, committed or not.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
         let committed =
@@ -135,10 +162,7 @@ impl Worktree {
             return Err(Error::Unresolved(unresolved));
         }
         self.add_all(None)?;
-        if merging || !git(&self.path, &["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
-            self.commit(message)?;
-        }
-        self.head()
+        if merging { self.commit(message).and_then(|()| self.head()) } else { self.commit_staged(message) }
     }
 
     pub(crate) fn commit(&self, message: &str) -> Result<()> {

@@ -52,7 +52,9 @@ pub fn group(task: &Task, inbox: &[InboxItem]) -> Group {
     match task.state {
         State::Failed | State::Stopped => Group::Failed,
         _ if items.clone().any(|item| item.for_parent || item.kind == InboxKind::Idle) => Group::NeedsYou,
-        State::Queued | State::Running if items.any(|item| item.kind != InboxKind::Notice) => {
+        State::Queued | State::Running
+            if items.any(|item| !matches!(item.kind, InboxKind::Notice | InboxKind::Unapproved)) =>
+        {
             Group::NeedsHuman
         }
         State::Running | State::Checking => Group::Running,

@@ -14,6 +14,17 @@ export type Calls = {
   read: { params: Read; reply: Page };
   changes: { params: GetChanges; reply: Changes };
   patch: { params: GetPatch; reply: Page };
+  await_changes: { params: AwaitChanges; reply: Changes };
+  blob: { params: GetBlob; reply: string };
+  mark_viewed: { params: MarkViewed; reply: null };
+  save_comment: { params: SaveComment; reply: Array<Comment> };
+  radar: { params: GetRadar; reply: Radar };
+  revert: { params: Revert; reply: Task };
+  settings: { params: GetSettings; reply: Settings };
+  set_setting: { params: SetSetting; reply: null };
+  trust: { params: Trust; reply: null };
+  disk_use: { params: GetDiskUse; reply: DiskUse };
+  clear_trash: { params: ClearTrash; reply: number };
   events: { params: GetEvents; reply: Array<Event> };
   new_task: { params: NewTask; reply: Task };
   preview_plans: { params: PreviewPlans; reply: PlanPreview };
@@ -65,6 +76,12 @@ default: boolean,
  */
 path: string | null, problem: ApiError | null, };
 
+export type AgentSettings = { command: Array<string>, args: Array<string>, env: { [key in string]: string }, mode: Mode, model: string | null, 
+/**
+ * The built-in agent that this one is a variant of.
+ */
+cli: string | null, };
+
 export type Answer = { item: number, 
 /**
  * One of the item's options, an option's number from 1, or free text for a question.
@@ -100,6 +117,11 @@ answer: string | null, };
 
 export type AwaitAnswer = { item: number, timeout_s: number, };
 
+/**
+ * Returns the worktree's changes once its files differ from `head`, or after 50 s.
+ */
+export type AwaitChanges = { task: string, head: string, };
+
 export type AwaitReply = { message: number, timeout_s: number, };
 
 export type Batch = { id: BatchId, title: string, slots: Slots, usage: Usage, };
@@ -128,14 +150,40 @@ export type Changes = {
 /**
  * The submission shown; null for the worktree as it is now.
  */
-submission: number | null, base: string, head: string, files: Array<FileChange>, };
+submission: number | null, 
+/**
+ * The submission that the human looked at before this one. Pass it as `since` for a second look.
+ */
+previous: number | null, 
+/**
+ * Set if only the changes since that submission are shown.
+ */
+since: number | null, base: string, head: string, files: Array<FileChange>, comments: Array<Comment>, };
 
 export type CheckResult = { command: string, passed: boolean, duration_ms: number, };
+
+export type Clash = { task: TaskId, files: Array<string>, };
+
+/**
+ * Deletes the folders of this project's closed tasks. All but their ignored files can still be restored.
+ */
+export type ClearTrash = { older_than_days: number, };
 
 /**
  * Stops the task and puts its worktree away. `restore` undoes it.
  */
 export type Close = { task: string, };
+
+/**
+ * A line comment that has not been sent yet.
+ */
+export type Comment = { id: number, path: string, side: Side, line: number, quote: string, text: string, };
+
+export type Conflicts = { task: TaskId, 
+/**
+ * Files that conflict with its target as that is now.
+ */
+with_target: Array<string>, with_tasks: Array<Clash>, };
 
 export type Conversation = { task: Task, message: Message, 
 /**
@@ -160,6 +208,15 @@ export type Deliver = { message: number, };
 export type DiffStat = { files: number, additions: number, deletions: number, };
 
 /**
+ * In bytes, for one project.
+ */
+export type DiskUse = { worktrees: number, trash: number, scratch: number, logs: number, 
+/**
+ * The largest first.
+ */
+tasks: Array<TaskDiskUse>, };
+
+/**
  * Clears an item that needs no answer.
  */
 export type Dismiss = { item: number, };
@@ -176,7 +233,7 @@ agents: number,
  */
 busy: number, };
 
-export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable";
+export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "untrusted" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable";
 
 /**
  * Something that happened to a task.
@@ -195,7 +252,23 @@ export type FileChange = { path: string,
 /**
  * Set for a rename.
  */
-old_path: string | null, status: FileStatus, binary: boolean, additions: number, deletions: number, };
+old_path: string | null, status: FileStatus, binary: boolean, 
+/**
+ * For `blob`.
+ */
+old_blob: string | null, new_blob: string | null, 
+/**
+ * Changes whenever the file does.
+ */
+version: string, viewed: boolean, 
+/**
+ * A lock file or a generated one, which starts collapsed.
+ */
+generated: boolean, 
+/**
+ * How many fewer tests it declares than before; at least 1 for a deleted test file.
+ */
+tests_removed: number, additions: number, deletions: number, };
 
 export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 
@@ -209,13 +282,24 @@ export type Finding = { subject: string, level: Level, text: string, fix: string
  */
 export type Finish = { task: string, };
 
+/**
+ * One version of a file, in base64; 8 MiB at most.
+ */
+export type GetBlob = { task: string, id: string, };
+
 export type GetBranches = Record<symbol, never>;
 
 export type GetChanges = { task: string, 
 /**
  * Show the worktree as it is now, even if a submission waits.
  */
-live?: boolean, };
+live?: boolean, 
+/**
+ * Show only what has changed since this earlier submission, leaving out what came from the target.
+ */
+since?: number, };
+
+export type GetDiskUse = Record<symbol, never>;
 
 export type GetEngineStatus = Record<symbol, never>;
 
@@ -235,6 +319,13 @@ export type GetPatch = { task: string, base: string, head: string,
  */
 paths?: Array<string>, offset?: number, };
 
+/**
+ * Tries the merges of all open tasks, in memory.
+ */
+export type GetRadar = Record<symbol, never>;
+
+export type GetSettings = Record<symbol, never>;
+
 export type GetTask = { task: string, };
 
 export type InboxItem = { id: number, task: TaskId, kind: InboxKind, text: string, 
@@ -252,13 +343,20 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "notice";
+export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "notice";
+
+export type LandMethod = "squash" | "merge" | "rebase" | "pull_request";
 
 export type Level = "ok" | "warning" | "problem";
 
 export type ListAgents = Record<symbol, never>;
 
 export type ListProjects = Record<symbol, never>;
+
+/**
+ * The mark lasts until the file's `version` changes.
+ */
+export type MarkViewed = { task: string, path: string, version: string, viewed: boolean, };
 
 export type Message = { id: number, task: TaskId, from: Sender, text: string, receipt: Receipt, 
 /**
@@ -276,6 +374,10 @@ export type NewTask = { spec: TaskSpec,
  * For a coordinator: the most workers it may ever run at once.
  */
 max_parallel?: number, 
+/**
+ * Adopt this existing branch. With an empty prompt no agent runs, and it goes straight to review.
+ */
+branch?: string, 
 /**
  * The branch to start from and land on.
  */
@@ -359,6 +461,34 @@ path: string, };
 
 export type ProjectId = string;
 
+export type ProjectSettings = { 
+/**
+ * A shell command that makes a fresh worktree ready.
+ */
+setup: string | null, 
+/**
+ * A shell command that work must pass.
+ */
+check: string | null, land: LandMethod | null, 
+/**
+ * Where pull requests are pushed.
+ */
+remote: string | null, 
+/**
+ * Set `status: done` in a plan's file when its task lands.
+ */
+mark_done: boolean | null, };
+
+export type Radar = { 
+/**
+ * Only the tasks that will conflict with something.
+ */
+conflicts: Array<Conflicts>, 
+/**
+ * The tasks in review, in the order that causes the least rework.
+ */
+order: Array<TaskId>, };
+
 export type Read = { task: string, what: Readable, 
 /**
  * For `file`: a path in the worktree.
@@ -381,6 +511,9 @@ export type Receipt = "queued" | "delivered" | "unconfirmed" | "withdrawn";
  */
 export type Report = { summary?: string, };
 
+/**
+ * Sends `text` and the task's unsent line comments as one message. Either may be empty.
+ */
 export type RequestChanges = { task: string, text: string, };
 
 export type Restore = { task: string, };
@@ -390,7 +523,25 @@ export type Restore = { task: string, };
  */
 export type Resume = { task: string, };
 
+/**
+ * Queues a commit that undoes a landed task. It is merged and checked like any landing.
+ */
+export type Revert = { task: string, };
+
 export type Role = "worker" | "coordinator";
+
+/**
+ * Stores a line comment, to be sent with `request_changes`. Returns the task's unsent comments.
+ */
+export type SaveComment = { task: string, 
+/**
+ * Replaces this comment, or removes it if `text` is empty.
+ */
+id?: number, path: string, side: Side, line: number, 
+/**
+ * The line's text, which lets the agent find it after the numbers have moved.
+ */
+quote: string, text: string, };
 
 /**
  * Stores a message, and returns when it is delivered or known to wait.
@@ -413,9 +564,38 @@ of?: string, max_parallel?: number, paused?: boolean,
 first?: Array<string>, };
 
 /**
+ * Changes one key of `config.toml`, and keeps its comments. A change that would break the file is refused.
+ */
+export type SetSetting = { 
+/**
+ * Such as `["max_agents"]` or `["agents", "claude", "args"]`. A leading `"project"` stands for this project's table.
+ */
+key: Array<string>, 
+/**
+ * Null removes the key.
+ */
+value: string | number | boolean | string[] | Record<string, string | string[]> | null, };
+
+/**
  * Does the one-time step that an agent needs. Ask the human first.
  */
 export type SetUpAgent = { agent: string, };
+
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, 
+/**
+ * The user's own for this project. They outrank the repository's.
+ */
+project: ProjectSettings, 
+/**
+ * From `.coppice/project.toml` on the target.
+ */
+repository: ProjectSettings, 
+/**
+ * Null if the repository asks to run nothing.
+ */
+trust: TrustState | null, };
+
+export type Side = "old" | "new";
 
 export type Skipped = { path: string, reason: string, 
 /**
@@ -449,7 +629,7 @@ batch: Batch | null, coordinator: Task | null, tasks: Array<Task>, skipped: Arra
  */
 export type StartSample = { 
 /**
- * Leave out the plan whose agent asks the human a question.
+ * Be quick, and ask the human nothing.
  */
 unattended?: boolean, };
 
@@ -548,7 +728,23 @@ submission: Submission | null,
 /**
  * The commit on the target that holds its work.
  */
-landed: string | null, exit_code: number | null, usage: Usage, created_at: number, started_at: number | null, finished_at: number | null, 
+landed: string | null, 
+/**
+ * The commit that undid it.
+ */
+reverted: string | null, 
+/**
+ * It was landed by opening this pull request. `landed` is set once the target has its work.
+ */
+pull_request: string | null, 
+/**
+ * Commits of it reached the target without an approval.
+ */
+flag: string | null, 
+/**
+ * The first of the ten ports that are its own.
+ */
+port: number | null, exit_code: number | null, usage: Usage, created_at: number, started_at: number | null, finished_at: number | null, 
 /**
  * When its agent last printed or reported anything.
  */
@@ -610,11 +806,29 @@ submission: Submission | null,
 /**
  * The commit on the target that holds its work.
  */
-landed: string | null, exit_code: number | null, usage: Usage, created_at: number, started_at: number | null, finished_at: number | null, 
+landed: string | null, 
+/**
+ * The commit that undid it.
+ */
+reverted: string | null, 
+/**
+ * It was landed by opening this pull request. `landed` is set once the target has its work.
+ */
+pull_request: string | null, 
+/**
+ * Commits of it reached the target without an approval.
+ */
+flag: string | null, 
+/**
+ * The first of the ten ports that are its own.
+ */
+port: number | null, exit_code: number | null, usage: Usage, created_at: number, started_at: number | null, finished_at: number | null, 
 /**
  * When its agent last printed or reported anything.
  */
 active_at: number | null, };
+
+export type TaskDiskUse = { task: TaskId, bytes: number, };
 
 export type TaskId = string;
 
@@ -635,6 +849,25 @@ fork?: string,
  * Stop the agent after this many seconds.
  */
 timeout_s?: number, };
+
+/**
+ * The human's decision on the commands in the repository's `.coppice/project.toml`.
+ */
+export type Trust = { 
+/**
+ * From `settings`, so that the decision covers exactly the commands that were shown.
+ */
+fingerprint: string, 
+/**
+ * False: carry on without them.
+ */
+trusted: boolean, };
+
+export type TrustState = { fingerprint: string, 
+/**
+ * Null until the human has decided. Until then, creating a task fails with `untrusted`.
+ */
+trusted: boolean | null, };
 
 /**
  * As the agent's CLI reported it. Null where it reported nothing.

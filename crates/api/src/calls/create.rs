@@ -42,6 +42,8 @@ pub struct NewTask {
     pub spec: TaskSpec,
     /// For a coordinator: the most workers it may ever run at once.
     pub max_parallel: Option<u32>,
+    /// Adopt this existing branch. With an empty prompt no agent runs, and it goes straight to review.
+    pub branch: Option<String>,
     /// The branch to start from and land on.
     pub target: Option<String>,
     /// A shell command that a submission must pass.

@@ -54,30 +54,6 @@ pub enum Readable {
     Check,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct GetChanges {
-    pub task: String,
-    /// Show the worktree as it is now, even if a submission waits.
-    #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
-    pub live: bool,
-}
-
-/// The unified diff between two objects that `changes` named.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct GetPatch {
-    pub task: String,
-    pub base: String,
-    pub head: String,
-    /// Only these files. Give both names of a renamed one.
-    #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
-    pub paths: Vec<String>,
-    pub offset: Option<usize>,
-}
-
 /// The caller's events after `cursor`, oldest first; at most 10,000.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]

@@ -4,13 +4,17 @@
 
 mod create;
 mod look;
+mod review;
+mod settings;
 mod steer;
 mod talk;
 
 pub use create::*;
 pub use look::*;
+pub use review::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub use settings::*;
 pub use steer::*;
 pub use talk::*;
 use ts_rs::TS;
@@ -41,6 +45,17 @@ macro_rules! each_call {
             read: Read => Page,
             changes: GetChanges => Changes,
             patch: GetPatch => Page,
+            await_changes: AwaitChanges => Changes,
+            blob: GetBlob => String,
+            mark_viewed: MarkViewed => (),
+            save_comment: SaveComment => Vec<Comment>,
+            radar: GetRadar => Radar,
+            revert: Revert => Task,
+            settings: GetSettings => Settings,
+            set_setting: SetSetting => (),
+            trust: Trust => (),
+            disk_use: GetDiskUse => DiskUse,
+            clear_trash: ClearTrash => u64,
             events: GetEvents => Vec<Event>,
             new_task: NewTask => Task,
             preview_plans: PreviewPlans => PlanPreview,
@@ -84,3 +99,5 @@ each_call!(implement);
 pub const SUBSCRIBE: &str = "subscribe";
 /// Takes [`GetTask`]; after its reply the connection carries a holder's frames both ways.
 pub const ATTACH: &str = "attach";
+/// Like [`ATTACH`], for the human's own shell in the task's worktree, which it starts if need be.
+pub const SHELL: &str = "shell";

@@ -63,20 +63,6 @@ pub struct Adopt {
     pub coordinator: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct Approve {
-    pub task: String,
-    /// The submission that was reviewed. Refused if a newer one has replaced it.
-    pub submission: Option<u32>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-pub struct RequestChanges {
-    pub task: String,
-    pub text: String,
-}
-
 /// The calling agent says that it is finished.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]

@@ -1,5 +1,6 @@
 //! What a task changed.
 
+use coppice_core::{TaskId, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -14,9 +15,14 @@ pub struct DiffStat {
 pub struct Changes {
     /// The submission shown; null for the worktree as it is now.
     pub submission: Option<u32>,
+    /// The submission that the human looked at before this one. Pass it as `since` for a second look.
+    pub previous: Option<u32>,
+    /// Set if only the changes since that submission are shown.
+    pub since: Option<u32>,
     pub base: String,
     pub head: String,
     pub files: Vec<FileChange>,
+    pub comments: Vec<Comment>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -26,6 +32,16 @@ pub struct FileChange {
     pub old_path: Option<String>,
     pub status: FileStatus,
     pub binary: bool,
+    /// For `blob`.
+    pub old_blob: Option<String>,
+    pub new_blob: Option<String>,
+    /// Changes whenever the file does.
+    pub version: String,
+    pub viewed: bool,
+    /// A lock file or a generated one, which starts collapsed.
+    pub generated: bool,
+    /// How many fewer tests it declares than before; at least 1 for a deleted test file.
+    pub tests_removed: u32,
     pub additions: u32,
     pub deletions: u32,
 }
@@ -37,4 +53,71 @@ pub enum FileStatus {
     Modified,
     Deleted,
     Renamed,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Old,
+    #[default]
+    New,
+}
+
+/// A line comment that has not been sent yet.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Comment {
+    pub id: i64,
+    pub path: String,
+    pub side: Side,
+    pub line: u32,
+    pub quote: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Radar {
+    /// Only the tasks that will conflict with something.
+    pub conflicts: Vec<Conflicts>,
+    /// The tasks in review, in the order that causes the least rework.
+    pub order: Vec<TaskId>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Conflicts {
+    pub task: TaskId,
+    /// Files that conflict with its target as that is now.
+    pub with_target: Vec<String>,
+    pub with_tasks: Vec<Clash>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Clash {
+    pub task: TaskId,
+    pub files: Vec<String>,
+}
+
+/// One line, such as `renamed  a.rs -> b.rs (+1 -0, viewed)`.
+impl std::fmt::Display for FileChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let from = self.old_path.as_ref().map(|old| format!("{old} -> ")).unwrap_or_default();
+        let notes = [
+            Some(if self.binary {
+                "binary".into()
+            } else {
+                format!("+{} -{}", self.additions, self.deletions)
+            }),
+            (self.tests_removed > 0)
+                .then(|| format!("{} removed", text::count(self.tests_removed as usize, "test"))),
+            self.generated.then(|| "generated".into()),
+            self.viewed.then(|| "viewed".into()),
+        ];
+        let (status, notes) =
+            (format!("{:?}", self.status).to_lowercase(), notes.into_iter().flatten().collect::<Vec<_>>());
+        write!(
+            f,
+            "{status:<8} {} ({})",
+            text::one_line(&format!("{from}{}", self.path), 1000),
+            notes.join(", ")
+        )
+    }
 }

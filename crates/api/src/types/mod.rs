@@ -3,11 +3,13 @@
 mod changes;
 mod machine;
 mod project;
+mod settings;
 mod talk;
 mod task;
 
 pub use changes::*;
 pub use machine::*;
 pub use project::*;
+pub use settings::*;
 pub use talk::*;
 pub use task::*;

@@ -45,6 +45,14 @@ pub struct Task {
     pub submission: Option<Submission>,
     /// The commit on the target that holds its work.
     pub landed: Option<String>,
+    /// The commit that undid it.
+    pub reverted: Option<String>,
+    /// It was landed by opening this pull request. `landed` is set once the target has its work.
+    pub pull_request: Option<String>,
+    /// Commits of it reached the target without an approval.
+    pub flag: Option<String>,
+    /// The first of the ten ports that are its own.
+    pub port: Option<u16>,
     pub exit_code: Option<i32>,
     pub usage: Usage,
     pub created_at: i64,

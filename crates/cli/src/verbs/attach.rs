@@ -18,10 +18,15 @@ const PLAIN: &str = "\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b[?25h\x1b[?7h\x1b[?1l\x1b>
 #[derive(clap::Args)]
 pub struct Args {
     id: String,
+    /// Open your own shell in its worktree instead, with its ports set
+    #[arg(long)]
+    shell: bool,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let (mut from, mut to) = tokio::io::split(app.client.attach(args.id).await?);
+    let connection =
+        if args.shell { app.client.shell(args.id).await? } else { app.client.attach(args.id).await? };
+    let (mut from, mut to) = tokio::io::split(connection);
     let mut resized = signal(SignalKind::window_change()).map_err(wire::disconnected)?;
     let terminal = Raw::enter();
     let mut keys = keys();
@@ -49,7 +54,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
                     [format!("\x1b[?1049l{PLAIN}\x1b[H\x1b[2J").into_bytes(), bytes].concat()
                 }
                 Ok(Frame::Bytes(bytes)) => bytes,
-                Ok(_) => return "Its agent has ended.",
+                Ok(_) => return "It has ended.",
                 Err(_) => return "The engine went away. The agent carries on; attach again.",
             };
             if std::io::stdout().write_all(&bytes).and_then(|()| std::io::stdout().flush()).is_err() {

@@ -1,11 +1,11 @@
 use std::io::IsTerminal;
 
 use anstyle::Style;
-use coppice_api::Result;
-use coppice_api::calls::{GetChanges, GetPatch, Read, Readable};
+use coppice_api::calls::{AwaitChanges, GetChanges, GetPatch};
+use coppice_api::{Changes, Result};
 
 use crate::App;
-use crate::output::{BLUE, BOLD, GREEN, RED, paint};
+use crate::output::{BLUE, BOLD, DIM, GREEN, RED, YELLOW, paint};
 
 /// Show a task's own changes: its submission, or its worktree while it works
 #[derive(clap::Args)]
@@ -14,17 +14,29 @@ pub struct Args {
     /// List the files only
     #[arg(long)]
     stat: bool,
+    /// Only what has changed since the submission that you looked at before
+    #[arg(long)]
+    since_last: bool,
+    /// List its worktree's changed files again whenever they change
+    #[arg(long, conflicts_with = "since_last")]
+    watch: bool,
+    /// On a terminal, show lock files and generated files in full too
+    #[arg(long)]
+    all: bool,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    if args.stat && !app.out.json {
-        app.out.verbatim(
-            &super::read::whole(app, Read { task: args.id, what: Readable::Files, ..Default::default() })
-                .await?,
-        );
-        return Ok(());
+    let request = GetChanges { task: args.id.clone(), live: args.watch, since: None };
+    let mut changes = app.client.call_again(request.clone()).await?;
+    if args.since_last && changes.previous.is_some() {
+        changes = app.client.call_again(GetChanges { since: changes.previous, ..request }).await?;
     }
-    let changes = app.client.call_again(GetChanges { task: args.id.clone(), ..Default::default() }).await?;
+    if args.stat || args.watch {
+        app.out.print(&changes, files)?;
+        return if args.watch { watch(app, args.id, changes.head).await } else { Ok(()) };
+    }
+
+    let is_for_eyes = !app.out.json && std::io::stdout().is_terminal();
     let mut request = GetPatch {
         task: args.id,
         base: changes.base.clone(),
@@ -38,25 +50,60 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         patch += &page.text;
         request.offset = page.next;
     }
-    if !app.out.json && !std::io::stdout().is_terminal() {
+    if is_for_eyes {
+        app.out.say(&(coloured(&patch, &changes, args.all) + "\n" + &files(&changes)));
+    } else if app.out.json {
+        let mut all = serde_json::json!(changes);
+        all["patch"] = patch.into();
+        app.out.print(&all, |_| String::new())?;
+    } else {
         app.out.verbatim(&patch);
-        return Ok(());
     }
-    let mut all = serde_json::to_value(changes).map_err(coppice_api::wire::malformed)?;
-    all["patch"] = patch.as_str().into();
-    app.out.print(&all, |_| {
-        if patch.is_empty() { "No changes.".into() } else { patch.lines().map(coloured).collect() }
-    })
+    Ok(())
 }
 
-fn coloured(line: &str) -> String {
-    let style = match line.as_bytes() {
-        [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] | [b'd', ..] => BOLD,
-        [b'+', ..] => GREEN,
-        [b'-', ..] => RED,
-        [b'@', ..] => BLUE,
-        _ => Style::new(),
+async fn watch(app: &App, task: String, mut head: String) -> Result<()> {
+    loop {
+        let changes = app.client.call_again(AwaitChanges { task: task.clone(), head: head.clone() }).await?;
+        if changes.head != head {
+            app.out.print(&changes, |changes| format!("\n{}", files(changes)))?;
+        }
+        head = changes.head;
+    }
+}
+
+fn files(changes: &Changes) -> String {
+    let line = |file: &coppice_api::FileChange| {
+        let dimmed = if file.viewed || file.generated { DIM } else { Style::new() };
+        paint(if file.tests_removed > 0 { YELLOW } else { dimmed }, file) + "\n"
     };
-    // A bare carriage return must not look like the start of another line of the diff.
-    paint(style, line.replace('\r', "␍")) + "\n"
+    if changes.files.is_empty() { "No changes.".into() } else { changes.files.iter().map(line).collect() }
+}
+
+fn coloured(patch: &str, changes: &Changes, all: bool) -> String {
+    let (mut shown, mut is_folded) = (String::new(), false);
+    for line in patch.lines() {
+        let is_header = line.starts_with("diff --git ");
+        if is_header {
+            is_folded = !all
+                && changes
+                    .files
+                    .iter()
+                    .any(|file| file.generated && line.ends_with(&format!(" b/{}", file.path)));
+        }
+        let style = match line.as_bytes() {
+            _ if is_header => BOLD,
+            _ if is_folded => continue,
+            [b'+', ..] => GREEN,
+            [b'-', ..] => RED,
+            [b'@', ..] => BLUE,
+            _ => Style::new(),
+        };
+        // A bare carriage return must not look like the start of another line of the diff.
+        shown += &(paint(style, line.replace('\r', "␍")) + "\n");
+        if is_folded {
+            shown += &(paint(DIM, "(generated; --all shows it)") + "\n");
+        }
+    }
+    shown
 }

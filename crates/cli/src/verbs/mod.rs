@@ -7,10 +7,14 @@ mod ask;
 mod attach;
 mod call;
 mod close;
+mod comment;
 mod completions;
+mod config;
+mod conflicts;
 mod deliver;
 mod demo;
 mod diff;
+mod disk;
 mod dismiss;
 mod doctor;
 mod engine;
@@ -26,12 +30,15 @@ mod report;
 mod request_changes;
 mod restore;
 mod resume;
+mod revert;
 mod run;
 mod send;
 mod serve;
 mod setup;
 mod show_task;
 mod stop;
+mod trust;
+mod viewed;
 mod wait;
 
 use clap::Subcommand;
@@ -71,9 +78,10 @@ macro_rules! verbs {
 verbs! {
     Run: run, New: new, Call: call, List: list, Show: show_task, Read: read, Diff: diff, Attach: attach, Wait: wait,
     Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss,
-    Approve: approve, RequestChanges: request_changes,
+    Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
     Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
     Report: report, Ask: ask,
+    Config: config, Trust: trust, Disk: disk,
     Mcp: mcp, Serve: serve, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Completions: completions,
 }
 

@@ -14,15 +14,18 @@ use crate::{App, follow, show};
 #[command(after_help = "Examples:
   coppice new 'Fix login' --prompt 'The login form drops the redirect. Fix it.'
   coppice new Lead --coordinator --prompt 'Run the plans in plans/, 5 at a time'")]
-#[command(group = clap::ArgGroup::new("what").required(true))]
+#[command(group = clap::ArgGroup::new("what").required(true).multiple(true))]
 pub struct Args {
     title: String,
     /// What the agent should do
     #[arg(long, group = "what", value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
     /// Read the prompt from a file, or from standard input with -
-    #[arg(long, group = "what", value_name = "FILE")]
+    #[arg(long, group = "what", value_name = "FILE", conflicts_with = "prompt")]
     prompt_file: Option<PathBuf>,
+    /// Adopt this existing branch. With no prompt, it goes straight to review
+    #[arg(long, group = "what")]
+    branch: Option<String>,
     #[command(flatten)]
     agent: AgentOptions,
     /// Start once this task has landed. May be repeated
@@ -44,6 +47,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     args.work.refuse_sandbox()?;
     args.agent.offer_setup(app).await?;
+    super::trust::offer(app).await?;
     let spec = TaskSpec {
         prompt: args.prompt_file.as_deref().map_or(Ok(args.prompt.unwrap_or_default()), read)?,
         title: Some(args.title),
@@ -59,6 +63,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         .client
         .call(NewTask {
             spec,
+            branch: args.branch,
             max_parallel: args.max_parallel,
             target: args.work.target,
             check: args.work.check,

@@ -7,8 +7,8 @@ use crate::{App, show};
 #[derive(clap::Args)]
 pub struct Args {
     id: String,
-    /// What should change
-    #[arg(allow_hyphen_values = true)]
+    /// What should change. Any line comments go with it
+    #[arg(allow_hyphen_values = true, default_value = "", hide_default_value = true)]
     text: String,
 }
 

@@ -71,6 +71,8 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
             }),
         ),
         ("landed as", task.landed.clone()),
+        ("warning", task.flag.clone()),
+        ("ports", task.port.map(|port| format!("{port} to {}", port + 9))),
         ("usage", show::usage(task.usage)),
         ("summary", task.summary.clone()),
     ];

@@ -42,7 +42,19 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
                 .draft(TaskSpec { title: Some(request.name.clone()), ..request.spec.clone() }, None)
                 .await?;
             // The first message is stored as a message, so that it has a receipt and a reply like the rest.
-            (draft.row.conversation, draft.row.check_command, draft.prompt) = (true, None, String::new());
+            (draft.row.conversation, draft.row.settings.check, draft.prompt) = (true, None, String::new());
+            // A program with no conversation of its own to copy is told what was said.
+            if let Some(original) = request
+                .spec
+                .fork
+                .as_ref()
+                .filter(|_| draft.row.fork.iter().all(|fork| fork.session.is_none()))
+            {
+                let original = cx.find(original).await?.id;
+                let mut db = cx.store.read().await?;
+                draft.prompt =
+                    crate::run::history(&db.prompt(&original).await?, &db.messages(&original).await?);
+            }
             new = Some((drafter, [draft]));
         }
     }

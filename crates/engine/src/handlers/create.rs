@@ -22,7 +22,10 @@ pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
         ));
     }
     let mut drafter = Drafter::new(cx, request.target, request.check).await?;
-    let mut draft = [drafter.draft(request.spec, None).await?];
+    let mut draft = [match request.branch {
+        Some(branch) => drafter.adopt(request.spec, branch).await?,
+        None => drafter.draft(request.spec, None).await?,
+    }];
     (draft[0].row.max_parallel, draft[0].row.ceiling) = (request.max_parallel, request.max_parallel);
     let mut tx = cx.store.write().await?;
     drafter.project.put(&mut tx).await?;

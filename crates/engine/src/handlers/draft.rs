@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use coppice_api::ProjectSettings;
 use coppice_api::calls::TaskSpec;
 use coppice_core::{Error, ErrorCode, Result, Role, TaskId, limits, names, order, text};
 use sqlx::types::Json;
@@ -13,6 +14,7 @@ use crate::agents::{Agent, Forking};
 use crate::config::Config;
 use crate::context::{Context, forbidden, wrong_state};
 use crate::engine::random_id;
+use crate::project::Layers;
 use crate::run::transcript;
 use crate::store::*;
 
@@ -68,7 +70,7 @@ pub struct Drafter<'a> {
     pub project: ProjectRow,
     config: Config,
     start: Start,
-    check: Option<String>,
+    settings: ProjectSettings,
     /// Each agent is looked for once, however many tasks use it.
     agents: HashMap<String, Agent>,
 }
@@ -84,10 +86,11 @@ impl<'a> Drafter<'a> {
         }
         let (config, project) = (cx.fresh_config()?, cx.project().await?);
         let start = Start::find(cx, &project, target).await?;
-        let check = check
-            .filter(|command| !command.trim().is_empty())
-            .or(cx.caller.as_ref().and_then(|task| task.check_command.clone()));
-        Ok(Self { cx, project, config, start, check, agents: HashMap::new() })
+        let settings = match &cx.caller {
+            Some(caller) => caller.settings.0.clone(),
+            None => Layers::read(cx, &config, &project, &start.tip).await?.resolve(check)?,
+        };
+        Ok(Self { cx, project, config, start, settings, agents: HashMap::new() })
     }
 
     pub async fn draft(&mut self, spec: TaskSpec, plan: Option<&Found>) -> Result<Draft> {
@@ -150,7 +153,7 @@ impl<'a> Drafter<'a> {
             model: spec.model.or(like.and_then(|task| task.model.clone())).or(agent.model.clone()),
             mode: spec.mode.or(original.as_ref().map(|task| task.mode)).unwrap_or(agent.mode),
             search_path: caller.map_or(self.cx.origin.search_path.clone(), |task| task.search_path.clone()),
-            check_command: self.check.clone(),
+            settings: Json(self.settings.clone()),
             timeout_s: spec.timeout_s,
             target: original.as_ref().map_or(self.start.target.clone(), |task| task.target.clone()),
             fork: Json(match &original {
@@ -163,6 +166,50 @@ impl<'a> Drafter<'a> {
             ..TaskRow::default()
         };
         Ok(Draft { row, prompt: spec.prompt, after: spec.after })
+    }
+
+    /// A task on a branch that exists already. With no prompt it needs no agent until it is sent back.
+    pub async fn adopt(&mut self, mut spec: TaskSpec, branch: String) -> Result<Draft> {
+        self.cx.require_human("adopt a branch")?;
+        if branch == self.start.target || !self.start.branches.contains(&branch) || spec.fork.is_some() {
+            let message =
+                format!("`{branch}` is not a branch that can be adopted onto {}", self.start.target);
+            return Err(Error::invalid(
+                message,
+                "Name a local branch other than the target, and do not fork.",
+            ));
+        }
+        let (repo, name, tip) = (self.project.repo(), branch.clone(), self.start.tip.clone());
+        let look = move || {
+            Ok((repo.checkout_of(&name)?, repo.merge_base(&tip, &repo.tip(&name)?.unwrap_or_default())?))
+        };
+        let base = match self.cx.git(look).await? {
+            (None, Some(base)) => base,
+            (Some(checkout), _) => {
+                return Err(Error::invalid(
+                    format!("{branch} is checked out in {}", checkout.path.display()),
+                    "Switch that checkout to another branch first.",
+                ));
+            }
+            _ => {
+                return Err(Error::invalid(
+                    format!("{branch} shares no history with {}", self.start.target),
+                    "Choose another target.",
+                ));
+            }
+        };
+        let is_finished = spec.prompt.trim().is_empty();
+        if is_finished {
+            let name = spec.agent.get_or_insert_with(|| self.config.default_agent.clone());
+            self.agents.insert(name.clone(), Agent::named(name, &self.config, &self.cx.program)?);
+            spec.prompt = format!("The work on the branch {branch} was done before you came to it.");
+        }
+        let mut draft = self.draft(spec, None).await?;
+        (draft.row.branch, draft.row.base) = (branch, Some(base));
+        if is_finished {
+            draft.row.finish(None);
+        }
+        Ok(draft)
     }
 
     async fn agent(&mut self, name: &str) -> Result<Agent> {
@@ -249,8 +296,10 @@ impl<'a> Drafter<'a> {
             // Counting up from 2 for each of thousands of equal titles would take quadratic time.
             let crowded = taken.contains(&format!("{slug}-99")).then(|| format!("{slug}-{}", row.id));
             row.name = names::unique(&crowded.unwrap_or(slug), is_taken);
-            (row.branch, row.worktree) =
-                (format!("{prefix}{}", row.name), folder.join(&row.name).display().to_string());
+            row.worktree = folder.join(&row.name).display().to_string();
+            if row.branch.is_empty() {
+                row.branch = format!("{prefix}{}", row.name);
+            }
             row.position = position;
             taken.insert(row.name.clone());
         }
@@ -278,9 +327,8 @@ impl<'a> Drafter<'a> {
                 .as_ref()
                 .is_none_or(|caller| task.owners.contains(&caller.id) || task.plan.is_some())
         };
-        let is_discarded = |task: &&TaskRow| task.closed_from.is_some_and(|state| !state.is_complete());
         let mut known: Vec<_> =
-            existing.iter().filter(may_name).filter(|task| !is_discarded(task)).map(node).collect();
+            existing.iter().filter(may_name).filter(|task| !task.is_discarded()).map(node).collect();
         let done = |found: &&Found| order::Node {
             title: found.plan.title.clone(),
             plan: Some(found.path.clone()),
@@ -297,5 +345,5 @@ impl<'a> Drafter<'a> {
 
 /// The coordinators whose limits the children of `coordinator` count against.
 pub fn owners_below(coordinator: &TaskRow) -> Vec<TaskId> {
-    [&[coordinator.id.clone()], &coordinator.owners[..]].concat()
+    [std::slice::from_ref(&coordinator.id), &coordinator.owners[..]].concat()
 }

@@ -160,7 +160,7 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
 fn not_an_option(item: &InboxRow) -> Error {
     let hint = match item.kind {
         _ if !item.options.is_empty() => format!("Choose one of: {}.", item.options.join("; ")),
-        InboxKind::Notice => "It needs no answer; dismiss it.".into(),
+        InboxKind::Notice | InboxKind::Unapproved => "It needs no answer; dismiss it.".into(),
         _ => "Answer it in the task's terminal.".into(),
     };
     Error::invalid(format!("That is not an answer that item {} takes", item.id), hint)

@@ -9,7 +9,8 @@ use coppice_core::{Error, ErrorCode, Result, text};
 
 use crate::agents::{self, Agent, Located};
 use crate::context::Context;
-use crate::run;
+use crate::engine::write_file;
+use crate::holder;
 
 pub async fn engine_status(cx: &Context, _: GetEngineStatus) -> Result<EngineStatus> {
     let active = cx.store.read().await?.active_tasks().await?;
@@ -68,16 +69,16 @@ pub async fn set_up_agent(cx: &Context, request: SetUpAgent) -> Result<()> {
         .one_time_step()
         .iter()
         .flat_map(|step| &step.files)
-        .try_for_each(|(path, text)| run::write_file(path, text))
+        .try_for_each(|(path, text)| write_file(path, text))
 }
 
 pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
     cx.require_human("run the doctor")?;
     let mut findings = vec![match cx.git(coppice_git::version).await {
-        Ok(version) if numbers(&version) >= numbers("2.36") => fine("git", version),
+        Ok(version) if numbers(&version) >= numbers("2.38") => fine("git", version),
         Ok(version) => Finding {
             level: Level::Problem,
-            fix: Some("Install git 2.36 or later.".into()),
+            fix: Some("Install git 2.38 or later.".into()),
             ..fine("git", version)
         },
         Err(error) => trouble("git", Level::Problem, error),
@@ -109,7 +110,7 @@ async fn examine(agent: &Agent, located: Located) -> Result<Finding> {
     let program = located.program.display().to_string();
     let Some(about) = agent.cli.map(|cli| cli.about()) else { return Ok(fine(&agent.name, program)) };
     let mut command = tokio::process::Command::new(&located.program);
-    run::scrub(
+    holder::scrub(
         command
             .args(&agent.argv[1..agent.command_length])
             .arg("--version")

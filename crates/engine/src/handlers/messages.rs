@@ -53,7 +53,8 @@ pub async fn queue_message(
 ) -> Result<MessageRow> {
     make_room(cx, task)?;
     if task.state == State::Queued {
-        (task.reviewed, task.rejections) = (None, 0);
+        task.leave_review();
+        task.rejections = 0;
     }
     tx.save(task).await?;
     tx.post(task, sender, text).await

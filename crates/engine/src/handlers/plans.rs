@@ -45,11 +45,13 @@ impl Found {
     }
 }
 
-/// The task that stands for each plan. Closing one unfinished frees its plan to be imported again.
+/// The task that stands for each plan.
 pub fn imported(tasks: &[TaskRow]) -> HashMap<&str, &TaskRow> {
-    let counts =
-        |task: &&TaskRow| task.state != State::Closed || task.closed_from.is_some_and(State::is_complete);
-    tasks.iter().filter(counts).filter_map(|task| Some((task.plan.as_deref()?, task))).collect()
+    tasks
+        .iter()
+        .filter(|task| !task.is_discarded())
+        .filter_map(|task| Some((task.plan.as_deref()?, task)))
+        .collect()
 }
 
 pub async fn preview_plans(cx: &Context, request: PreviewPlans) -> Result<PlanPreview> {

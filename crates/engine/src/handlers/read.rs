@@ -3,12 +3,12 @@
 use std::io::Read as _;
 use std::path::Path;
 
+use coppice_api::Page;
 use coppice_api::calls::{GetChanges, Read, Readable};
-use coppice_api::{FileChange, Page};
 use coppice_core::{Error, ErrorCode, Result, limits, text};
 
+use crate::command;
 use crate::context::Context;
-use crate::review;
 use crate::run::transcript;
 use crate::store::TaskRow;
 
@@ -40,8 +40,8 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
             _ => cx.screen(&task).await?,
         },
         Readable::Prompt => cx.store.read().await?.prompt(&task.id).await?,
-        Readable::Check => std::fs::read_to_string(review::log_path(cx, &task.id)).unwrap_or_default(),
-        Readable::Files => changes().await?.files.iter().map(file_line).collect(),
+        Readable::Check => std::fs::read_to_string(command::log_path(cx, &task.id)).unwrap_or_default(),
+        Readable::Files => changes().await?.files.iter().map(|file| format!("{file}\n")).collect(),
         Readable::Diff => {
             let changes = changes().await?;
             let repo = cx.store.read().await?.project(&task.project).await?.repo();
@@ -58,12 +58,6 @@ pub fn page(text: &str, offset: Option<usize>, limit: Option<usize>) -> Page {
     let start = text.floor_char_boundary(offset.unwrap_or(0));
     let end = text.floor_char_boundary(start + limit.unwrap_or(LARGEST_PAGE).clamp(4, LARGEST_PAGE));
     Page { text: text[start..end].into(), next: (end < text.len()).then_some(end), total_bytes: text.len() }
-}
-
-fn file_line(file: &FileChange) -> String {
-    let from = file.old_path.as_ref().map(|old| format!("{old} -> ")).unwrap_or_default();
-    let size = if file.binary { "binary".into() } else { format!("+{} -{}", file.additions, file.deletions) };
-    format!("{:<8} {from}{} ({size})\n", format!("{:?}", file.status).to_lowercase(), file.path)
 }
 
 fn file(task: &TaskRow, path: &str) -> Result<String> {

@@ -6,7 +6,7 @@ use coppice_core::{Error, ErrorCode, Receipt, Result, Sender, State, TaskId, lim
 
 use super::messages;
 use crate::context::{Context, wrong_state};
-use crate::store::{ApprovalRow, Checkout, TaskRow, now};
+use crate::store::{ApprovalRow, Checkout, TaskRow, Tx, now};
 use crate::view;
 
 pub async fn report(cx: &Context, request: Report) -> Result<Task> {
@@ -58,7 +58,9 @@ async fn submit(
     }
     tx.commit().await?;
     cx.store
-        .until(id, |task| task.state != State::Checking || (task.submission != earlier && task.has_check()))
+        .until(id, |task| {
+            task.state != State::Checking || (task.submission != earlier && task.settings.check.is_some())
+        })
         .await?;
     view::one(cx, id).await
 }
@@ -88,15 +90,7 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     }
     // Approving twice is approving once.
     if task.state == State::Review {
-        let approval = ApprovalRow {
-            id: tx.next_approval().await?,
-            task: id.clone(),
-            submission,
-            target: task.target.clone(),
-            created_at: now(),
-            ..Default::default()
-        };
-        approval.put(&mut tx).await?;
+        queue_landing(&mut tx, &task, false).await?;
         task.reviewed = Some(submission);
         task.enter(State::Landing, None);
         tx.save(&mut task).await?;
@@ -105,9 +99,50 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     view::one(cx, &id).await
 }
 
+async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool) -> Result<()> {
+    let (id, submission, target) =
+        (tx.next_approval().await?, task.submission.unwrap_or(0), task.target.clone());
+    ApprovalRow {
+        id,
+        task: task.id.clone(),
+        submission,
+        target,
+        reverts,
+        created_at: now(),
+        ..Default::default()
+    }
+    .put(tx)
+    .await
+}
+
+pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
+    cx.require_human("revert")?;
+    let id = cx.find(&request.task).await?.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    if task.state != State::Landed || task.reverted.is_some() {
+        return Err(wrong_state(
+            &task,
+            "revert",
+            "Only a landed task can be reverted, and only once. Restore a closed one first.",
+        ));
+    }
+    if tx.onto_for(&id, task.landed.as_deref().unwrap_or_default()).await?.is_none() {
+        return Err(Error::new(
+            ErrorCode::Unsupported,
+            format!("Coppice did not itself put {} on {}", task.name, task.target),
+            "Revert its commits with git.",
+        ));
+    }
+    queue_landing(&mut tx, &task, true).await?;
+    task.enter(State::Landing, Some("Reverting.".into()));
+    tx.save(&mut task).await?;
+    tx.commit().await?;
+    view::one(cx, &id).await
+}
+
 pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Message> {
     cx.require_human("request changes")?;
-    messages::check_text(&request.text)?;
     let id = cx.find(&request.task).await?.id;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
@@ -118,9 +153,17 @@ pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Me
             "It has nothing waiting for review. Use `coppice send` to talk to it.",
         ));
     }
+    let mut notes = tx.review_notes(&id).await?.unwrap_or_default();
+    let comments = super::notes::as_message(&std::mem::take(&mut notes.comments.0));
+    let changes = format!("{}{comments}", request.text);
+    messages::check_text(&changes)?;
+    if !comments.is_empty() {
+        notes.put(&mut tx).await?;
+    }
+    task.reviewed = task.submission;
     let text = format!(
         "I reviewed your work and ask for these changes. Make them, then finish again as before.\n\n{}",
-        request.text
+        changes.trim()
     );
     let message = messages::queue_message(cx, &mut tx, &mut task, Sender::Human, &text).await?;
     tx.commit().await?;

@@ -7,7 +7,7 @@ use coppice_git::Repo;
 
 use crate::agents::SCRIPTED;
 use crate::context::{Context, project_of};
-use crate::run::write_file;
+use crate::engine::write_file;
 use crate::view;
 
 const TREES: &str = include_str!("../../../../examples/field-guide/trees.txt");

@@ -26,6 +26,13 @@ pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
     let mut tasks = cx.store.read().await?.active_tasks().await?;
     // Parents first, so that none is woken by its children stopping.
     tasks.sort_by_key(|task| task.owners.len());
+    let projects = cx.store.read().await?.projects().await?;
+    for project in projects {
+        let all = cx.store.read().await?.tasks(&project.id).await?;
+        for task in all.iter().filter(|task| task.checkout == Checkout::Ready) {
+            crate::shell::close(cx, task).await;
+        }
+    }
     stop_together(cx, tasks).await
 }
 
@@ -54,7 +61,8 @@ async fn halt(cx: &Context, tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
         State::Landing if cx.is_human() => {
             let queue = tx.landing_queue(&task.project).await?;
             if queue.iter().any(|approval| approval.task == task.id && approval.candidate.is_none()) {
-                task.enter(State::Review, Some("You withdrew its approval.".into()));
+                let back = if task.landed.is_some() { State::Landed } else { State::Review };
+                task.enter(back, Some("You withdrew it from the landing queue.".into()));
             }
         }
         _ => {}

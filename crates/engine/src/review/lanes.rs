@@ -8,8 +8,10 @@ use coppice_core::{ProjectId, Result, TaskId};
 use coppice_git::{Repo, Worktree};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use crate::command::{self, Ran};
 use crate::engine::Engine;
-use crate::store::ProjectRow;
+use crate::store::{ProjectRow, TaskRow};
+use crate::workspace;
 
 const NAMES: [&str; 3] = ["landing", "check-1", "check-2"];
 
@@ -80,6 +82,14 @@ impl Lane {
     ) -> Result<T> {
         let (repo, worktree, taken) = (self.repo.clone(), self.worktree.clone(), self.taken.clone());
         engine.git(move || (work(&repo, &worktree), taken).0).await
+    }
+
+    /// Runs the task's check on what is here, if it has one, after readying the worktree as its own was.
+    pub async fn check(&self, engine: &Engine, task: &TaskRow) -> Result<Option<Ran>> {
+        let Some(check) = &task.settings.check else { return Ok(None) };
+        self.git(engine, workspace::furnish).await?;
+        workspace::set_up(engine, task, &self.worktree.path).await?;
+        command::run(engine, task, check, &self.worktree.path).await.map(Some)
     }
 
     /// Checks out `commit`, making the worktree afresh if it is missing or damaged.

@@ -1,15 +1,16 @@
 //! From "finished" to "landed": freezing a submission, checking it, and merging an approved one.
 
-mod check;
+mod audit;
 mod land;
 mod lanes;
+mod pull_request;
 mod submit;
 
-pub use check::log_path;
+pub use audit::watch_target;
 use coppice_core::{Result, Sender};
 pub use land::land_next;
 pub use lanes::Lanes;
-pub use submit::{own_base, submit};
+pub use submit::{own_base, stat, submit};
 
 use crate::engine::Engine;
 use crate::store::{TaskRow, Tx};

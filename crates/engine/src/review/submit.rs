@@ -5,10 +5,10 @@ use coppice_core::{Mode, Result, State, text};
 use coppice_git::{Change, Repo};
 use sqlx::types::Json;
 
-use super::check;
 use crate::engine::Engine;
 use crate::run::transcript;
 use crate::store::*;
+use crate::{command, workspace};
 
 /// Where `head` left the target, so that a diff shows the task's own changes however the target has moved.
 pub fn own_base(repo: &Repo, task: &TaskRow, head: &str) -> coppice_git::Result<String> {
@@ -49,9 +49,12 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let outcome = match freeze(engine, &project, &task).await? {
         Err(outcome) => outcome,
         Ok(submission) => tokio::select! {
-            outcome = run_check(engine, &project, &task, submission) => outcome?,
-            _ = engine.store.until(&task.id, |now| !is_current(now)) => return check::abandon(engine, &task).await,
-        },
+                   outcome = run_check(engine, &project, &task, submission) => outcome?,
+                   _ = engine.store.until(&task.id, |now| !is_current(now)) => {
+        command::abandon(engine, &task).await;
+        return Ok(());
+        }
+               },
     };
     engine
         .lanes
@@ -76,6 +79,7 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
         .iter()
         .any(|message| message.is_unsent() && message.sender != coppice_core::Sender::Coppice);
     match outcome {
+        Outcome::Rejected(why) if task.run == 0 => tx.fail(task, &why).await?,
         Outcome::Rejected(why) => super::reject(engine, &mut tx, task, &why).await?,
         Outcome::Broken(why) => tx.fail(task, &why).await?,
         _ if has_mail && can_take_mail => task.requeue(),
@@ -98,6 +102,12 @@ async fn freeze(
     project: &ProjectRow,
     task: &TaskRow,
 ) -> Result<Result<SubmissionRow, Outcome>> {
+    // An adopted branch is submitted with no agent ever having run.
+    if task.checkout == Checkout::Unmade
+        && let Err(error) = workspace::make(engine, project, task.clone()).await
+    {
+        return Ok(Err(Outcome::Broken(error.sentence())));
+    }
     let last = engine.store.read().await?.submissions(&task.id).await?.pop();
     if let Some(frozen) = last.clone().filter(|last| last.finish == task.finishes) {
         return Ok(Ok(frozen));
@@ -152,12 +162,23 @@ async fn run_check(
     task: &TaskRow,
     mut submission: SubmissionRow,
 ) -> Result<Outcome> {
-    let Some(command) = &task.check_command else { return Ok(Outcome::Passed) };
-    let lane = engine.lanes.for_check(engine, project).await;
-    if let Err(error) = lane.prepare(engine, &submission.head).await {
-        return Ok(Outcome::Broken(format!("Its check could not be run. {}", error.sentence())));
+    if task.settings.check.is_none() {
+        return Ok(Outcome::Passed);
     }
-    let checked = check::run(engine, task, command, &lane.worktree).await?;
+    let lane = engine.lanes.for_check(engine, project).await;
+    let checked = match async {
+        lane.prepare(engine, &submission.head).await?;
+        lane.check(engine, task).await
+    }
+    .await
+    {
+        Ok(Some(checked)) => checked,
+        Ok(None) => return Ok(Outcome::Passed),
+        Err(error) => {
+            return Ok(Outcome::Broken(format!("Its check could not be run. {}", error.sentence())));
+        }
+    };
+    let command = &checked.result.command;
     let outcome = match checked.result.passed {
         true => Outcome::Passed,
         false => Outcome::Rejected(format!(

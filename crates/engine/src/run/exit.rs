@@ -1,9 +1,6 @@
 //! What it means for a task that its agent has ended.
 
-use std::path::PathBuf;
-
-use coppice_core::{Activity, Error, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
-use coppice_terminal::tree::{self, Ended};
+use coppice_core::{Activity, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
 
 use super::{deliver, observe, transcript};
 use crate::agents::is_rate_limit;
@@ -15,14 +12,6 @@ const FALSE_START_MS: i64 = 10_000;
 const FALSE_STARTS_TO_PAUSE: usize = 3;
 const MOST_INTERRUPTIONS: u32 = 3;
 
-/// Ends the processes that carry `mark` as their holder variable.
-pub async fn end_leftovers(engine: &Engine, mark: PathBuf) -> Result<Ended> {
-    engine
-        .blocking(move || tree::end(&mark, None))
-        .await?
-        .map_err(|cause| Error::storage("list processes", cause))
-}
-
 /// `not_launched` is why no holder could be started, if none could.
 pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>) -> Result<()> {
     let task = engine.store.task(id).await?;
@@ -30,7 +19,7 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
     if task.seen.exit.is_none() && engine.record(&task).was_claimed() {
         let socket = engine.home.holder_socket(id, task.run);
         let _ = std::fs::remove_file(&socket);
-        leftovers = Some(end_leftovers(engine, socket).await?);
+        leftovers = Some(crate::holder::end_leftovers(engine, socket).await?);
     }
     let reading = transcript::read(engine, &task).await?;
     let exited_well = task.seen.exit == Some(Exit::Code(0));
@@ -176,7 +165,8 @@ async fn false_start(tx: &mut Tx, task: &mut TaskRow, reason: &str) -> Result<()
         .await?
         .iter()
         .any(|item| item.kind == InboxKind::Paused && tasks.iter().any(|other| other.id == item.task));
-    if !is_stalled && !(in_a_row && tasks.iter().any(|other| other.state == State::Queued)) {
+    let should_pause = is_stalled || (in_a_row && tasks.iter().any(|other| other.state == State::Queued));
+    if !should_pause {
         return tx.fail(task, reason).await;
     }
     for mut other in tasks.into_iter().filter(|other| other.false_start && other.state == State::Failed) {

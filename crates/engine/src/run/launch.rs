@@ -1,53 +1,22 @@
 //! Makes a task's worktree and starts its holder. Safe to repeat until a holder claims the run.
 
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::PoisonError;
 use std::time::Duration;
 
 use coppice_api::env;
-use coppice_core::{Error, ErrorCode, Mode, Receipt, Result, names, template, text};
+use coppice_core::{Mode, Receipt, Result, template, text};
 use coppice_terminal::protocol::Spec;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
 use tokio::time::Instant;
 
 use super::prompt;
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
-use crate::engine::Engine;
-use crate::store::{Checkout, ProjectRow, TaskRow, WAKE_UP, now};
+use crate::engine::{Engine, write_file};
+use crate::store::{Checkout, TaskRow, WAKE_UP, now};
+use crate::{holder, workspace};
 
 /// Linux refuses an argument of 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
-
-/// What marks a process as running inside some other agent or terminal.
-const INHERITED: [&str; 17] = [
-    env::TASK,
-    env::TOKEN,
-    env::HOLDER,
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_MESSAGING_",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "KITTY_",
-    "TERM_PROGRAM",
-    "TMUX",
-    "VTE_VERSION",
-    "WEZTERM_",
-    "COLUMNS",
-    "LINES",
-];
-
-pub fn scrub(command: &mut Command) {
-    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
-        if INHERITED.iter().chain(&coppice_git::REPOSITORY_VARIABLES).any(|prefix| name.starts_with(prefix)) {
-            command.env_remove(name);
-        }
-    }
-}
 
 /// False if the task was stopped before its agent could start.
 pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
@@ -57,7 +26,7 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     let agent = super::agent_of(engine, &task)?;
     let project = engine.store.read().await?.project(&task.project).await?;
     if task.checkout == Checkout::Unmade {
-        task = make_worktree(engine, &project, task).await?;
+        task = workspace::make(engine, &project, task).await?;
     }
     let located = agent
         .ready(task.search_path.as_deref(), &[Path::new(&task.worktree), Path::new(&project.path)])
@@ -69,7 +38,7 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
         }
     }
     let Some(prompt) = take_prompt(engine, &agent, &task).await? else { return Ok(false) };
-    start_holder(engine, &spec(engine, &agent, located, &task, &prompt)?).await?;
+    holder::start(engine, &spec(engine, &agent, located, &task, &prompt)?).await?;
     Ok(true)
 }
 
@@ -80,36 +49,6 @@ fn turn_to_start(engine: &Engine) -> Result<Instant> {
     let turn = Instant::now().max(*next);
     *next = turn + gap;
     Ok(turn)
-}
-
-async fn make_worktree(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> Result<TaskRow> {
-    // The base is recorded first. A branch found after that is this task's own, from an interrupted try.
-    if task.base.is_none() {
-        let (repo, target, branch) = (project.repo(), task.target.clone(), task.branch.clone());
-        let (tip, branches) = engine.git(move || Ok((repo.tip(&target)?, repo.branches()?))).await?;
-        let gone = || {
-            Error::new(
-                ErrorCode::NotFound,
-                format!("The target branch {} no longer exists", task.target),
-                "Create it again.",
-            )
-        };
-        let base = task.fork.0.as_ref().map(|fork| fork.head.clone()).or(tip).ok_or_else(gone)?;
-        let branch = names::unique(&branch, |name| names::clashes(name, &branches));
-        task = engine.store.update(&task.id, |task| (task.base, task.branch) = (Some(base), branch)).await?;
-    }
-    let (repo, row) = (project.repo(), task.clone());
-    engine
-        .git(move || {
-            let worktree = repo.add_worktree(
-                &row.tree().path,
-                Some(&row.branch),
-                row.base.as_deref().unwrap_or_default(),
-            )?;
-            row.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))
-        })
-        .await?;
-    engine.store.update(&task.id, |task| task.checkout = Checkout::Ready).await
 }
 
 fn conversation<'a>(agent: &Agent, task: &'a TaskRow) -> Conversation<'a> {
@@ -156,12 +95,6 @@ pub fn files(engine: &Engine, task: &TaskRow) -> PathBuf {
     engine.home.task(&task.id).join("prompts")
 }
 
-pub fn write_file(path: &Path, text: &str) -> Result<()> {
-    let written =
-        std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
-    written.map_err(|cause| Error::storage(format_args!("write {}", path.display()), cause))
-}
-
 fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt: &str) -> Result<Spec> {
     let (files, coppice) = (files(engine, task), engine.program.display().to_string());
     let file = files.join(format!("run-{}.md", task.run));
@@ -194,44 +127,19 @@ fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt
         }
     }
 
-    let bin = engine.program.parent().unwrap_or(&engine.program).display();
-    let own = [
-        ("PATH", format!("{bin}:{}", located.search_path)),
-        (env::HOME, engine.home.data().display().to_string()),
-        (env::TASK, task.id.0.clone()),
-        (env::TOKEN, task.token.clone()),
-    ];
-    let revive = [&coppice, "serve", "--detach"].map(str::to_owned).to_vec();
+    let mut variables = workspace::environment(engine, task, Some(&located.search_path));
+    // The user's own `env` may set a PORT, but not what ties the agent to its task.
+    variables.retain(|(name, _)| name != "PORT" || !agent.env.contains_key(name));
+    variables.push((env::TOKEN.into(), task.token.clone()));
+    let revive = holder::revive_command(engine);
     Ok(Spec {
         argv,
         cwd: task.tree().path,
-        env: agent
-            .env
-            .clone()
-            .into_iter()
-            .chain(call.env)
-            .chain(own.map(|(name, value)| (name.into(), value)))
-            .collect(),
+        env: agent.env.clone().into_iter().chain(call.env).chain(variables).collect(),
         folder: engine.home.run(&task.id, task.run),
         socket: engine.home.holder_socket(&task.id, task.run),
         titles: call.titles,
         unwatched: [&revive[..], &["--if-crashed".into()]].concat(),
         revive,
     })
-}
-
-pub async fn start_holder(engine: &Engine, spec: &Spec) -> Result<()> {
-    let mut command = Command::new(&engine.program);
-    scrub(command.arg("hold").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
-    let start = async {
-        let (mut holder, mut complaint) = (command.spawn()?, String::new());
-        if let (Some(mut input), Some(mut output)) = (holder.stdin.take(), holder.stdout.take()) {
-            input.write_all(&serde_json::to_vec(spec)?).await?;
-            drop(input);
-            // The holder closes its output once it is listening.
-            output.read_to_string(&mut complaint).await?;
-        }
-        if complaint.is_empty() { Ok(()) } else { Err(std::io::Error::other(complaint)) }
-    };
-    start.await.map_err(|cause| Error::storage("start the agent's holder", cause))
 }

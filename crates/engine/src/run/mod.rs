@@ -13,8 +13,7 @@ use std::time::Duration;
 
 use coppice_core::{Result, TaskId};
 use coppice_terminal::Watch;
-pub use exit::end_leftovers;
-pub use launch::{scrub, start_holder, write_file};
+pub use prompt::history;
 
 use crate::agents::Agent;
 use crate::engine::Engine;

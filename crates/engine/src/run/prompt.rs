@@ -49,14 +49,23 @@ pub fn message(message: &MessageRow) -> String {
     format!("Message from {from}: {}", message.text)
 }
 
-/// For an agent that remembers nothing: the briefing, the task, and everything said since.
+/// The task and everything said since, for an agent that remembers nothing.
+pub fn history(prompt: &str, messages: &[MessageRow]) -> String {
+    let exchange = |sent: &MessageRow| match sent
+        .reply
+        .as_ref()
+        .filter(|reply| !reply.is_empty() && prompt.is_empty())
+    {
+        Some(reply) => format!("{}\n\nYou replied: {reply}", message(sent)),
+        None => message(sent),
+    };
+    let parts = [prompt.trim_end().to_owned()].into_iter().chain(messages.iter().map(exchange));
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
 pub fn whole(task: &TaskRow, has_mcp: bool, prompt: &str, messages: &[MessageRow]) -> String {
-    let again = (task.run > 1).then(|| "The worktree holds the work done on this so far.".to_owned());
-    let parts = [briefing(task, has_mcp), prompt.trim_end().to_owned()]
-        .into_iter()
-        .chain(again)
-        .chain(messages.iter().map(message));
-    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    let again = if task.run > 1 { " The worktree holds the work done on this so far." } else { "" };
+    format!("{}{again}\n\n{}\n", briefing(task, has_mcp), history(prompt, messages))
 }
 
 /// For a resumed conversation: only what is new.

@@ -5,7 +5,7 @@ use coppice_core::{Activity, InboxKind, Mode, Result, Role, Sender, State};
 use coppice_terminal::Phase;
 use coppice_terminal::protocol::{Reply, Request};
 
-use super::{deliver, exit, prompt, transcript};
+use super::{deliver, prompt, transcript};
 use crate::engine::Engine;
 use crate::store::{Ending, TaskRow, now};
 
@@ -67,7 +67,7 @@ pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
 async fn stop(engine: &Engine, task: &TaskRow) -> Result<()> {
     let ended = match engine.holder(task).ask(Request::Stop).await {
         Ok(Reply::Stopped(ended)) => ended,
-        _ => exit::end_leftovers(engine, engine.home.holder_socket(&task.id, task.run)).await?,
+        _ => crate::holder::end_leftovers(engine, engine.home.holder_socket(&task.id, task.run)).await?,
     };
     let record = |task: &mut TaskRow| {
         task.seen.ended.ended = task.seen.ended.ended.max(ended.ended);

@@ -3,6 +3,7 @@
 mod open;
 mod queries;
 mod rows;
+mod task;
 mod tx;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use coppice_core::{Error, ProjectId, Result, TaskId};
 pub use queries::Db;
 pub use rows::*;
 use sqlx::SqlitePool;
+pub use task::*;
 use tokio::sync::broadcast;
 pub use tx::{Tx, WAKE_UP};
 

@@ -5,6 +5,7 @@ use sqlx::{Sqlite, Transaction};
 
 use super::failed;
 use super::rows::*;
+use super::task::*;
 
 pub struct Db(pub(super) Transaction<'static, Sqlite>);
 
@@ -24,6 +25,12 @@ queries! {
     fn projects() -> Vec<ProjectRow> = query_as.fetch_all("SELECT * FROM projects ORDER BY opened_at DESC");
     fn project(id: &ProjectId) -> ProjectRow = query_as.fetch_one("SELECT * FROM projects WHERE id = ?");
     fn project_at(path: &str) -> Option<ProjectRow> = query_as.fetch_optional("SELECT * FROM projects WHERE path = ?");
+
+    fn trust(project: &ProjectId, fingerprint: &str) -> Option<bool> =
+        query_scalar.fetch_optional("SELECT trusted FROM trust WHERE project = ? AND fingerprint = ?");
+    /// Each project and target that has a task which is yet to land.
+    fn targets() -> Vec<(ProjectId, String)> = query_as.fetch_all(
+        "SELECT DISTINCT project, target FROM tasks WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
 
     fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
     fn batches(project: &ProjectId) -> Vec<BatchRow> =
@@ -62,6 +69,8 @@ queries! {
          AND state IN ('queued', 'running', 'checking', 'review', 'landing'))");
     fn positions() -> (i64, i64) = query_as.fetch_one(
         "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
+    fn ports() -> Vec<u16> =
+        query_scalar.fetch_all("SELECT port FROM tasks WHERE port IS NOT NULL AND checkout != 'away' ORDER BY port");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
 
     fn submissions(task: &TaskId) -> Vec<SubmissionRow> =
@@ -76,6 +85,13 @@ queries! {
              SELECT max(a.id) FROM tasks t JOIN approvals a ON a.task = t.id
              WHERE t.project = ? AND t.state = 'landing' GROUP BY t.id)
          ORDER BY id");
+    /// The tip that Coppice put `commit` on, if it did.
+    fn landed_on(commit: &str) -> Option<String> =
+        query_scalar.fetch_optional("SELECT onto FROM approvals WHERE candidate = ? AND onto IS NOT NULL");
+    fn onto_for(task: &TaskId, commit: &str) -> Option<String> =
+        query_scalar.fetch_optional("SELECT onto FROM approvals WHERE task = ? AND candidate = ? AND onto IS NOT NULL");
+    fn review_notes(task: &TaskId) -> Option<ReviewNotesRow> =
+        query_as.fetch_optional("SELECT * FROM review_notes WHERE task = ?");
     fn next_approval() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM approvals");
 
     fn message(id: i64) -> Option<MessageRow> = query_as.fetch_optional("SELECT * FROM messages WHERE id = ?");

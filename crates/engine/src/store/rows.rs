@@ -1,18 +1,14 @@
-//! One type for each table.
+//! One type for each table but `tasks`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use coppice_api::{CheckResult, DiffStat, Usage};
-use coppice_core::{
-    Activity, BatchId, InboxKind, Mode, ProjectId, Receipt, Result, Role, Sender, State, TaskId,
-};
-use coppice_git::{Repo, Worktree};
-use coppice_terminal::Status;
-use coppice_terminal::tree::Ended;
-use serde::{Deserialize, Serialize};
+use coppice_api::{CheckResult, Comment, DiffStat};
+use coppice_core::{Activity, BatchId, InboxKind, ProjectId, Receipt, Result, Sender, State, TaskId};
+use coppice_git::Repo;
 use sqlx::types::Json;
 
-use super::{Db, failed, now};
+use super::{Db, failed};
 
 /// Declares a row type, and `put`, which inserts it or replaces the row with its key.
 macro_rules! table {
@@ -37,6 +33,7 @@ macro_rules! table {
     };
     (@parameter $field:ident) => { ", ?" };
 }
+pub(super) use table;
 
 table! {
     ProjectRow in "projects" by "id" {
@@ -59,176 +56,6 @@ table! {
         paused: bool,
         created_at: i64,
     }
-}
-
-table! {
-    TaskRow in "tasks" by "id" {
-        id: TaskId,
-        project: ProjectId,
-        name: String,
-        title: String,
-        role: Role,
-        batch: Option<BatchId>,
-        parent: Option<TaskId>,
-        /// The coordinators whose limits it counts against. Closing one does not free it of that limit.
-        owners: Json<Vec<TaskId>>,
-        after: Json<Vec<TaskId>>,
-        /// The plan's path, relative to the project if it is inside it. Importing is keyed on this.
-        plan: Option<String>,
-        plan_hash: Option<String>,
-        /// Each reply of its agent finishes it.
-        conversation: bool,
-        token: String,
-
-        agent: String,
-        model: Option<String>,
-        mode: Mode,
-        /// The `PATH` of whoever created it.
-        search_path: Option<String>,
-        check_command: Option<String>,
-        timeout_s: Option<u32>,
-        /// A coordinator's limit, and the most that it may raise it to.
-        max_parallel: Option<u32>,
-        ceiling: Option<u32>,
-        paused: bool,
-
-        state: State,
-        reason: Option<String>,
-        state_since: i64,
-        closed_from: Option<State>,
-        position: i64,
-        /// Set while it is queued again after an answer or a rejection, which puts it first.
-        returned_at: Option<i64>,
-        /// When to try again after a rate limit, and how many there have been in a row.
-        retry_at: Option<i64>,
-        rate_limits: u32,
-        /// How often its holder has vanished since it last finished a turn.
-        interruptions: u32,
-        /// It failed before its agent did anything.
-        false_start: bool,
-
-        branch: String,
-        worktree: String,
-        checkout: Checkout,
-        target: String,
-        base: Option<String>,
-        fork: Json<Option<Fork>>,
-
-        run: u32,
-        process: Process,
-        /// Its agent is to be ended.
-        ending: Option<Ending>,
-        seen: Json<Seen>,
-        activity: Option<Activity>,
-        /// The open question that it asked with `ask`.
-        asking: Option<String>,
-        /// The CLI's own id for the conversation, and where the CLI keeps it.
-        session: Option<String>,
-        transcript: Option<String>,
-        /// The agent's last words.
-        reply: Option<String>,
-        usage: Json<Spent>,
-
-        /// How often it has said that it is finished.
-        finishes: u32,
-        summary: Option<String>,
-        submission: Option<u32>,
-        /// The submission whose diff the human was last shown.
-        reviewed: Option<u32>,
-        /// How often in a row Coppice has sent it back.
-        rejections: u32,
-        landed: Option<String>,
-
-        created_at: i64,
-        started_at: Option<i64>,
-        finished_at: Option<i64>,
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, sqlx::Type)]
-#[sqlx(rename_all = "snake_case")]
-pub enum Checkout {
-    /// No agent has had the worktree, so a half-made one can be thrown away.
-    #[default]
-    Unmade,
-    Ready,
-    Away,
-    /// To be brought back from the trash.
-    Returning,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, sqlx::Type)]
-#[sqlx(rename_all = "snake_case")]
-pub enum Process {
-    #[default]
-    None,
-    Starting,
-    Live,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, sqlx::Type)]
-#[sqlx(rename_all = "snake_case")]
-pub enum Ending {
-    Stop,
-    Park,
-}
-
-/// Where a forked task starts.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fork {
-    /// The other task's HEAD, and a snapshot of its files.
-    pub head: String,
-    pub files: String,
-    /// What the conversation had used by then.
-    pub usage: Usage,
-    pub session: Option<String>,
-    pub transcript: Option<String>,
-}
-
-/// What is known of the latest run, from its holder's record.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Seen {
-    /// How much of the record has been applied.
-    pub offset: u64,
-    pub started_at: i64,
-    pub status: Status,
-    pub status_since: i64,
-    /// The agent has said that it is working.
-    pub worked: bool,
-    /// A turn has begun, and its end has not been dealt with.
-    pub turn_open: bool,
-    /// The holder refused to type over a draft.
-    pub draft: bool,
-    /// Messages that the next turn will confirm.
-    pub awaiting: Vec<i64>,
-    /// The human typed the last prompt.
-    pub human_turn: bool,
-    pub reminded: bool,
-    /// The human has been told of this spell of idleness, or of this dialog.
-    pub raised: bool,
-    /// The last turn left background work running.
-    pub background: bool,
-    /// The last turn ended in this error.
-    pub error: Option<String>,
-    pub exit: Option<Exit>,
-    pub ended: Ended,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Exit {
-    NotStarted(String),
-    Code(i32),
-    Signal(Option<i32>),
-}
-
-/// Usage so far. A transcript's total replaces `conversation`; a turn's own figures add to `turns`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Spent {
-    pub conversation: Usage,
-    pub turns: Usage,
 }
 
 table! {
@@ -259,10 +86,29 @@ table! {
         task: TaskId,
         submission: u32,
         target: String,
+        /// It is for undoing the task's landing.
+        reverts: bool,
         /// The target's tip and the commit to replace it, recorded before the target moves.
         onto: Option<String>,
         candidate: Option<String>,
         created_at: i64,
+    }
+}
+
+table! {
+    ReviewNotesRow in "review_notes" by "task" {
+        task: TaskId,
+        /// Each path, and the version of it that was viewed.
+        viewed: Json<BTreeMap<String, String>>,
+        comments: Json<Vec<Comment>>,
+    }
+}
+
+table! {
+    TrustRow in "trust" by "project, fingerprint" {
+        project: ProjectId,
+        fingerprint: String,
+        trusted: bool,
     }
 }
 
@@ -324,67 +170,5 @@ impl ProjectRow {
 impl MessageRow {
     pub fn is_unsent(&self) -> bool {
         self.receipt == Receipt::Queued && self.sent_at.is_none()
-    }
-}
-
-impl TaskRow {
-    pub fn tree(&self) -> Worktree {
-        Worktree::at(Path::new(&self.worktree))
-    }
-
-    pub fn has_check(&self) -> bool {
-        self.check_command.is_some()
-    }
-
-    pub fn has_process(&self) -> bool {
-        self.process != Process::None
-    }
-
-    /// An open question outranks what the terminal says, unless that is a dialog.
-    pub fn shown_activity(&self) -> Option<Activity> {
-        match self.activity {
-            activity if self.asking.is_none() || activity.is_some_and(Activity::is_blocked) => activity,
-            _ => Some(Activity::Question),
-        }
-    }
-
-    pub fn enter(&mut self, state: State, reason: Option<String>) {
-        (self.state, self.reason, self.state_since) = (state, reason, now());
-        self.returned_at = None;
-        if !matches!(state, State::Queued | State::Running) {
-            (self.asking, self.retry_at) = (None, None);
-        }
-        match state {
-            State::Queued | State::Running => self.finished_at = None,
-            _ => self.finished_at = self.finished_at.or(Some(now())),
-        }
-        if state.ends_agent() {
-            self.end_agent();
-        }
-    }
-
-    pub fn end_agent(&mut self) {
-        match self.process {
-            Process::None => self.activity = None,
-            _ => self.ending = Some(Ending::Stop),
-        }
-    }
-
-    /// Goes to the front of the queue, to take a slot again.
-    pub fn requeue(&mut self) {
-        // A print-mode agent that has reported takes no more input; the next run will.
-        if self.mode == Mode::Print && !matches!(self.state, State::Queued | State::Running) {
-            self.end_agent();
-        }
-        self.enter(State::Queued, None);
-        (self.returned_at, self.false_start) = (Some(now()), false);
-    }
-
-    /// Its work is to be frozen as a submission.
-    pub fn finish(&mut self, summary: Option<String>) {
-        self.enter(State::Checking, None);
-        self.finishes += 1;
-        self.summary = summary;
-        (self.rate_limits, self.interruptions) = (0, 0);
     }
 }

@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use tokio::sync::broadcast;
 
 use super::rows::*;
+use super::task::*;
 use super::{Db, Touched, failed, now};
 
 /// The only words that a child's doings ever put in its coordinator's terminal. A child's own
@@ -71,7 +72,9 @@ impl Tx {
                 InboxKind::Question => !busy,
                 InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered => true,
                 InboxKind::Notice => matches!(task.state, State::Queued | State::Landing | State::Closed),
-                InboxKind::Dialog | InboxKind::Permission | InboxKind::Paused => false,
+                InboxKind::Dialog | InboxKind::Permission | InboxKind::Paused | InboxKind::Unapproved => {
+                    false
+                }
             })
             .await?;
         }
@@ -134,7 +137,7 @@ impl Tx {
     /// Stores a message, and returns the task to the front of the queue with it.
     pub async fn send_back(&mut self, task: &mut TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
         task.requeue();
-        task.reviewed = None;
+        task.leave_review();
         self.save(task).await?;
         self.post(task, sender, text).await
     }

@@ -1,19 +1,19 @@
 //! Serves one connection to the holder's socket.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::PoisonError;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
 use super::input::{self, Job};
 use super::session::Shared;
+use crate::Signal;
 use crate::protocol::{Frame, Hello, Refusal, Reply, Request};
 use crate::status::Source;
-use crate::{Signal, tree};
 
 pub fn serve(shared: &Shared, mut stream: UnixStream) -> io::Result<()> {
     let hello = Frame::read(&mut stream)?.parse::<Hello>();
@@ -66,9 +66,7 @@ fn handle(shared: &Shared, stream: UnixStream, request: Request) -> io::Result<(
         }
         Request::Revive => {
             let _family = shared.family.lock().unwrap_or_else(PoisonError::into_inner);
-            tree::adopt_orphans(false);
-            super::start_helper(&shared.spec.revive).map(|mut output| io::copy(&mut output, &mut io::sink()));
-            tree::adopt_orphans(true);
+            super::run_helper(&shared.spec.revive);
             Reply::Done
         }
     };
@@ -83,31 +81,20 @@ fn typed(shared: &Shared, job: impl FnOnce(Sender<Reply>) -> Job) -> io::Result<
     replied.recv().map_err(io::Error::other)
 }
 
-fn watch(shared: &Shared, stream: &UnixStream) -> io::Result<()> {
-    let gone = AtomicBool::new(false);
-    shared.lock().watchers += 1;
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            let _ = { stream }.read(&mut [0]);
-            let mut session = shared.lock();
-            session.watchers -= 1;
-            gone.store(true, Ordering::Relaxed);
-            shared.changed.notify_all();
-        });
-        let mut told = None;
-        loop {
-            let session =
-                shared.wait(&shared.changed, |now| told != Some(now.signals) || gone.load(Ordering::Relaxed));
-            told = Some(session.signals);
-            let ended = session.ended || gone.load(Ordering::Relaxed);
-            drop(session);
-            if { stream }.write_all(&Frame::Bytes(Vec::new()).encode()).is_err() || ended {
-                break;
-            }
+/// A watcher that has gone is noticed at the next signal.
+fn watch(shared: &Shared, mut stream: &UnixStream) -> io::Result<()> {
+    let mut told = None;
+    loop {
+        let session = shared.wait(&shared.changed, |now| told != Some(now.signals));
+        let ended = session.ended;
+        told = Some(session.signals);
+        drop(session);
+        stream.write_all(&Frame::Bytes(Vec::new()).encode())?;
+        if ended {
+            shared.lock().end_was_seen = true;
+            return Ok(());
         }
-        let _ = stream.shutdown(Shutdown::Both);
-    });
-    Ok(())
+    }
 }
 
 fn attach(shared: &Shared, stream: &UnixStream) -> io::Result<()> {

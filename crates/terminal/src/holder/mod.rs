@@ -61,12 +61,12 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
         let _ = shared.end_tree();
     }
     let _ = all_read.recv_timeout(LINGER);
-    let watched = shared.finish(&record, &exited);
+    shared.finish(&record, &exited);
     let _ = std::fs::remove_file(&shared.spec.socket);
     shared.await_connections(LINGER);
-    if !watched {
-        tree::adopt_orphans(false);
-        start_helper(&shared.spec.unwatched);
+    let was_watched = shared.lock().end_was_seen;
+    if !was_watched {
+        run_helper(&shared.spec.unwatched);
     }
     Ok(())
 }
@@ -121,8 +121,11 @@ fn reap_until(child: u32) -> Signal {
     }
 }
 
-/// Starts one of the spec's own commands. Its output closes when it ends.
-fn start_helper(argv: &[String]) -> Option<impl Read + use<>> {
-    let (program, arguments) = argv.split_first()?;
-    Command::new(program).args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).spawn().ok()?.stdout
+/// Runs one of the spec's own commands, outside the program's tree: what it leaves running is not adopted.
+fn run_helper(argv: &[String]) {
+    let Some((program, arguments)) = argv.split_first() else { return };
+    tree::adopt_orphans(false);
+    // An error may only mean that `reap_until` saw it end first.
+    let _ = Command::new(program).args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).status();
+    tree::adopt_orphans(true);
 }

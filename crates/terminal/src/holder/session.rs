@@ -43,7 +43,8 @@ pub struct Session {
     /// Each viewer's unsent output; `None` when it is due a snapshot.
     pub viewers: HashMap<u64, Option<Vec<u8>>>,
     pub connections: u32,
-    pub watchers: u32,
+    /// Someone was watching when the program ended.
+    pub end_was_seen: bool,
     pub signals: u64,
     pub ended: bool,
     pub latch_open: bool,
@@ -68,7 +69,7 @@ impl Session {
             draft: Draft::default(),
             viewers: HashMap::new(),
             connections: 0,
-            watchers: 0,
+            end_was_seen: false,
             signals: 0,
             ended: false,
             latch_open: false,
@@ -192,14 +193,13 @@ impl Shared {
         Ok(total.clone())
     }
 
-    /// Saves the last screen and the exit. Returns whether anyone is watching.
-    pub fn finish(&self, record: &Record, exited: &Signal) -> bool {
+    /// Saves the last screen and the exit.
+    pub fn finish(&self, record: &Record, exited: &Signal) {
         let mut session = self.lock();
         let _ = std::fs::write(record.last_screen(), session.screen.snapshot().encode());
         session.ended = true;
         self.record(&mut session, exited);
         self.drawn.notify_all();
-        session.watchers > 0
     }
 
     pub fn await_connections(&self, longest: Duration) {

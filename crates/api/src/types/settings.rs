@@ -1,0 +1,75 @@
+//! Settings, and disk use.
+
+use std::collections::BTreeMap;
+
+use coppice_core::{LandMethod, Mode, TaskId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Settings {
+    pub config_file: String,
+    pub max_agents: u32,
+    pub max_waiting: u32,
+    pub max_unreviewed: Option<u32>,
+    pub default_agent: String,
+    pub park_after_s: u32,
+    pub check_retries: u32,
+    pub agents: BTreeMap<String, AgentSettings>,
+    /// The user's own for this project. They outrank the repository's.
+    pub project: ProjectSettings,
+    /// From `.coppice/project.toml` on the target.
+    pub repository: ProjectSettings,
+    /// Null if the repository asks to run nothing.
+    pub trust: Option<TrustState>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct AgentSettings {
+    pub command: Vec<String>,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub mode: Mode,
+    pub model: Option<String>,
+    /// The built-in agent that this one is a variant of.
+    pub cli: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProjectSettings {
+    /// A shell command that makes a fresh worktree ready.
+    pub setup: Option<String>,
+    /// A shell command that work must pass.
+    pub check: Option<String>,
+    pub land: Option<LandMethod>,
+    /// Where pull requests are pushed.
+    pub remote: Option<String>,
+    /// Set `status: done` in a plan's file when its task lands.
+    pub mark_done: Option<bool>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct TrustState {
+    pub fingerprint: String,
+    /// Null until the human has decided. Until then, creating a task fails with `untrusted`.
+    pub trusted: Option<bool>,
+}
+
+/// In bytes, for one project.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct DiskUse {
+    pub worktrees: u64,
+    pub trash: u64,
+    pub scratch: u64,
+    pub logs: u64,
+    /// The largest first.
+    pub tasks: Vec<TaskDiskUse>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct TaskDiskUse {
+    pub task: TaskId,
+    pub bytes: u64,
+}

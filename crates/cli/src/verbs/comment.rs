@@ -1,0 +1,47 @@
+use coppice_api::calls::{Read, Readable, SaveComment};
+use coppice_api::{Error, Result};
+use coppice_core::text;
+
+use crate::App;
+
+/// Note a comment on a line. `request-changes` sends a task's comments as one message
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  coppice comment 1.9 src/export.ts:42 'This drops the header row'")]
+pub struct Args {
+    id: String,
+    #[arg(value_name = "PATH:LINE")]
+    place: String,
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let nowhere = || {
+        Error::invalid(
+            format!("There is no line {}", args.place),
+            "Give a path in the task's worktree, a colon and a line number.",
+        )
+    };
+    let (path, line) = args
+        .place
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path.to_owned(), line.parse::<u32>().ok()?)))
+        .ok_or_else(nowhere)?;
+    let file = super::read::whole(
+        app,
+        Read { task: args.id.clone(), what: Readable::File, path: Some(path.clone()), ..Default::default() },
+    )
+    .await?;
+    let quote = line
+        .checked_sub(1)
+        .and_then(|index| file.lines().nth(index as usize))
+        .ok_or_else(nowhere)?
+        .to_owned();
+    let comments = app
+        .client
+        .call(SaveComment { task: args.id, path, line, quote, text: args.text, ..Default::default() })
+        .await?;
+    app.out.print(&comments, |comments| {
+        format!("{} to send with `coppice request-changes`.", text::count(comments.len(), "comment"))
+    })
+}

@@ -1,0 +1,42 @@
+use coppice_api::Result;
+use coppice_api::calls::{GetSettings, SetSetting};
+use serde_json::Value;
+
+use crate::App;
+
+/// Show the settings, or change one in config.toml
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  coppice config max_agents 8
+  coppice config project.check 'npm test'
+  coppice config agents.claude.args '[\"--permission-mode\", \"acceptEdits\"]'")]
+#[command(group = clap::ArgGroup::new("change").requires("key"))]
+pub struct Args {
+    /// A dotted key. `project.` stands for this repository's table
+    #[arg(requires = "change")]
+    key: Option<String>,
+    /// A number, true or false, a JSON list, or else text
+    #[arg(group = "change", allow_hyphen_values = true)]
+    value: Option<String>,
+    /// Remove the key
+    #[arg(long, group = "change")]
+    unset: bool,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let Some(key) = args.key else {
+        let settings = app.client.call_again(GetSettings {}).await?;
+        return crate::output::Output { json: true }.print(&settings, |_| String::new());
+    };
+    // `true` is a fine shell command, and `1` a fine value for a variable.
+    let is_text = ["check", "setup", "model"].iter().any(|name| key.ends_with(&format!(".{name}")))
+        || key.contains(".env.");
+    let typed =
+        |text: String| serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or(Value::String(text));
+    let request = SetSetting {
+        key: key.split('.').map(str::to_owned).collect(),
+        value: args.value.map_or(Value::Null, typed),
+    };
+    app.client.call(request.clone()).await?;
+    app.out.print(&request, |_| "Saved.".into())
+}

@@ -1,0 +1,73 @@
+//! What a reviewer should look at less, and more.
+
+const LOCK_FILES: [&str; 4] = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"];
+const GENERATED_ENDINGS: [&str; 9] =
+    [".lock", ".lockb", ".min.js", ".min.css", ".map", ".snap", ".pb.go", "_pb2.py", ".g.dart"];
+const TEST_OPENINGS: [&str; 14] = [
+    "#[test]",
+    "#[tokio::test",
+    "def test_",
+    "async def test_",
+    "func Test",
+    "@Test",
+    "[Fact]",
+    "[Test]",
+    "it(",
+    "test(",
+    "it.each",
+    "test.each",
+    "it \"",
+    "it '",
+];
+
+/// Judged by name. A repository can say otherwise with `linguist-generated` in `.gitattributes`.
+pub fn looks_generated(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_marked = path.split(['/', '.', '_']).any(|word| word == "generated");
+    is_marked || LOCK_FILES.contains(&name) || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_test_file(path: &str) -> bool {
+    let is_marked =
+        path.split(['/', '.', '_', '-']).any(|word| matches!(word, "test" | "tests" | "spec" | "specs"));
+    is_marked || path.contains("Test.") || path.contains("Tests.")
+}
+
+/// How many tests a file declares, in the common languages' usual words. A skipped test is not counted.
+pub fn count_tests(source: &str) -> u32 {
+    source
+        .lines()
+        .filter(|line| TEST_OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening)))
+        .count() as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_told_apart_by_name() {
+        assert!(
+            ["Cargo.lock", "ui/package-lock.json", "src/api/generated.ts", "a.min.js"]
+                .map(looks_generated)
+                .iter()
+                .all(|is| *is)
+        );
+        assert!(!looks_generated("src/lock.rs") && !looks_generated("src/regenerated.rs"));
+        assert!(
+            ["tests/a.py", "a.test.ts", "a_test.go", "__tests__/a.js", "UserTest.java"]
+                .map(is_test_file)
+                .iter()
+                .all(|is| *is)
+        );
+        assert!(!is_test_file("src/latest.rs"));
+    }
+
+    #[test]
+    fn only_tests_that_run_are_counted() {
+        assert_eq!(
+            count_tests("test('a', f)\n  it(\"b\", f)\ntest.skip('c', f)\n// test('d')\nsubmit(x)"),
+            2
+        );
+    }
+}

@@ -1,0 +1,87 @@
+//! Runs a project's setup or check command, under a holder like any agent: its log is bounded,
+//! and ending it ends everything that it started.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use coppice_api::CheckResult;
+use coppice_core::{Result, TaskId, text};
+use coppice_terminal::protocol::Spec;
+use coppice_terminal::{Holder, Record, Signal};
+
+use crate::engine::Engine;
+use crate::store::{TaskRow, now};
+use crate::{holder, workspace};
+
+const LOG_FOR_AGENT: usize = 6000;
+
+pub struct Ran {
+    pub result: CheckResult,
+    pub log_tail: String,
+}
+
+/// The output of the task's latest command.
+pub fn log_path(engine: &Engine, task: &TaskId) -> PathBuf {
+    engine.home.task(task).join("check.log")
+}
+
+fn socket(engine: &Engine, task: &TaskRow) -> PathBuf {
+    engine.home.holder_socket(&task.id, "cmd")
+}
+
+/// Ends the task's command, if one is running.
+pub async fn abandon(engine: &Engine, task: &TaskRow) {
+    holder::end(Holder::at(socket(engine, task))).await;
+}
+
+pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path) -> Result<Ran> {
+    abandon(engine, task).await;
+    let (record, socket, started) = (engine.home.task(&task.id).join("command"), socket(engine, task), now());
+    let _ = std::fs::remove_dir_all(&record);
+    // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
+    let mut env = workspace::environment(engine, task, task.search_path.as_deref());
+    env.extend(
+        [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    let argv = ["/bin/sh", "-c", &format!("exec </dev/null\n{command}")].map(str::to_owned).into();
+    holder::start(
+        engine,
+        &Spec {
+            argv,
+            cwd: folder.into(),
+            env,
+            folder: record.clone(),
+            socket: socket.clone(),
+            ..Spec::default()
+        },
+    )
+    .await?;
+
+    let (limit, holder) = (engine.config()?.check_timeout_s.get(), Holder::at(socket.clone()));
+    let ended = async {
+        if let Ok(mut watch) = holder.watch().await {
+            while watch.grew().await {}
+        }
+    };
+    let timed_out = tokio::time::timeout(Duration::from_secs(limit.into()), ended).await.is_err();
+    if timed_out {
+        holder::end(holder).await;
+    }
+    let record = Record::at(record);
+    let signals = record.signals(0).unwrap_or_default().0;
+    let passed =
+        !timed_out && signals.iter().any(|signal| matches!(signal, Signal::Exited { code: Some(0), .. }));
+    if !record.has_ended() {
+        holder::end_leftovers(engine, socket).await?;
+    }
+    let mut log = engine.blocking(move || record.last_text()).await?;
+    if timed_out {
+        log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");
+    }
+    crate::engine::write_file(&log_path(engine, &task.id), &log)?;
+    Ok(Ran {
+        result: CheckResult { command: command.into(), passed, duration_ms: now() - started },
+        log_tail: text::tail(&log, LOG_FOR_AGENT).into(),
+    })
+}

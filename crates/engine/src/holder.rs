@@ -1,0 +1,79 @@
+//! Starts and ends holders.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use coppice_api::env;
+use coppice_core::{Error, Result};
+use coppice_terminal::Holder;
+use coppice_terminal::protocol::{Request, Spec};
+use coppice_terminal::tree::{self, Ended};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::Command;
+
+use crate::engine::Engine;
+
+/// What marks a process as running inside some other agent or terminal.
+const INHERITED: [&str; 17] = [
+    env::TASK,
+    env::TOKEN,
+    env::HOLDER,
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_MESSAGING_",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "KITTY_",
+    "TERM_PROGRAM",
+    "TMUX",
+    "VTE_VERSION",
+    "WEZTERM_",
+    "COLUMNS",
+    "LINES",
+];
+
+pub fn scrub(command: &mut Command) {
+    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if INHERITED.iter().chain(&coppice_git::REPOSITORY_VARIABLES).any(|prefix| name.starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+}
+
+pub async fn start(engine: &Engine, spec: &Spec) -> Result<()> {
+    let mut command = Command::new(&engine.program);
+    scrub(command.arg("hold").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
+    let start = async {
+        let (mut holder, mut complaint) = (command.spawn()?, String::new());
+        if let (Some(mut input), Some(mut output)) = (holder.stdin.take(), holder.stdout.take()) {
+            input.write_all(&serde_json::to_vec(spec)?).await?;
+            drop(input);
+            // The holder closes its output once it is listening.
+            output.read_to_string(&mut complaint).await?;
+        }
+        if complaint.is_empty() { Ok(()) } else { Err(std::io::Error::other(complaint)) }
+    };
+    start.await.map_err(|cause| Error::storage("start a holder", cause))
+}
+
+/// Ends the processes that carry `mark` as their holder variable.
+pub async fn end_leftovers(engine: &Engine, mark: PathBuf) -> Result<Ended> {
+    engine
+        .blocking(move || tree::end(&mark, None))
+        .await?
+        .map_err(|cause| Error::storage("list processes", cause))
+}
+
+pub fn revive_command(engine: &Engine) -> Vec<String> {
+    vec![engine.program.display().to_string(), "serve".into(), "--detach".into()]
+}
+
+/// Ends a holder's program, if it is running, and waits for that.
+pub async fn end(holder: Holder) {
+    if let Ok(mut watch) = holder.watch().await {
+        let _ = holder.ask(Request::Stop).await;
+        while watch.grew().await {}
+    }
+}

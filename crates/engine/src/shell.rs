@@ -1,0 +1,50 @@
+//! The human's own shell in a task's worktree. It lasts, under a holder, until the task is closed.
+
+use coppice_core::Result;
+use coppice_terminal::Holder;
+use coppice_terminal::protocol::Spec;
+use tokio::sync::Mutex;
+
+use crate::context::wrong_state;
+use crate::engine::Engine;
+use crate::store::{Checkout, TaskRow};
+use crate::{holder, workspace};
+
+fn of(engine: &Engine, task: &TaskRow) -> Holder {
+    Holder::at(engine.home.holder_socket(&task.id, "sh"))
+}
+
+/// Starts it, unless it is running.
+pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
+    static STARTING: Mutex<()> = Mutex::const_new(());
+    if task.checkout != Checkout::Ready || task.state == coppice_core::State::Closed {
+        return Err(wrong_state(
+            task,
+            "open a shell in",
+            "It has no worktree. Wait for it to start, or restore it.",
+        ));
+    }
+    let _starting = STARTING.lock().await;
+    if of(engine, task).screen().await.is_err() {
+        let folder = engine.home.task(&task.id).join("shell");
+        let _ = std::fs::remove_dir_all(&folder);
+        let mut env = workspace::environment(engine, task, task.search_path.as_deref());
+        // It is the human who types here.
+        env.retain(|(name, _)| name != coppice_api::env::TASK);
+        let (argv, socket) = (
+            vec![std::env::var("SHELL").unwrap_or_else(|_| "/bin/sh".into())],
+            engine.home.holder_socket(&task.id, "sh"),
+        );
+        let revive = holder::revive_command(engine);
+        holder::start(
+            engine,
+            &Spec { argv, cwd: task.tree().path, env, folder, socket, revive, ..Spec::default() },
+        )
+        .await?;
+    }
+    Ok(of(engine, task))
+}
+
+pub async fn close(engine: &Engine, task: &TaskRow) {
+    holder::end(of(engine, task)).await;
+}

@@ -1,0 +1,111 @@
+//! Makes a worktree fit to work in: its files, its ignored files, its submodules, its ports and
+//! its setup command. Agents, checks and shells all get the same.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use coppice_api::env;
+use coppice_core::{Error, ErrorCode, Result, names, text};
+use coppice_git::{Repo, Worktree};
+
+use crate::command;
+use crate::engine::Engine;
+use crate::store::{Checkout, ProjectRow, TaskRow};
+
+/// Below the ports that Linux and macOS hand out by themselves.
+const PORTS: std::ops::Range<u16> = 20_000..32_000;
+const PORTS_EACH: u16 = 10;
+
+/// What every process that works for the task is given.
+pub fn environment(engine: &Engine, task: &TaskRow, search_path: Option<&str>) -> Vec<(String, String)> {
+    let bin = engine.program.parent().unwrap_or(&engine.program).display();
+    let search_path = search_path.map_or_else(|| std::env::var("PATH").unwrap_or_default(), str::to_owned);
+    let mut variables = vec![
+        ("PATH", format!("{bin}:{search_path}")),
+        (env::HOME, engine.home.data().display().to_string()),
+        (env::TASK, task.id.0.clone()),
+    ];
+    if let Some(port) = task.port {
+        variables.extend(
+            [("PORT", port), ("COPPICE_PORT", port), ("COPPICE_PORT_LAST", port + PORTS_EACH - 1)]
+                .map(|(name, port)| (name, port.to_string())),
+        );
+    }
+    variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Makes the task's own worktree. Safe to repeat until it has succeeded.
+pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> Result<TaskRow> {
+    // The base is recorded first. A branch found after that is this task's own, from an interrupted try.
+    if task.base.is_none() {
+        let (repo, target) = (project.repo(), task.target.clone());
+        let (tip, branches) = engine.git(move || Ok((repo.tip(&target)?, repo.branches()?))).await?;
+        let gone = || {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("The target branch {} no longer exists", task.target),
+                "Create it again.",
+            )
+        };
+        task.base = Some(task.fork.0.as_ref().map(|fork| fork.head.clone()).or(tip).ok_or_else(gone)?);
+        task.branch = names::unique(&task.branch, |name| names::clashes(name, &branches));
+    }
+    let mut tx = engine.store.write().await?;
+    let mut now = tx.task(&task.id).await?;
+    (now.base, now.branch, now.port) = (task.base, task.branch, free_ports(&tx.ports().await?));
+    tx.save(&mut now).await?;
+    tx.commit().await?;
+
+    let (repo, task) = (project.repo(), now.clone());
+    let made = async {
+        let add = move || {
+            let worktree = repo.add_worktree(
+                &task.tree().path,
+                Some(&task.branch),
+                task.base.as_deref().unwrap_or_default(),
+            )?;
+            task.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))?;
+            furnish(&repo, &worktree)
+        };
+        engine.git(add).await?;
+        tokio::select! {
+            ready = set_up(engine, &now, Path::new(&now.worktree)) => ready,
+            _ = engine.store.until(&now.id, |task| task.state.ends_agent()), if now.settings.setup.is_some() => {
+                command::abandon(engine, &now).await;
+                Err(Error::new(ErrorCode::WrongState, "It was stopped during its setup command", "Resume it."))
+            }
+        }
+    };
+    if let Err(error) = made.await {
+        let (repo, path) = (project.repo(), now.tree().path);
+        let _ = engine.git(move || repo.discard_worktree(&path)).await;
+        return Err(error);
+    }
+    engine.store.update(&now.id, |task| task.checkout = Checkout::Ready).await
+}
+
+fn free_ports(taken: &[u16]) -> Option<u16> {
+    let is_free = |first: &u16| {
+        (*first..first + PORTS_EACH).all(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
+    };
+    PORTS.step_by(PORTS_EACH.into()).filter(|first| taken.binary_search(first).is_err()).find(is_free)
+}
+
+pub fn furnish(repo: &Repo, worktree: &Worktree) -> coppice_git::Result<()> {
+    let patterns =
+        std::fs::read(repo.root.join(".worktreeinclude")).ok().and_then(|bytes| text::decode(&bytes));
+    repo.copy_ignored(worktree, patterns.as_deref())?;
+    repo.init_submodules(worktree)
+}
+
+pub async fn set_up(engine: &Engine, task: &TaskRow, folder: &Path) -> Result<()> {
+    let Some(setup) = &task.settings.setup else { return Ok(()) };
+    let ran = command::run(engine, task, setup, folder).await?;
+    match ran.result.passed {
+        true => Ok(()),
+        false => Err(Error::invalid(
+            format!("The setup command `{setup}` failed:\n{}", text::tail(&ran.log_tail, 1500)),
+            "Mend the cause, then try again.",
+        )),
+    }
+}

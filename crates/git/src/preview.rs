@@ -1,0 +1,60 @@
+//! Merges that are only tried, and commits that are on no branch. No checkout is touched.
+
+use crate::Repo;
+use crate::objects::Objects;
+use crate::run::{Result, fields, git};
+
+impl Repo {
+    /// The paths on which merging two commits would conflict.
+    pub fn conflicts(&self, left: &str, right: &str) -> Result<Vec<String>> {
+        // libgit2 knows no merge drivers, so a conflict that it finds is put to git.
+        match Objects::of(self).and_then(|objects| objects.merges_cleanly(left, right)) {
+            Ok(true) => Ok(Vec::new()),
+            _ => Ok(self.merged_tree(left, right)?.1),
+        }
+    }
+
+    /// The tree that merging two commits gives, with markers in the files that conflict, and their paths.
+    pub fn merged_tree(&self, left: &str, right: &str) -> Result<(String, Vec<String>)> {
+        let mut merge = git(
+            &self.root,
+            &["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", left, right],
+        );
+        let output = merge.output()?;
+        let mut listed = fields(&output.stdout).into_iter();
+        match listed.next().filter(|_| matches!(output.status.code(), Some(0 | 1))) {
+            Some(tree) => Ok((tree, listed.filter(|path| !path.is_empty()).collect())),
+            None => Err(merge.failure(&output)),
+        }
+    }
+
+    /// Whether `tip` already has all that `commit` changes, however it got there.
+    pub fn absorbs(&self, tip: &str, commit: &str) -> Result<bool> {
+        Ok(self.merged_tree(tip, commit)?.0
+            == git(&self.root, &["rev-parse", &format!("{tip}^{{tree}}")]).text()?)
+    }
+
+    /// A commit on top of `after` that has the files of `before`, and so undoes what came between.
+    pub fn undoing(&self, before: &str, after: &str) -> Result<String> {
+        let commit =
+            ["commit-tree", "--no-gpg-sign", "-p", after, "-m", "Undo", &format!("{before}^{{tree}}")];
+        git(&self.root, &commit).with_identity()?.text()
+    }
+
+    /// Those of `commits`, made since `base`, that `tip` has: as they are, or cherry-picked.
+    pub fn found_on(&self, tip: &str, base: &str, commits: &[String]) -> Result<Vec<String>> {
+        let Some(newest) = commits.first() else { return Ok(Vec::new()) };
+        let history = git(&self.root, &["rev-list", tip, &format!("^{base}")]).text()?;
+        let copies = git(&self.root, &["cherry", tip, newest, base]).text()?;
+        let is_there =
+            |commit: &&String| history.contains(*commit) || copies.contains(&format!("- {commit}"));
+        Ok(commits.iter().filter(is_there).cloned().collect())
+    }
+
+    /// Sets a branch of `remote` to `commit`, if that loses nothing there.
+    pub fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
+        let push =
+            ["push", "--quiet", "--no-follow-tags", "--", remote, &format!("{commit}:refs/heads/{branch}")];
+        git(&self.root, &push).run()
+    }
+}
