@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { call } from "../api/tauri";
+import { changes, file } from "./fixtures";
 import { fetchLines, parsePatch } from "./patch";
 
 test("lines are numbered, and content that looks like a header is content", () => {
@@ -25,8 +26,7 @@ test("pages are joined before parsing, and a rename asks for both names", async 
   vi.mocked(call)
     .mockResolvedValueOnce({ text: "@@ -0,0 +1 @@\n+hel", next: 18, total_bytes: 21 })
     .mockResolvedValueOnce({ text: "lo\n", next: null, total_bytes: 21 });
-  const file = { path: "new", old_path: "old", status: "renamed", binary: false, additions: 1, deletions: 0 } as const;
-  const lines = await fetchLines("/shop", "a", { submission: 1, base: "b", head: "h", files: [file] }, file);
+  const lines = await fetchLines("/shop", "a", changes(), file("new", { old_path: "old", status: "renamed" }));
   expect(lines.at(-1)?.text).toBe("hello");
   expect(call).toHaveBeenLastCalledWith(
     "patch",

@@ -2,11 +2,11 @@ import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import { call } from "../api/tauri";
+import { changes } from "../diff/fixtures";
 import { show, submission, task } from "../testing/fixtures";
 import { SubmissionReview } from "./SubmissionReview";
 
-const engineHas = (submission: number) =>
-  vi.mocked(call).mockResolvedValue({ submission, base: "b", head: "h", files: [] });
+const engineHas = (submission: number) => vi.mocked(call).mockResolvedValue(changes({ submission }));
 const review = (number: number) => (
   <SubmissionReview task={task("a", { state: "review" })} latest={submission(number)} />
 );
