@@ -55,9 +55,12 @@ pub async fn terminal_open(
     terminals: State<'_, Terminals>,
     task: String,
     repo: String,
+    shell: bool,
     channel: Channel,
 ) -> Result<()> {
-    let (from, to) = tokio::io::split(link.client(Some(repo)).attach(task).await?);
+    let client = link.client(Some(repo));
+    let connection = if shell { client.shell(task).await? } else { client.attach(task).await? };
+    let (from, to) = tokio::io::split(connection);
     let (input, typed) = mpsc::unbounded_channel();
     let (output, printed) = mpsc::channel(WAITING_FRAMES);
     let drawn = Arc::new(Notify::new());

@@ -30,6 +30,9 @@ export const notify = (title: string, body: string) => invoke<void>("notify", { 
 export const requestQuit = () => invoke<void>("request_quit");
 export const quit = (choice: QuitChoice) => invoke<void>("quit", { choice });
 
+/** A task's agent, or the human's own shell in its worktree. */
+export type Source = { task: string; repo: string; shell: boolean };
+
 export type Port = {
   /** Calls may overtake one another: wait for each before making the next. */
   keys(keys: Uint8Array): Promise<void>;
@@ -40,11 +43,7 @@ export type Port = {
 };
 
 /** `receive` gets one batch of frames for each `ack`, and an empty batch when the connection closes. */
-export async function openTerminal(
-  task: string,
-  repo: string,
-  receive: (batch: Uint8Array, port: Port) => void,
-): Promise<Port> {
+export async function openTerminal(source: Source, receive: (batch: Uint8Array, port: Port) => void): Promise<Port> {
   const channel = new Channel<ArrayBuffer>((batch) => receive(new Uint8Array(batch), port));
   const { id } = channel;
   const port: Port = {
@@ -53,6 +52,6 @@ export async function openTerminal(
     ack: () => invoke("terminal_ack", { id }),
     close: () => invoke("terminal_close", { id }),
   };
-  await invoke("terminal_open", { task, repo, channel });
+  await invoke("terminal_open", { ...source, channel });
   return port;
 }

@@ -1,4 +1,4 @@
-import { CirclePause, CircleX, Info, MailWarning, MessageCircleQuestion, ShieldAlert } from "lucide-react";
+import { CirclePause, CircleX, Flag, Info, MailWarning, MessageCircleQuestion, ShieldAlert } from "lucide-react";
 import type { InboxItem, InboxKind } from "../api/generated";
 import type { Status } from "../task/status";
 
@@ -10,6 +10,7 @@ export const KINDS: Record<InboxKind, Status> = {
   undelivered: { label: "Message waiting", icon: MailWarning, tone: "amber" },
   failed: { label: "Failed", icon: CircleX, tone: "red" },
   paused: { label: "Batch paused", icon: CirclePause, tone: "red" },
+  unapproved: { label: "Reached the target unapproved", icon: Flag, tone: "red" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
 

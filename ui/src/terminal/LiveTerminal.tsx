@@ -14,9 +14,14 @@ import { crop, fill } from "./sizing";
 import { nextTurn } from "./turns";
 import { fontLoaded, openXterm } from "./xterm";
 
-export type Props = { task: Task; tile?: boolean };
+export type Props = {
+  task: Task;
+  tile?: boolean;
+  /** The human's own shell in the worktree, in place of the agent. */
+  shell?: boolean;
+};
 
-export default function LiveTerminal({ task, tile = false }: Props) {
+export default function LiveTerminal({ task, tile = false, shell = false }: Props) {
   use(fontLoaded);
   const host = useRef<HTMLDivElement>(null);
   const attachment = useRef<Attachment>(null);
@@ -27,6 +32,8 @@ export default function LiveTerminal({ task, tile = false }: Props) {
   const connection = useSession((now) => now.connection);
   const away = useSession((now) => now.away !== null);
   const live = standing.kind === "live";
+  // A shell outlives the agent's runs.
+  const run = shell ? task.run > 0 : `${task.run}:${task.alive}`;
 
   useEffect(() => {
     if (!host.current) return;
@@ -39,13 +46,13 @@ export default function LiveTerminal({ task, tile = false }: Props) {
   useEffect(() => {
     if (!term || !repo) return;
     const turn = () => (tile && document.activeElement !== term.textarea ? nextTurn() : undefined);
-    const attached = attach(term, { task: task.id, repo, turn, onStanding: setStanding });
+    const attached = attach(term, { task: task.id, repo, shell, turn, onStanding: setStanding });
     attachment.current = attached;
     return () => {
       attached.close();
       setStanding({ kind: "opening" });
     };
-  }, [term, repo, tile, task.id, task.run, task.alive, connection, attempt]);
+  }, [term, repo, tile, shell, task.id, run, connection, attempt]);
 
   useEffect(() => {
     if (!term || !host.current) return;
@@ -56,9 +63,9 @@ export default function LiveTerminal({ task, tile = false }: Props) {
   useCommands([{ ...BINDINGS.type, when: live && !tile, run: () => term?.focus() }]);
 
   // A run that is still starting has no terminal yet, and is attached to once it is alive.
-  const starting = !task.alive && task.state === "running";
+  const starting = !shell && !task.alive && task.state === "running";
   const failure = standing.kind === "failed" && !away && !starting ? explain(standing.error) : null;
-  const lost = standing.kind === "lost" && !away && task.alive;
+  const lost = standing.kind === "lost" && !away && (shell || task.alive);
 
   return (
     <div className="pane">
@@ -67,13 +74,22 @@ export default function LiveTerminal({ task, tile = false }: Props) {
           <Button onClick={() => setAttempt(attempt + 1)}>Reconnect</Button>
         </Notice>
       )}
+      {shell && standing.kind === "ended" && (
+        <Notice title="The shell has ended">
+          <Button onClick={() => setAttempt(attempt + 1)}>Start a new shell</Button>
+        </Notice>
+      )}
       <div className={tile ? "screen tile-screen" : "screen"} data-standing={standing.kind}>
         <div ref={host} className="screen-host" />
         {!tile && (
           <p className="screen-hint">
             {live && <span className="unfocused">Click or press Enter to type</span>}
-            {live && <span className="focused">Keys go to the agent · {spell(BINDINGS.leave)} leaves</span>}
-            {standing.kind === "ended" && "The agent has ended. This is its last screen."}
+            {live && (
+              <span className="focused">
+                Keys go to the {shell ? "shell" : "agent"} · {spell(BINDINGS.leave)} leaves
+              </span>
+            )}
+            {!shell && standing.kind === "ended" && "The agent has ended. This is its last screen."}
             {away && !live && standing.kind !== "ended" && "Waiting for the engine. Keys are not sent."}
           </p>
         )}

@@ -7,11 +7,15 @@ import type { Props } from "./LiveTerminal";
 const LiveTerminal = lazy(() => import("./LiveTerminal"));
 
 /** The task's terminal, or why it has none. */
-export function TaskTerminal({ task, tile }: Props) {
-  if (task.run > 0) {
+export function TaskTerminal({ task, tile, shell }: Props) {
+  if (shell && (task.state === "closed" || (task.state === "queued" && task.run === 0))) {
+    const text = task.state === "closed" ? "Restore the task to get it back." : "It is made when the task starts.";
+    return <Empty icon={SquareTerminal} title="No worktree for a shell" text={text} />;
+  }
+  if (shell || task.run > 0) {
     return (
       <Boundary what="the terminal">
-        <LiveTerminal key={task.id} task={task} tile={tile} />
+        <LiveTerminal key={`${task.id}:${shell}`} task={task} tile={tile} shell={shell} />
       </Boundary>
     );
   }

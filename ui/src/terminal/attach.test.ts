@@ -11,9 +11,15 @@ function attached() {
   vi.mocked(openTerminal).mockResolvedValue(port);
   const term = new Terminal();
   const standings: string[] = [];
-  attach(term, { task: "a", repo: "/shop", turn: () => undefined, onStanding: ({ kind }) => standings.push(kind) });
+  attach(term, {
+    task: "a",
+    repo: "/shop",
+    shell: false,
+    turn: () => undefined,
+    onStanding: ({ kind }) => standings.push(kind),
+  });
   const receive = async (...bytes: number[]) =>
-    vi.mocked(openTerminal).mock.lastCall?.[2](Uint8Array.from(bytes), port);
+    vi.mocked(openTerminal).mock.lastCall?.[1](Uint8Array.from(bytes), port);
   return { port, term, standings, receive };
 }
 

@@ -2,16 +2,14 @@
 // it shows is always what the holder drew.
 
 import type { Terminal } from "@xterm/xterm";
-import { openTerminal, type Port, type Size } from "../api/tauri";
+import { openTerminal, type Port, type Size, type Source } from "../api/tauri";
 import { frames } from "./frames";
 
 export type Screen = Pick<Terminal, "write" | "resize" | "onData" | "onBinary">;
 export type Standing = { kind: "opening" | "live" | "ended" | "lost" } | { kind: "failed"; error: unknown };
 export type Attachment = { wish(size: Size): void; close(): void };
 
-type Options = {
-  task: string;
-  repo: string;
+type Options = Source & {
   /** Awaited before each batch of output but the first is drawn. */
   turn(): Promise<void> | undefined;
   onStanding(standing: Standing): void;
@@ -19,7 +17,7 @@ type Options = {
 
 const FULL_RESET = "\x1bc";
 
-export function attach(screen: Screen, { task, repo, turn, onStanding }: Options): Attachment {
+export function attach(screen: Screen, { turn, onStanding, ...source }: Options): Attachment {
   let closed = false;
   let ended = false;
   let first = true;
@@ -45,7 +43,7 @@ export function attach(screen: Screen, { task, repo, turn, onStanding }: Options
     await port.ack();
   }
 
-  const opened = openTerminal(task, repo, draw).catch((error) => {
+  const opened = openTerminal(source, draw).catch((error) => {
     if (!closed) onStanding({ kind: "failed", error });
   });
 

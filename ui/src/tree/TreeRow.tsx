@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, Layers } from "lucide-react";
+import { ChevronDown, ChevronRight, Flag, Layers } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { Slots, Task } from "../api/generated";
 import { LineCounts } from "../design/figures";
@@ -65,6 +65,12 @@ function TaskLine({ task }: { task: Task }) {
         detail={leads ? groupDetail("Coordinator", task.slots) : sentence(task.reason)}
         strong={leads}
       />
+      {task.flag && (
+        <Flag data-tone="red" role="img" aria-label="Reached the target unapproved">
+          <title>{task.flag}</title>
+        </Flag>
+      )}
+      {task.reverted && <span className="tag muted">Reverted</span>}
       {task.state === "review" && task.submission && <LineCounts {...task.submission.stat} />}
     </>
   );

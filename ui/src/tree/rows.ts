@@ -56,7 +56,7 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
 
   function list(owner: string, tasks: Task[], depth: number, between: Row[] = []): Row[] {
     const foldOf = (task: Task) => {
-      if (members.has(task.id)) return null;
+      if (members.has(task.id) || (task.flag && !isComplete(task))) return null;
       if (task.state === "review") return "in review";
       return task.state === "queued" ? "queued" : isComplete(task) ? "finished" : null;
     };
