@@ -5,12 +5,14 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { launch } from "./api/tauri";
 import { App } from "./app/App";
+import { followTheme } from "./design/theme";
 import { followEngine } from "./state/live";
 import { queries } from "./state/queries";
 import { restore, showProject } from "./state/remembered";
 
 const start = await launch();
 restore(start.remembered);
+followTheme();
 // The first screen opens a repository named on the command line, and explains a bad one.
 if (start.path) showProject(null);
 await followEngine();

@@ -10,11 +10,12 @@ import { ImportPlans } from "../create/ImportPlans";
 import { NewTask } from "../create/NewTask";
 import { Button } from "../design/Button";
 import { Boundary, Failed, Loading, Notice, Refusal } from "../design/states";
+import { setTheme, THEMES, type Theme } from "../design/theme";
 import { OverviewContext, useRead } from "../state/queries";
 import { save, showProject, useRemembered } from "../state/remembered";
 import { openDialog, useSession } from "../state/session";
 import { Welcome } from "../welcome/Welcome";
-import { useAttention } from "./attention";
+import { useAttention, useElsewhere } from "./attention";
 import { QuitDialog } from "./QuitDialog";
 import { Workspace } from "./Workspace";
 
@@ -26,17 +27,24 @@ function leave() {
 export function App({ start }: { start: Start }) {
   const { connection, away, dialog, quitting } = useSession();
   const repo = useRemembered((now) => now.repo);
+  const theme = useRemembered((now) => now.theme);
   const [asked, setAsked] = useState(start.path);
   const read = useRead("overview", {}, { enabled: repo !== null && connection > 0 });
   const overview = read.data ?? null;
 
-  useAttention(overview);
+  useAttention(overview, useElsewhere(overview?.project, connection > 0));
   useKeyboard();
   useCommands([
     { ...BINDINGS.keys, run: () => openDialog("keys") },
     { ...BINDINGS.palette, run: () => openDialog("palette") },
     { ...BINDINGS.leave, run: leave },
     { label: "Open a repository…", group: "Anywhere", when: repo !== null, run: () => showProject(null) },
+    ...(Object.keys(THEMES) as Theme[]).map((name) => ({
+      label: `Theme: ${THEMES[name]}`,
+      group: "Anywhere",
+      when: name !== theme,
+      run: () => setTheme(name),
+    })),
     { ...BINDINGS.quit, run: () => save().then(requestQuit) },
   ]);
 
@@ -67,11 +75,12 @@ export function App({ start }: { start: Start }) {
         <Boundary what="Coppice">{page()}</Boundary>
       </div>
       {dialog === "new" && overview && <NewTask />}
+      {dialog === "coordinator" && overview && <NewTask leads />}
       {dialog === "import" && overview && <ImportPlans />}
       {dialog === "palette" && <Palette />}
       {dialog === "keys" && <KeysList />}
       {quitting && <QuitDialog status={quitting} />}
-      <Toaster className="toaster" theme="system" position="bottom-left" offset={8} />
+      <Toaster className="toaster" theme={theme} position="bottom-left" offset={8} />
     </OverviewContext>
   );
 }

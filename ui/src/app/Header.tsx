@@ -7,6 +7,7 @@ import { Menu, MenuItem } from "../design/overlays";
 import { useOverview, useRead } from "../state/queries";
 import { showProject } from "../state/remembered";
 import { openDialog } from "../state/session";
+import { countOf, needsOf, useElsewhere } from "./attention";
 import { counts } from "./counts";
 
 export function Header() {
@@ -74,7 +75,11 @@ export function Header() {
 }
 
 function ProjectSwitcher() {
-  const { project } = useOverview();
+  const overview = useOverview();
+  const { project } = overview;
+  const elsewhere = useElsewhere(project);
+  const waiting = countOf(elsewhere);
+  const all = [needsOf(overview), ...elsewhere];
   const projects = useRead("projects", {}).data ?? [project];
   return (
     <Menu
@@ -83,6 +88,11 @@ function ProjectSwitcher() {
         <button type="button" className="item switcher" title={project.path}>
           <img src={logo} alt="" width={20} height={20} />
           <span className="clip">{project.name}</span>
+          {waiting > 0 && (
+            <span className="tag figure" data-tone="amber" title="Waiting for you in other projects">
+              {waiting} elsewhere
+            </span>
+          )}
           <ChevronsUpDown data-tone="grey" />
         </button>
       }
@@ -90,7 +100,8 @@ function ProjectSwitcher() {
       {projects.map(({ id, name, path }) => (
         <MenuItem key={id} icon={id === project.id ? Check : FolderGit2} onSelect={() => showProject(path)}>
           <span className="figure">{name}</span>
-          <span className="clip muted small">{path}</span>
+          <span className="grow clip muted small">{path}</span>
+          <Waiting count={countOf(all.filter(({ project }) => project.id === id))} />
         </MenuItem>
       ))}
       <MenuItem icon={FolderOpen} onSelect={() => showProject(null)}>
@@ -99,3 +110,10 @@ function ProjectSwitcher() {
     </Menu>
   );
 }
+
+const Waiting = ({ count }: { count: number }) =>
+  count > 0 && (
+    <span className="tag figure" data-tone="amber">
+      {count} waiting
+    </span>
+  );

@@ -1,4 +1,4 @@
-import { Eye, Import, Inbox, Keyboard, LayoutGrid, Plus } from "lucide-react";
+import { ChartGantt, Eye, Import, Inbox, Keyboard, LayoutGrid, Plus, Settings } from "lucide-react";
 import { BINDINGS, spell } from "../commands/keys";
 import { Button, IconButton } from "../design/Button";
 import { useOverview } from "../state/queries";
@@ -17,6 +17,7 @@ export function Sidebar() {
     { name: "inbox", icon: Inbox, count: overview.inbox.length, tone: needYou > 0 ? "amber" : "grey" },
     { name: "review", icon: Eye, count: review, tone: "violet" },
     { name: "grid", icon: LayoutGrid, count: 0, tone: "grey" },
+    { name: "timeline", icon: ChartGantt, count: 0, tone: "grey" },
   ] as const;
   return (
     <aside className="sidebar" style={{ width }}>
@@ -52,10 +53,16 @@ export function Sidebar() {
         <Tree />
       </div>
       <div className="sidebar-line">
-        <span className="grow muted small">
-          {limit === null ? used : `${used} of ${limit}`} agent slots in use on this machine
+        <span className="grow muted small" title="Across all projects on this machine">
+          {limit === null ? used : `${used} of ${limit}`} agent slots in use
         </span>
         <IconButton icon={Keyboard} label="Keys (?)" onClick={() => openDialog("keys")} />
+        <IconButton
+          icon={Settings}
+          label={`Settings (${spell(BINDINGS.settings)})`}
+          aria-current={view === "settings"}
+          onClick={() => showView("settings")}
+        />
       </div>
       <hr
         className="splitter"

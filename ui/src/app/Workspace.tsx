@@ -1,5 +1,5 @@
 import { Import, MousePointerClick, Plus, Sprout } from "lucide-react";
-import { useEffect } from "react";
+import { lazy, useEffect } from "react";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
@@ -16,7 +16,14 @@ import { BatchView } from "../tree/Workers";
 import { Header } from "./Header";
 import { Sidebar } from "./Sidebar";
 
-const VIEWS = { tasks: Selection, inbox: InboxView, review: ReviewView, grid: GridView };
+const VIEWS = {
+  tasks: Selection,
+  inbox: InboxView,
+  review: ReviewView,
+  grid: GridView,
+  timeline: lazy(() => import("../timeline/TimelineView")),
+  settings: lazy(() => import("../settings/SettingsView")),
+};
 
 export function Workspace() {
   const view = useRemembered((now) => now.view);
@@ -24,7 +31,7 @@ export function Workspace() {
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },
-    ...(["tasks", "inbox", "review", "grid"] as const).map((name) => ({
+    ...(["tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
       ...BINDINGS[name],
       run: () => showView(name),
     })),

@@ -1,18 +1,31 @@
 import { renderHook } from "@testing-library/react";
-import { expect, test, vi } from "vitest";
-import type { InboxItem } from "../api/generated";
+import { beforeEach, expect, test, vi } from "vitest";
+import type { InboxItem, Overview } from "../api/generated";
 import { notify, setTitle } from "../api/tauri";
 import { item, overview, task } from "../testing/fixtures";
-import { useAttention } from "./attention";
+import { needsOf, useAttention } from "./attention";
 
-const having = (...inbox: InboxItem[]) => overview([task("a", { title: "Export" })], { inbox });
+const shop = (...inbox: InboxItem[]) => overview([task("a", { title: "Export" })], { inbox });
+const blog = (...inbox: InboxItem[]) => ({ ...shop(...inbox), project: { id: "b", name: "blog", path: "/blog" } });
+const watch = (...initialProps: Overview[]) =>
+  renderHook(([shown, ...others]) => useAttention(shown ?? null, others.map(needsOf)), { initialProps });
+
+beforeEach(() => void vi.mocked(notify).mockClear());
 
 test("only a new item for the human makes a notification, and only one", () => {
-  const { rerender } = renderHook(useAttention, { initialProps: having(item(1)) });
-  rerender(having(item(1), item(2, { for_parent: true })));
+  const { rerender } = watch(shop(item(1)));
+  rerender([shop(item(1), item(2, { for_parent: true }))]);
   expect(notify).not.toHaveBeenCalled();
-  rerender(having(item(1), item(3, { text: "CSV?" })));
-  rerender(having(item(1), item(3, { text: "CSV?" })));
+  rerender([shop(item(1), item(3, { text: "CSV?" }))]);
+  rerender([shop(item(1), item(3, { text: "CSV?" }))]);
   expect(vi.mocked(notify).mock.calls).toEqual([["Export", "CSV?"]]);
   expect(setTitle).toHaveBeenLastCalledWith("(2) shop – Coppice");
+});
+
+test("another project's news is counted and named, and switching to it is not news again", () => {
+  const { rerender } = watch(shop(item(1)), blog());
+  rerender([shop(item(1)), blog(item(2))]);
+  rerender([blog(item(2)), shop(item(1))]);
+  expect(vi.mocked(notify).mock.calls).toEqual([["blog: Export", "Which?"]]);
+  expect(setTitle).toHaveBeenLastCalledWith("(2) blog – Coppice");
 });

@@ -1,37 +1,66 @@
-// Tells the human that they are needed, without taking the focus.
+// Tells the human that they are needed, in any project, without taking the focus.
 
+import { useQueries } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import type { Overview } from "../api/generated";
-import { notify, setTitle } from "../api/tauri";
+import type { Overview, Project } from "../api/generated";
+import { call, notify, setTitle } from "../api/tauri";
+import { useRead } from "../state/queries";
 import { needsHuman } from "./counts";
 
-function needs(overview: Overview) {
-  const titleOf = (id: string) => overview.tasks.find((task) => task.id === id)?.title ?? overview.project.name;
-  return [
+type Need = { key: string; title: string; text: string };
+export type Needs = { project: Project; needs: Need[] };
+
+export function needsOf(overview: Overview): Needs {
+  const { project, tasks } = overview;
+  const titleOf = (id: string) => tasks.find((task) => task.id === id)?.title ?? project.name;
+  const needs = [
     ...needsHuman(overview).map(({ id, task, text }) => ({ key: `${id}`, title: titleOf(task), text })),
-    ...overview.tasks
+    ...tasks
       .filter(({ state }) => state === "review")
       .map(({ id, title, submission }) => ({ key: `${id}:${submission?.number}`, title, text: "Ready for review" })),
   ];
+  return { project, needs };
 }
 
-export function useAttention(overview: Overview | null) {
-  const known = useRef<{ project: string; keys: Set<string> }>(null);
-  const count = overview ? needs(overview).length : 0;
-  const title = overview ? `${count > 0 ? `(${count}) ` : ""}${overview.project.name} – Coppice` : "Coppice";
+/** What waits in the projects that are not on screen. One that cannot be read is left out. */
+export function useElsewhere(shown: Project | undefined, enabled = true): Needs[] {
+  const projects = useRead("projects", {}, { enabled }).data ?? [];
+  return useQueries({
+    queries: projects
+      .filter(({ id }) => id !== shown?.id)
+      .map(({ id, path }) => ({
+        queryKey: ["needs", id],
+        queryFn: async () => needsOf(await call("overview", {}, path)),
+        staleTime: Infinity,
+        gcTime: 0,
+      })),
+  }).flatMap(({ data }) => data ?? []);
+}
+
+export const countOf = (all: Needs[]) => all.reduce((sum, { needs }) => sum + needs.length, 0);
+
+export function useAttention(shown: Overview | null, elsewhere: Needs[]) {
+  const known = useRef(new Map<string, Set<string>>());
+  const all = shown ? [needsOf(shown), ...elsewhere] : elsewhere;
+  const count = countOf(all);
+  const title = `${count > 0 ? `(${count}) ` : ""}${shown ? `${shown.project.name} – ` : ""}Coppice`;
 
   useEffect(() => {
     void setTitle(title);
   }, [title]);
 
   useEffect(() => {
-    const before = known.current;
-    const now = overview ? needs(overview) : [];
-    known.current = overview && { project: overview.project.id, keys: new Set(now.map(({ key }) => key)) };
-    // What was already waiting when the project opened is not news.
-    if (!before || before.project !== overview?.project.id) return;
-    const [first, ...more] = now.filter(({ key }) => !before.keys.has(key));
-    if (first)
-      void notify(more.length > 0 ? `${first.title}, and ${more.length} more` : first.title, first.text.slice(0, 200));
-  }, [overview]);
+    for (const { project, needs } of all) {
+      const before = known.current.get(project.id);
+      // What was already waiting when the project was first read is not news.
+      const [first, ...more] = before ? needs.filter(({ key }) => !before.has(key)) : [];
+      const keys = before ?? new Set();
+      for (const { key } of needs) keys.add(key);
+      known.current.set(project.id, keys);
+      if (!first) continue;
+      const where = project.id === shown?.project.id ? "" : `${project.name}: `;
+      const rest = more.length > 0 ? `, and ${more.length} more` : "";
+      void notify(`${where}${first.title}${rest}`, first.text.slice(0, 200));
+    }
+  });
 }

@@ -11,7 +11,8 @@ import { available } from "./registry";
 
 const MOST_TASKS = 30;
 /** The first entry is one Enter away, so it must not be one that approves or answers. */
-const ORDER = ["Create", "Go to", "Inbox", "Review", "Task", "Queue", "Anywhere"];
+const ORDER = ["Create", "Go to", "Inbox", "Review", "Task", "Queue", "Terminal", "Anywhere"];
+const rank = (group: string) => (ORDER.includes(group) ? ORDER.indexOf(group) : ORDER.length);
 
 export function Palette() {
   const [search, setSearch] = useState("");
@@ -23,7 +24,7 @@ export function Palette() {
   const commands = available().filter(
     ({ group, label, repeats }) => !repeats && label !== BINDINGS.palette.label && found(`${group} ${label}`),
   );
-  const groups = [...new Set(commands.map(({ group }) => group))].sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b));
+  const groups = [...new Set(commands.map(({ group }) => group))].sort((a, b) => rank(a) - rank(b));
   const tasks = overview?.tasks.filter((task) => found(`${task.title} ${task.id}`)).slice(0, MOST_TASKS) ?? [];
   const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
 

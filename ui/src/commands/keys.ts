@@ -15,6 +15,8 @@ export const BINDINGS = {
   inbox: { label: "Inbox", group: "Go to", key: "i" },
   review: { label: "Review", group: "Go to", key: "r" },
   grid: { label: "Grid", group: "Go to", key: "g" },
+  timeline: { label: "Timeline", group: "Go to", key: "l" },
+  settings: { label: "Settings", group: "Go to", key: "," },
   new: { label: "New task", group: "Create", key: "n" },
   import: { label: "Import plans", group: "Create", key: "p" },
   next: { label: "Next in the list", group: "Lists", key: "j", repeats: true },
@@ -39,6 +41,7 @@ export const BINDINGS = {
   other: { label: "Answer in your own words", group: "Inbox", key: "o" },
   wholeBatch: { label: "Apply the answer to the whole batch", group: "Inbox", key: "b" },
   dismiss: { label: "Dismiss", group: "Inbox", key: "d" },
+  find: { label: "Find in the terminal", group: "Terminal", chord: "f" },
 } satisfies Record<string, Binding>;
 
 export const MAC = navigator.userAgent.includes("Macintosh");

@@ -9,13 +9,14 @@ import { Button } from "../design/Button";
 import { Field, Form, Input, Switch, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";
-import { Refusal } from "../design/states";
 import { useOverview, useRead, useRequest } from "../state/queries";
 import { select, useDraft } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { batchKey } from "../tree/rows";
+import { CheckField } from "./conditions";
 import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, useLaunch } from "./launch";
 import { PlanList } from "./PlanList";
+import { StartRefusal } from "./Trusting";
 
 const PREVIEW_AFTER_MS = 200;
 
@@ -44,6 +45,7 @@ export function ImportPlans() {
   const launch = useLaunch();
   const [limit, setLimit] = useState(DEFAULT_LIMIT);
   const [coordinator, setCoordinator] = useState(false);
+  const [check, setCheck] = useDraft("import:check");
   const folder = useDraftOr("import:folder", "plans");
   const [standard, setStandard] = useState("");
   const template = useDraftOr("import:template", standard);
@@ -74,6 +76,7 @@ export function ImportPlans() {
       template: template.draft || undefined,
       max_parallel: limitOf(limit),
       target: launch.target,
+      check: check.trim() || undefined,
       coordinator,
       ...launch.choice,
     });
@@ -116,9 +119,13 @@ export function ImportPlans() {
             </Field>
             <div className="field example">
               <span className="label">What the first agent is told</span>
-              <pre className="scroll">{preview?.example}</pre>
+              {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+              <pre className="scroll" tabIndex={0}>
+                {preview?.example}
+              </pre>
             </div>
             <LaunchFields launch={launch} />
+            <CheckField value={check} onText={setCheck} />
             <div className="row choices">
               <Switch
                 label="Coordinator"
@@ -131,7 +138,7 @@ export function ImportPlans() {
           </div>
         </div>
         <div className="footer stack">
-          <Refusal error={spawning.error} />
+          <StartRefusal error={spawning.error} retry={start} />
           <div className="row">
             <span className="grow muted small">
               Each plan gets its own worktree. Nothing lands until you approve it.

@@ -1,4 +1,4 @@
-import { CircleSlash, CircleX, FileText, FolderSearch } from "lucide-react";
+import { CircleCheck, CircleSlash, CircleX, FileText, FolderSearch } from "lucide-react";
 import { useMemo } from "react";
 import { explain } from "../api/errors";
 import type { PlanPreview } from "../api/generated";
@@ -16,16 +16,18 @@ function entries({ plans, rejected }: PlanPreview) {
       note: reason,
       icon: CircleX,
       tone: "red",
-      left: true,
+      tag: "Left out",
     })),
-    ...plans.map(({ path, title, skip, after }) => ({
-      path,
-      title,
-      note: skip ?? (after.length > 0 ? `after ${after.join(", ")}` : null),
-      icon: skip ? CircleSlash : FileText,
-      tone: "grey",
-      left: skip !== null,
-    })),
+    ...plans.map(({ path, title, skip, after, state }) => {
+      if (skip === null) {
+        const note = after.length > 0 ? `after ${after.join(", ")}` : null;
+        return { path, title, note, icon: FileText, tone: "grey", tag: null };
+      }
+      // With no task of its own, a plan is skipped only because its file says that it is done.
+      return state === null || state === "landed"
+        ? { path, title, note: skip, icon: CircleCheck, tone: "green", tag: "Done" }
+        : { path, title, note: skip, icon: CircleSlash, tone: "grey", tag: "Left out" };
+    }),
   ];
 }
 
@@ -44,15 +46,15 @@ export function PlanList({ preview, error }: { preview?: PlanPreview; error: unk
       keyOf={pathOf}
       rowHeight={28}
     >
-      {({ path, title, note, icon: Icon, tone, left }) => (
+      {({ path, title, note, icon: Icon, tone, tag }) => (
         // biome-ignore lint/a11y/useSemanticElements: the virtual list's rows are not children of a ul
         <div className="item tree-row" role="listitem" title={path}>
           <Icon data-tone={tone} />
           <div className="grow">
-            <p className={left ? "clip muted" : "clip"}>{title}</p>
+            <p className={tag ? "clip muted" : "clip"}>{title}</p>
             {note && <p className="muted small verbatim">{sentence(note)}</p>}
           </div>
-          {left && <span className="tag muted">Left out</span>}
+          {tag && <span className="tag muted">{tag}</span>}
         </div>
       )}
     </VirtualList>

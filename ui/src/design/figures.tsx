@@ -30,3 +30,9 @@ export const LineCounts = ({ additions, deletions }: { additions: number; deleti
     {deletions > 0 && <span data-tone="red">−{deletions}</span>}
   </span>
 );
+
+export function bytes(count: number) {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, count)) / 3));
+  const amount = count / 1000 ** power;
+  return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}

@@ -23,8 +23,22 @@ const only = (...methods: Method[]): QueryFilters => ({
 
 const refreshTasks = refresher(60, only("overview", "task"));
 const refreshMachine = refresher(500, only("projects", "agents", "branches"));
+const refreshHistory = refresher(500, only("events"));
+const refreshSettings = refresher(1000, {
+  predicate: ({ queryKey, meta }) => queryKey[0] === "settings" && meta?.still !== true,
+});
+const refreshCostly = refresher(30_000, { predicate: ({ meta }) => meta?.costly === true });
 // Each look at a worktree runs git over all of it.
 const refreshWorktrees = refresher(1500, { predicate: ({ meta }) => meta?.worktree === true });
+
+const elsewhere = new Map<string | null, () => void>();
+
+/** What waits for the human in a project that is not on screen; null is every project. */
+function refreshNeeds(project: string | null) {
+  const refresh = elsewhere.get(project) ?? refresher(1000, { queryKey: project ? ["needs", project] : ["needs"] });
+  elsewhere.set(project, refresh);
+  refresh();
+}
 
 function onScreen(project: string | null) {
   const shown = queries.getQueriesData<Overview>({ queryKey: ["overview"], type: "active" });
@@ -34,6 +48,7 @@ function onScreen(project: string | null) {
 export function followEngine() {
   // The human may have installed an agent or made a branch elsewhere.
   window.addEventListener("focus", refreshMachine);
+  window.addEventListener("focus", refreshSettings);
   return watch((news) => {
     switch (news.kind) {
       case "connected":
@@ -46,8 +61,12 @@ export function followEngine() {
         return useSession.setState({ quitting: news.status, dialog: null });
       case "changed":
         refreshMachine();
+        refreshNeeds(news.project);
         if (!onScreen(news.project)) return;
         refreshTasks();
+        refreshHistory();
+        refreshSettings();
+        refreshCostly();
         return refreshWorktrees();
     }
   });

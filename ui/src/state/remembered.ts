@@ -2,8 +2,9 @@
 
 import { create } from "zustand";
 import { remember } from "../api/tauri";
+import type { Theme } from "../design/theme";
 
-export type View = "tasks" | "inbox" | "review" | "grid";
+export type View = "tasks" | "inbox" | "review" | "grid" | "timeline" | "settings";
 export type Tab = "terminal" | "changes" | "plan" | "messages" | "workers";
 
 type Remembered = {
@@ -11,6 +12,7 @@ type Remembered = {
   view: View;
   tab: Tab;
   sidebarWidth: number;
+  theme: Theme;
   /** The key of the selected tree row, by repository. */
   selected: Record<string, string>;
   /** Tree rows that the human opened or shut. */
@@ -25,6 +27,7 @@ export const useRemembered = create<Remembered>(() => ({
   view: "tasks",
   tab: "terminal",
   sidebarWidth: 288,
+  theme: "system",
   selected: {},
   open: {},
   drafts: {},

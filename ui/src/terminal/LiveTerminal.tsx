@@ -10,6 +10,7 @@ import { Notice } from "../design/states";
 import { useRemembered } from "../state/remembered";
 import { useSession } from "../state/session";
 import { type Attachment, attach, type Standing } from "./attach";
+import { Find } from "./Find";
 import { crop, fill } from "./sizing";
 import { nextTurn } from "./turns";
 import { fontLoaded, openXterm } from "./xterm";
@@ -28,6 +29,7 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
   const [term, setTerm] = useState<Terminal>();
   const [standing, setStanding] = useState<Standing>({ kind: "opening" });
   const [attempt, setAttempt] = useState(0);
+  const [finding, setFinding] = useState(0);
   const repo = useRemembered((now) => now.repo);
   const connection = useSession((now) => now.connection);
   const away = useSession((now) => now.away !== null);
@@ -60,7 +62,10 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
     if (live) return fill(term, host.current, (size) => attachment.current?.wish(size));
   }, [term, tile, live]);
 
-  useCommands([{ ...BINDINGS.type, when: live && !tile, run: () => term?.focus() }]);
+  useCommands([
+    { ...BINDINGS.type, when: live && !tile, run: () => term?.focus() },
+    { ...BINDINGS.find, when: !tile, run: () => setFinding(finding + 1) },
+  ]);
 
   // A run that is still starting has no terminal yet, and is attached to once it is alive.
   const starting = !shell && !task.alive && task.state === "running";
@@ -81,12 +86,14 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
       )}
       <div className={tile ? "screen tile-screen" : "screen"} data-standing={standing.kind}>
         <div ref={host} className="screen-host" />
+        {term && finding > 0 && <Find term={term} asked={finding} onClose={() => setFinding(0)} />}
         {!tile && (
           <p className="screen-hint">
             {live && <span className="unfocused">Click or press Enter to type</span>}
             {live && (
               <span className="focused">
-                Keys go to the {shell ? "shell" : "agent"} · {spell(BINDINGS.leave)} leaves
+                Keys go to the {shell ? "shell" : "agent"} · {spell(BINDINGS.leave)} leaves · {spell(BINDINGS.find)}{" "}
+                finds
               </span>
             )}
             {!shell && standing.kind === "ended" && "The agent has ended. This is its last screen."}

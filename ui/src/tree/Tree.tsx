@@ -5,6 +5,7 @@ import { useCommands } from "../commands/registry";
 import { VirtualList } from "../design/VirtualList";
 import { useOverview } from "../state/queries";
 import { select, setOpen, useRemembered, useSelected } from "../state/remembered";
+import { useClashes } from "./clashes";
 import { type Row, treeRows } from "./rows";
 import { TreeRow } from "./TreeRow";
 
@@ -15,6 +16,7 @@ export function Tree() {
   const opened = useRemembered((now) => now.open);
   const inView = useRemembered((now) => now.view === "tasks");
   const selected = useSelected();
+  const clashes = useClashes();
   const rows = useMemo(() => treeRows(overview, opened, selected), [overview, opened, selected]);
 
   // A fold has no view of its own, so the keyboard rests on it while the selection stays.
@@ -70,7 +72,9 @@ export function Tree() {
       rowHeight={28}
       reveal={cursor}
     >
-      {(row) => <TreeRow row={row} selected={row.key === cursor} onChoose={() => go(row)} />}
+      {(row) => (
+        <TreeRow row={row} clash={clashes.get(row.key)} selected={row.key === cursor} onChoose={() => go(row)} />
+      )}
     </VirtualList>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, Flag, Layers } from "lucide-react";
+import { ChevronDown, ChevronRight, Flag, GitCompareArrows, Layers } from "lucide-react";
 import type { MouseEvent } from "react";
 import type { Slots, Task } from "../api/generated";
 import { LineCounts } from "../design/figures";
@@ -9,7 +9,9 @@ import { slotUse } from "./Workers";
 
 const INDENT = 14;
 
-export function TreeRow({ row, selected, onChoose }: { row: Row; selected: boolean; onChoose(): void }) {
+type Props = { row: Row; clash?: string; selected: boolean; onChoose(): void };
+
+export function TreeRow({ row, clash, selected, onChoose }: Props) {
   const Chevron = row.open ? ChevronDown : ChevronRight;
   function onClick(event: MouseEvent) {
     const onChevron = event.target instanceof Element && event.target.closest(".chevron");
@@ -28,7 +30,7 @@ export function TreeRow({ row, selected, onChoose }: { row: Row; selected: boole
       style={{ paddingLeft: 8 + row.depth * INDENT }}
       onClick={onClick}
     >
-      {row.kind === "task" && <TaskLine task={row.task} />}
+      {row.kind === "task" && <TaskLine task={row.task} clash={clash} />}
       {row.kind === "batch" && (
         <>
           <Layers data-tone="grey" />
@@ -41,7 +43,11 @@ export function TreeRow({ row, selected, onChoose }: { row: Row; selected: boole
           <span className="muted figure">
             {row.tasks.length} {row.fold}
           </span>
-          {row.fold === "queued" && !row.open && <span className="muted small clip">· {row.tasks[0]?.reason}</span>}
+          {row.fold === "queued" && !row.open && (
+            <span className="muted small clip" title={row.tasks[0]?.reason ?? undefined}>
+              · {row.tasks[0]?.reason}
+            </span>
+          )}
         </>
       )}
       {row.kind !== "fold" && row.open !== undefined && (
@@ -55,7 +61,7 @@ export function TreeRow({ row, selected, onChoose }: { row: Row; selected: boole
 
 const groupDetail = (kind: string, slots: Slots | null) => (slots ? `${kind} · ${slotUse(slots)}` : kind);
 
-function TaskLine({ task }: { task: Task }) {
+function TaskLine({ task, clash }: { task: Task; clash?: string }) {
   const leads = task.role === "coordinator" && task.state !== "closed";
   return (
     <>
@@ -65,6 +71,11 @@ function TaskLine({ task }: { task: Task }) {
         detail={leads ? groupDetail("Coordinator", task.slots) : sentence(task.reason)}
         strong={leads}
       />
+      {clash && (
+        <GitCompareArrows data-tone="amber" role="img" aria-label={clash}>
+          <title>{clash}</title>
+        </GitCompareArrows>
+      )}
       {task.flag && (
         <Flag data-tone="red" role="img" aria-label="Reached the target unapproved">
           <title>{task.flag}</title>

@@ -11,6 +11,7 @@ import { byId, VirtualList } from "../design/VirtualList";
 import { act, useOverview } from "../state/queries";
 import { select } from "../state/remembered";
 import { isComplete, StatusIcon, sentence, statusOf } from "../task/status";
+import { HandOver } from "./HandOver";
 
 export function slotUse({ used, limit, paused }: Slots) {
   const use = limit === null ? `${used} running` : `${used} of ${plural(limit, "slot")}`;
@@ -28,6 +29,7 @@ export function BatchView({ batch }: { batch: Batch }) {
           {tasks.filter(isComplete).length} of {tasks.length} finished
           {batch.usage.cost_usd !== null && ` · ${dollars(batch.usage.cost_usd)}`}
         </span>
+        <HandOver batch={batch} />
       </header>
       <Workers of={batch.id} slots={batch.slots} tasks={tasks} />
     </div>

@@ -1,0 +1,105 @@
+import type { Settings } from "../api/generated";
+import { RepositoryCommands } from "../create/Trusting";
+import { Button } from "../design/Button";
+import { Refusal } from "../design/states";
+import { useOverview, useRequest } from "../state/queries";
+import { ChoiceSetting, Group, TextSetting } from "./rows";
+
+const METHODS = {
+  squash: "Squash into one commit",
+  merge: "Merge commit",
+  rebase: "Rebase its commits",
+  pull_request: "Push, and open a pull request",
+};
+
+export function Project({ settings }: { settings: Settings }) {
+  const { name } = useOverview().project;
+  const { project, repository, trust } = settings;
+  const inherited = (command: string | null) => (trust?.trusted && command) || "None";
+  return (
+    <>
+      <Group title="Commands" text={`Yours, for ${name}. They outrank the repository’s, and apply to new tasks.`}>
+        <TextSetting
+          at={["project", "setup"]}
+          label="Setup command"
+          detail="Makes a fresh worktree ready, before its agent starts"
+          placeholder={inherited(repository.setup)}
+          value={project.setup ?? ""}
+        />
+        <TextSetting
+          at={["project", "check"]}
+          label="Check command"
+          detail="Work must pass it before review, and again as it lands"
+          placeholder={inherited(repository.check)}
+          value={project.check ?? ""}
+        />
+      </Group>
+      <Repository settings={settings} />
+      <Group title="Landing">
+        <ChoiceSetting
+          at={["project", "land"]}
+          label="Landing method"
+          detail="How approved work reaches its target branch"
+          choices={{ "": `Default: ${METHODS[repository.land ?? "squash"].toLowerCase()}`, ...METHODS }}
+          value={project.land ?? ""}
+        />
+        <TextSetting
+          at={["project", "remote"]}
+          label="Remote"
+          detail="Where branches are pushed for pull requests, which `gh` opens"
+          placeholder={repository.remote ?? "origin"}
+          value={project.remote ?? ""}
+        />
+        <ChoiceSetting
+          at={["project", "mark_done"]}
+          label="Mark plans as done"
+          detail="Sets `status: done` in a plan’s file when its task lands"
+          choices={{ "": `Default: ${repository.mark_done ? "yes" : "no"}`, true: "Yes", false: "No" }}
+          parse={(text) => text === "true"}
+          value={String(project.mark_done ?? "")}
+        />
+      </Group>
+    </>
+  );
+}
+
+function Repository({ settings: { repository, trust } }: { settings: Settings }) {
+  const deciding = useRequest("trust");
+  const title = "The repository’s commands";
+  if (!trust) {
+    return (
+      <Group title={title}>
+        <p className="setting-note muted">
+          It has none. To share a setup and a check with your team, commit them in <code>.coppice/project.toml</code>.
+        </p>
+      </Group>
+    );
+  }
+  const { fingerprint, trusted } = trust;
+  const decide = (trusted: boolean) => () => deciding.mutate({ fingerprint, trusted });
+  const [tone, standing] =
+    trusted === null
+      ? ["amber", "Not decided. You are asked before the next task starts."]
+      : trusted
+        ? ["green", "Trusted. They run for new tasks."]
+        : ["grey", "Ignored. New tasks go on without them."];
+  return (
+    <Group title={title} text="From `.coppice/project.toml`. You are asked again if they change.">
+      <div className="setting-note stack">
+        <RepositoryCommands of={repository} />
+        <div className="row">
+          <span className="grow" data-tone={tone} role="status">
+            {standing}
+          </span>
+          {trusted !== false && <Button onClick={decide(false)}>Go on without</Button>}
+          {trusted !== true && (
+            <Button kind="primary" onClick={decide(true)}>
+              Trust
+            </Button>
+          )}
+        </div>
+        <Refusal error={deciding.error} />
+      </div>
+    </Group>
+  );
+}
