@@ -1,5 +1,6 @@
 // Regenerates docs/images from the real app and the sample project: node scripts/screenshots.mjs
 // (after `npm test` has built it). Needs ImageMagick's `convert`, which makes the files small.
+// With a folder as its argument, it saves every view there instead, in both themes and at two sizes.
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -8,34 +9,48 @@ import { runnerImport } from "vite";
 const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
 const { ROOT, World } = await load("world.ts");
 const { openWindow } = await load("window.ts");
+const { midFlight, tour } = await load("window-tour.ts");
+
+const IN_DOCS = ["task", "review", "timeline"];
+const folder = process.argv[2];
+const sizes = folder
+  ? [
+      [1920, 1080],
+      [1024, 700],
+    ]
+  : [[1280, 760]];
 
 const undo = [];
 const cleanUp = (step) => undo.unshift(step);
 try {
   const world = new World({ cleanUp });
-  const window = await openWindow(world, { args: [], size: [1280, 760], dark: true, cleanUp });
-  async function save(name) {
+  const window = await openWindow(world, { args: [], size: sizes[0], dark: true, cleanUp });
+  fs.mkdirSync(folder ?? `${ROOT}/docs/images`, { recursive: true });
+
+  async function forDocs(name) {
+    if (!IN_DOCS.includes(name)) return;
     const [raw, file] = [`${world.root}/${name}.png`, `${ROOT}/docs/images/${name}.png`];
     await window.screenshot(raw);
     execFileSync("convert", [raw, "-strip", "+dither", "-colors", "255", `PNG8:${file}`]);
     console.log(file);
   }
-  fs.mkdirSync(`${ROOT}/docs/images`, { recursive: true });
 
-  await window.click("Try the sample project");
-  await window.sees("needs you", ".header");
-  await window.sees("to review", ".header");
-  world.repo = (await world.api("projects"))[0].path;
-  const { tasks, inbox } = await world.api("overview");
-  await window.click(tasks.find(({ id }) => id === inbox[0].task).title);
-  await window.sees("", "[data-standing=live]");
-  await window.find("", ".options button");
-  await save("task");
+  async function inBothThemes(name) {
+    const width = await window.run(() => innerWidth);
+    for (const theme of ["light", "dark"]) {
+      await window.run((theme) => document.documentElement.setAttribute("data-theme", theme), theme);
+      await window.screenshot(`${folder}/${width}-${theme}-${name}.png`);
+    }
+  }
 
-  await window.click("Review");
-  await window.sees("", ".diff-line");
-  await window.find("Approve");
-  await save("review");
+  const save = folder ? inBothThemes : forDocs;
+  await window.sees("", ".agents li");
+  await save("first-run");
+  const asker = await midFlight(world, window);
+  for (const size of sizes) {
+    await window.resize(...size);
+    await tour(window, asker, save);
+  }
 } finally {
   for (const step of undo) await step();
 }

@@ -16,6 +16,7 @@ const KEYS = {
   Shift: "\uE008",
   Control: "\uE009",
   Escape: "\uE00C",
+  End: "\uE010",
   Left: "\uE012",
   Right: "\uE014",
   Down: "\uE015",
@@ -131,10 +132,11 @@ class Window {
   /** WebKit's driver cannot work a native menu, so this chooses as the menu would. */
   choose(name, value) {
     const set = (name, value) => {
-      const select = [...document.querySelectorAll("select")].find((node) => node.labels[0].innerText.startsWith(name));
+      const within = document.querySelector("[role=dialog]") ?? document;
+      const select = [...within.querySelectorAll("select")].find((node) => node.labels[0].innerText.startsWith(name));
+      if (![...select.options].some((option) => option.value === value)) return false;
       select.value = value;
-      select.dispatchEvent(new Event("change", { bubbles: true }));
-      return select.value === value;
+      return select.dispatchEvent(new Event("change", { bubbles: true }));
     };
     return this.until(`“${value}” in “${name}”`, () => this.run(set, name, value));
   }
@@ -155,6 +157,15 @@ class Window {
       ];
       await this.session.send("/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
     }
+  }
+
+  /** Presses Tab until the control whose label, or else text, starts with `name` has the focus. */
+  tabTo(name) {
+    const has = (name) => {
+      const node = document.activeElement;
+      return node !== document.body && (node.getAttribute("aria-label") ?? node.innerText).startsWith(name);
+    };
+    return this.until(`Tab to reach “${name}”`, async () => (await this.run(has, name)) || this.press("Tab"));
   }
 
   /** Runs a command from the palette. */

@@ -71,17 +71,22 @@ test("quitting can stop everything", async () => {
   expect((await world.json("list")).map(({ state }) => state)).toEqual(["stopped", "stopped", "stopped"]);
 });
 
-test("when the engine goes away the window says so, takes over, and the terminal works again", async () => {
+test("when the engine goes away the window says so, takes over, and keeps a draft and the terminal", async () => {
   const world = new World();
   world.agent("echo", `echo listening; while read line; do echo "heard $line"; done`, "interactive");
   await world.task("Echo", "echo");
   const window = await openWindow(world);
   await window.terminalShows("listening");
 
+  await window.press("n");
+  await window.fill("Prompt", "Half a thought");
   await world.killEngine();
   await window.sees("The engine is away");
   await window.seesNo(".app > .notice");
   expect((await world.api("engine_status")).pid).toBe(window.pid);
+  expect(await window.run(() => document.activeElement.value)).toBe("Half a thought");
+  await window.press("Escape");
+  await window.seesNo("[role=dialog]");
   await window.focusTerminal();
   await window.type("again\n");
   await window.terminalShows("heard again");

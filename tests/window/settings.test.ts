@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { eventually, openWindow } from "../support/window.ts";
+import { World } from "../support/world.ts";
+
+const background = (window) => window.run(() => getComputedStyle(document.body).backgroundColor);
+
+test("settings are saved as they are edited, refused in place, and used by the next task", async () => {
+  const world = new World();
+  world.config("# Mine\nstart_gap_ms = 0");
+  const program = world.write(`${world.root}/my tools/agent`, `#!/usr/bin/env bash\ncp "$1" told.txt\n`, 0o755);
+  const window = await openWindow(world, { dark: true });
+  const saved = (what, look) => window.until(what, async () => look(await world.api("settings")));
+  await window.click("Settings");
+
+  await window.fill("Setup command", "echo ready > setup.txt\n");
+  await window.choose("Landing method", "rebase");
+  await window.choose("Mark plans as done", "true");
+  await saved("the project's settings", ({ project }) => project.setup && project.land && project.mark_done);
+
+  await window.click("Agents");
+  await window.fill("Name", "mine");
+  await window.choose("How it runs", "print");
+  await window.fill("Program and arguments", `"${program}" {prompt_file}\n`);
+  await window.choose("Default agent", "mine");
+  await saved("the default agent", (now) => now.default_agent === "mine");
+
+  await window.click("General");
+  await window.fill("Agents at once", "0\n");
+  await window.sees("1 or more", ".setting [role=alert]");
+  await window.fill("Agents at once", "3\n");
+  await window.sees("0 of 3 agent slots", ".sidebar");
+  expect(world.read(`${world.home}/config.toml`)).toContain("# Mine");
+
+  const dark = await background(window);
+  await window.choose("Theme", "light");
+  expect([dark, await background(window)]).toEqual(["rgb(17, 19, 22)", "rgb(245, 246, 245)"]);
+  await eventually("the theme to be saved", () => world.read(`${world.home}/window.json`).includes('"light"'));
+
+  const task = await world.untilTask(await world.json("new", "Try", "--prompt", "Try it"), { state: "review" });
+  expect(world.read(`${task.worktree}/told.txt`)).toContain("Try it");
+  expect(world.read(`${task.worktree}/setup.txt`)).toBe("ready\n");
+
+  await window.click("Health");
+  await window.sees("git", ".finding");
+  await world.api("close", { task: task.id });
+  await eventually("the trash to fill", async () => (await world.api("disk_use")).trash > 0);
+  await window.click("Storage");
+  await window.choose("Trash to clear", "0");
+  await window.click("Clear");
+  await window.sees("Freed");
+  expect((await world.api("disk_use")).trash).toBe(0);
+});
