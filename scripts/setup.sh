@@ -33,6 +33,7 @@ if [[ $(uname) == Linux ]]; then
     program ps procps
     program git-lfs git-lfs
     program ssh-keygen openssh-client
+    program gh gh
   fi
 fi
 

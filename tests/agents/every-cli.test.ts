@@ -97,6 +97,9 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
       run: 2,
       usage: { input_tokens: 3000, output_tokens: 150 },
     });
+    // 3,000 tokens in and 150 out, at the chosen model's price as the CLI knows it.
+    const cost = { claude: 0.00375, opencode: 0.01125 }[name];
+    expect(done.usage.cost_usd).toEqual(cost ? expect.closeTo(cost, 6) : null);
     const woken = await model.heard("have news");
     expect(woken.prompts[0]).toContain("Lead the work");
     if (woken.body.model && chosen) expect(chosen).toContain(woken.body.model);

@@ -141,3 +141,15 @@ test("the demo runs the sample through a scripted coordinator, and lands nothing
     "+> Should I name the plant family too? No",
   );
 });
+
+test("starts of real CLIs are staggered, and other programs' are not", async () => {
+  const world = new World();
+  world.config("start_gap_ms = 3600000");
+  world.config('[agents.staggered]\ncli = "claude"\ncommand = ["sh", "-c", "cat"]');
+  world.agent("other", "touch file");
+  await world.untilTask(await world.task("First", "staggered"), { alive: true });
+  const second = await world.task("Second", "staggered");
+  expect((await world.task("Other", "other", "--follow")).state).toBe("review");
+  expect(await world.json("show", second.id)).toMatchObject({ activity: "starting", alive: false });
+  expect(await world.json("stop", second.id)).toMatchObject([{ state: "stopped", ended: 0 }]);
+});

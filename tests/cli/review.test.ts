@@ -1,15 +1,8 @@
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { gate, LISTEN } from "../support/agents.ts";
 import { contentOf } from "../support/processes.ts";
+import { submitted } from "../support/tasks.ts";
 import { World } from "../support/world.ts";
-
-async function submitted(world, name, script, ...more) {
-  world.agent(name, script);
-  const task = await world.task(name, name, "--follow", ...more);
-  expect(task.state, task.reason).toBe("review");
-  return task;
-}
 
 test("the diff is the task's own changes, committed or not, however the target has moved", async () => {
   const world = new World();
@@ -26,67 +19,6 @@ test("the diff is the task's own changes, committed or not, however the target h
   await world.text("approve", task.id, "--follow");
   expect(world.git("log", "-1", "--format=%s%n%an", "main")).toBe("edit\nTest");
   expect(world.git("ls-files").split("\n")).toEqual(["README.md", "blob", "new.txt", "other.txt"]);
-});
-
-test("landing leaves the user's staged, unstaged and untracked edits byte for byte", async () => {
-  const world = new World();
-  world.commit({ "staged.txt": "1\n", "unstaged.txt": "1\n" });
-  const task = await submitted(world, "add", "echo new >new.txt");
-  world.write("staged.txt", "2\n");
-  world.git("add", "staged.txt");
-  world.write("staged.txt", "3\r\n");
-  world.write("unstaged.txt", "2\n");
-  world.write("untracked.txt", "2\n");
-  const state = () => [
-    world.git("status", "--porcelain"),
-    world.git("diff"),
-    world.git("diff", "--cached"),
-    world.read("untracked.txt"),
-  ];
-  const before = state();
-  await world.text("approve", task.id, "--follow");
-  expect(state()).toEqual(before);
-  expect(world.read("new.txt")).toBe("new\n");
-  expect(world.git("stash", "list")).toBe("");
-});
-
-test.each([
-  ["an edit", "README.md", (world) => world.write("README.md", "mine\n")],
-  ["a deletion", "README.md", (world) => fs.rmSync(`${world.repo}/README.md`)],
-  ["an untracked file", "new.txt", (world) => world.write("new.txt", "mine\n")],
-  [
-    "an ignored file",
-    "new.txt",
-    (world) => [world.write(".git/info/exclude", "new.txt\n"), world.write("new.txt", "mine\n")],
-  ],
-])("a landing that would overwrite %s is refused, and changes nothing", async (_, path, edit) => {
-  const world = new World();
-  world.git("config", "merge.autoStash", "true");
-  const task = await submitted(world, "edit", "echo theirs >README.md; echo theirs >new.txt");
-  edit(world);
-  const state = () => [
-    world.git("rev-parse", "main"),
-    world.git("status", "--porcelain"),
-    world.exists(path) && world.read(path),
-  ];
-  const before = state();
-  await world.fails("approve", task.id, "--follow");
-  expect(state()).toEqual(before);
-  expect(await world.json("show", task.id)).toMatchObject({ state: "review", reason: expect.stringContaining(path) });
-  expect((await world.json("inbox")).map(({ kind }) => kind)).toEqual(["notice"]);
-});
-
-test("a target that is not checked out moves without touching the checkout", async () => {
-  const world = new World();
-  const task = await submitted(world, "add", "echo new >new.txt");
-  world.git("switch", "-qc", "elsewhere");
-  await world.text("approve", task.id, "--follow");
-  expect(world.git("show", "main:new.txt")).toBe("new");
-  expect([world.git("branch", "--show-current"), world.git("status", "--porcelain"), world.exists("new.txt")]).toEqual([
-    "elsewhere",
-    "",
-    false,
-  ]);
 });
 
 test("only the submission that was approved lands", async () => {
@@ -113,7 +45,7 @@ test("an agent cannot approve, close or attach, and a stopped one cannot report"
   const world = new World();
   const other = await submitted(world, "other", "touch file");
   const attempts = ["approve", "close", "attach"].map(
-    (verb) => `coppice ${verb} ${other.id}; env -u COPPICE_TOKEN coppice ${verb} ${other.id}`,
+    (verb) => `coppice ${verb} ${other.id}; env -u COPPICE_TOKEN -u COPPICE_TASK coppice ${verb} ${other.id}`,
   );
   world.agent("pushy", `${attempts.join("\n")}\necho "$COPPICE_TOKEN" >"$WORLD/token"; cat`, "interactive");
   const pushy = await world.task("Pushy", "pushy");
@@ -182,40 +114,89 @@ test("a failed check goes back to the agent with its log, a bounded number of ti
   expect(await world.text("read", "hopeless", "--check")).toBe("fixed is missing\n");
 });
 
-test("two tasks that pass alone and fail together: the second goes back, and the target stays green", async () => {
+test("line comments go back as one message, and the second look shows only what changed since the first", async () => {
   const world = new World();
-  const check = ["--check", "if test -e a && test -e b; then echo 'a and b clash'; exit 1; fi"];
-  const first = await submitted(world, "first", "touch a", ...check);
-  const second = await submitted(
-    world,
-    "second",
-    `if grep -q '^a and b clash' "$1"; then test -e a && mv b c; else touch b; fi`,
-    ...check,
-  );
-  await world.text("approve", first.id, second.id);
-  await world.text("wait");
-  expect(world.git("ls-files")).toBe("README.md\na");
-  expect(await world.json("show", second.id)).toMatchObject({
-    state: "review",
-    submission: { number: 2, stat: { files: 1 } },
+  const first = "printf 'one\\ntwo\\n' >a.txt; echo same >b.txt";
+  const fix = `cp "$1" "$WORLD/prompt"; git merge -q main; printf 'one\\nTWO\\n' >a.txt`;
+  const task = await submitted(world, "fixes", `if test -e a.txt; then ${fix}; else ${first}; fi`);
+  await world.text("viewed", task.id, "a.txt", "b.txt");
+  await world.text("comment", task.id, "a.txt:2", "Shout it");
+  await world.text("comment", task.id, "a.txt:1", "Fine");
+  expect(await world.fails("comment", task.id, "a.txt:3", "x")).toContain("no line a.txt:3");
+  world.commit({ "from-main.txt": "x\n" });
+  await world.killEngine();
+
+  await world.text("request-changes", task.id);
+  await world.untilTask(task, { state: "review", run: 2 });
+  expect(world.read(`${world.root}/prompt`)).toContain("a.txt:1\n> one\nFine\n\na.txt:2\n> two\nShout it");
+  expect(await world.text("diff", task.id, "--stat")).toBe("added    a.txt (+2 -0)\nadded    b.txt (+1 -0, viewed)\n");
+  const second = await world.json("diff", task.id, "--since-last");
+  expect(second).toMatchObject({
+    submission: 2,
+    since: 1,
+    comments: [],
+    files: [{ path: "a.txt", additions: 1, deletions: 1 }],
   });
-  await world.text("approve", second.id, "--follow");
-  expect(world.git("ls-files")).toBe("README.md\na\nc");
+  expect(second.patch).toContain("-two\n+TWO");
+  expect(await world.fails("request-changes", task.id)).toContain("is empty");
 });
 
-test("a conflict goes back to the agent with the merge begun, and its resolution needs a new approval", async () => {
+test("removed tests and generated files are pointed out", async () => {
   const world = new World();
+  world.commit({
+    "a.test.js": "test('a', f)\ntest('b', f)\n",
+    "tests/data.txt": "x\n",
+    ".gitattributes": "schema.ts linguist-generated\n",
+  });
   const task = await submitted(
     world,
-    "edit",
-    "if grep -q '<<<<<<<' README.md; then echo both >README.md; else echo theirs >README.md; fi",
+    "cuts",
+    "sed -i 's/^test(.b/test.skip(&/' a.test.js; rm -r tests; echo 1 >Cargo.lock; echo 2 >schema.ts",
   );
-  world.commit({ "README.md": "mine\n", "other.txt": "x\n" });
-  await world.text("approve", task.id);
-  await world.text("wait");
-  expect(world.read("README.md")).toBe("mine\n");
-  expect((await world.json("show", task.id)).messages[0].text).toContain("conflicts with main in: README.md");
-  expect(await world.text("diff", task.id)).toMatch(/-mine\n\+both\n$/);
-  await world.text("approve", task.id, "--follow");
-  expect(world.read("README.md")).toBe("both\n");
+  expect((await world.text("diff", task.id, "--stat")).trim().split("\n")).toEqual([
+    "added    Cargo.lock (+1 -0, generated)",
+    "modified a.test.js (+1 -1, 1 test removed)",
+    "added    schema.ts (+1 -0, generated)",
+    "deleted  tests/data.txt (+0 -1, 1 test removed)",
+  ]);
+});
+
+test("a running task's changes are seen live, in new folders too, and its index is left alone", async () => {
+  const world = new World();
+  world.commit({ ".gitignore": "node_modules\n" });
+  world.agent("calm", "cat", "interactive");
+  const { id, worktree } = await world.untilTask(await world.task("Calm", "calm"), { alive: true });
+  let { head } = await world.api("changes", { task: id });
+  for (const path of ["new/deep/a.txt", "new/deep/b.txt"]) {
+    const next = world.api("await_changes", { task: id, head });
+    world.write(`${worktree}/node_modules/${path}`, "x");
+    world.write(`${worktree}/${path}`, "x");
+    const changes = await next;
+    expect(changes.files.at(-1).path).toBe(path);
+    head = changes.head;
+  }
+  expect(world.git("-C", worktree, "status", "--porcelain")).toBe("?? new/");
+});
+
+test("the radar shows who will conflict with whom, in which files, and suggests an order", async () => {
+  const world = new World();
+  world.commit({ "long.txt": "1\n2\n3\n4\n5\n6\n7\n8\n9\n", "moved.txt": "old\n" });
+  const stale = await submitted(world, "stale", "echo theirs >moved.txt");
+  const top = await submitted(world, "top", "sed -i s/1/one/ long.txt");
+  const bottom = await submitted(world, "bottom", "sed -i s/9/nine/ long.txt");
+  world.commit({ "moved.txt": "new\n" });
+  world.agent("running", 'sed -i s/1/uno/ long.txt; echo yes >"$WORLD/edited"; cat', "interactive");
+  const running = await world.task("Running", "running");
+  await contentOf(`${world.root}/edited`);
+
+  const refs = world.git("for-each-ref");
+  expect(await world.json("conflicts")).toEqual({
+    conflicts: [
+      { task: stale.id, with_target: ["moved.txt"], with_tasks: [] },
+      { task: top.id, with_target: [], with_tasks: [{ task: running.id, files: ["long.txt"] }] },
+      { task: running.id, with_target: [], with_tasks: [{ task: top.id, files: ["long.txt"] }] },
+    ],
+    order: [bottom.id, top.id, stale.id],
+  });
+  expect(world.git("for-each-ref")).toBe(refs);
 });

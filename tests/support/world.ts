@@ -38,8 +38,6 @@ export class World {
     GIT_CONFIG_NOSYSTEM: "1",
     WORLD: this.root,
   };
-  #settings = "";
-  #tables = "";
 
   /** Makes a repository on `main` with one commit. Everything is removed when the test ends. */
   constructor({ init = [], cleanUp = onTestFinished } = {}) {
@@ -88,11 +86,10 @@ export class World {
 
   /** Adds top-level keys, or tables, to config.toml. */
   config(toml) {
-    if (toml.trimStart().startsWith("[")) this.#tables += `${toml}\n`;
-    else this.#settings += `${toml}\n`;
+    const file = `${this.home}/config.toml`;
+    const before = this.exists(file) ? this.read(file) : "";
     fs.mkdirSync(this.home, { recursive: true, mode: 0o700 });
-    this.write(`${this.home}/config.new`, this.#settings + this.#tables);
-    fs.renameSync(`${this.home}/config.new`, `${this.home}/config.toml`);
+    fs.renameSync(this.write(`${file}.new`, toml.startsWith("[") ? `${before}${toml}\n` : `${toml}\n${before}`), file);
   }
 
   /** Defines an agent as a bash script that gets its prompt file as $1. */

@@ -86,11 +86,27 @@ impl Client {
         let params = serde_json::to_value(params).map_err(wire::malformed)?;
         let request =
             Request { version: wire::VERSION, origin: self.origin.clone(), method: method.into(), params };
-        let mut connection = BufReader::new(self.connect().await?);
-        wire::write(&mut connection, &request).await?;
+        let mut connection = self.send(&request).await?;
         match wire::read(&mut connection).await? {
             Response::Ok(reply) => Ok((reply, connection)),
             Response::Error(error) => Err(error),
+        }
+    }
+
+    /// A dying engine's socket takes connections for a moment, and then resets them. A reset means
+    /// that the request was never read, so even one that is not safe to repeat can be sent again.
+    async fn send(&self, request: &Request) -> Result<Connection> {
+        let mut tries_left = 3;
+        loop {
+            let mut connection = BufReader::new(self.connect().await?);
+            let sent = async {
+                wire::write(&mut connection, request).await?;
+                connection.fill_buf().await.map(drop).map_err(wire::disconnected)
+            };
+            match sent.await {
+                Err(error) if error.code == ErrorCode::EngineUnavailable && tries_left > 0 => tries_left -= 1,
+                sent => return sent.map(|()| connection),
+            }
         }
     }
 

@@ -44,6 +44,26 @@ pub async fn until_settled(
                 format!("Mend the cause, then run `coppice answer {} 1`.", item.id),
             ));
         }
+        let is_blocked = |task: &&Task| {
+            task.state == State::Queued
+                && task.reason.as_ref().is_some_and(|reason| reason.starts_with("blocked"))
+        };
+        let is_behind = |task: &&Task| {
+            task.state == State::Queued && awaited.iter().any(|other| task.after.contains(&other.id))
+        };
+        if let Some(first) = awaited
+            .iter()
+            .copied()
+            .find(is_blocked)
+            .filter(|_| awaited.iter().all(|task| is_blocked(task) || is_behind(task)))
+        {
+            let message = format!("{} is {}", first.name, first.reason.as_deref().unwrap_or_default());
+            return Err(Error::new(
+                ErrorCode::WrongState,
+                message,
+                "Resume that task, or stop the ones that come after it.",
+            ));
+        }
         changes.next().await?;
     }
 }

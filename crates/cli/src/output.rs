@@ -30,7 +30,7 @@ impl Output {
     pub fn print<T: Serialize>(self, value: &T, describe: impl FnOnce(&T) -> String) -> Result<()> {
         if self.json {
             let json = serde_json::to_string_pretty(value).map_err(coppice_api::wire::malformed)?;
-            let _ = writeln!(std::io::stdout(), "{json}");
+            let _ = std::io::stdout().write_all((json + "\n").as_bytes());
         } else {
             self.say(&describe(value));
         }

@@ -3,13 +3,16 @@
 //! The human may do anything. An agent sees its own subtree, and an outside MCP client one
 //! project. Neither can approve, close or answer a permission dialog.
 
+use std::ffi::OsString;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use coppice_api::env;
 use coppice_api::wire::Origin;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
 use coppice_git::Repo;
+use coppice_terminal::tree;
 use sha2::{Digest, Sha256};
 
 use crate::engine::Engine;
@@ -20,6 +23,8 @@ pub struct Context {
     pub origin: Origin,
     /// The task whose token came with the request, as it was then.
     pub caller: Option<TaskRow>,
+    /// The process that sent the request.
+    pub peer: Option<u32>,
 }
 
 impl Deref for Context {
@@ -31,7 +36,7 @@ impl Deref for Context {
 }
 
 impl Context {
-    pub async fn new(engine: Arc<Engine>, origin: Origin) -> Result<Self> {
+    pub async fn new(engine: Arc<Engine>, origin: Origin, peer: Option<u32>) -> Result<Self> {
         let unknown = || {
             forbidden(
                 "This token belongs to no task",
@@ -44,7 +49,7 @@ impl Context {
             }
             None => None,
         };
-        Ok(Self { engine, origin, caller })
+        Ok(Self { engine, origin, caller, peer })
     }
 
     pub fn is_human(&self) -> bool {
@@ -55,8 +60,19 @@ impl Context {
         if self.is_human() { Sender::Human } else { Sender::Coordinator }
     }
 
+    /// An agent that unsets its variables is still known by the processes above it.
+    fn is_inside_task(&self) -> bool {
+        let (home, task) =
+            (format!("{}={}", env::HOME, self.home.data().display()), format!("{}=", env::TASK));
+        let is_agents = |variables: &[OsString]| {
+            variables.iter().any(|set| *set == *home)
+                && variables.iter().any(|set| set.as_encoded_bytes().starts_with(task.as_bytes()))
+        };
+        self.peer.is_some_and(|peer| tree::descends_from(peer, is_agents))
+    }
+
     pub fn require_human(&self, action: &str) -> Result<()> {
-        match self.is_human() {
+        match self.is_human() && !self.is_inside_task() {
             true => Ok(()),
             false => Err(forbidden(
                 format!("Only the human can {action}, and this request came from an agent"),

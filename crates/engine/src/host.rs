@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use coppice_api::{Home, start, wire};
-use coppice_core::{Error, Result};
+use coppice_api::{Client, Home, start, wire};
+use coppice_core::{Error, ErrorCode, Result};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixListener;
 use tokio::sync::watch;
 
 use crate::engine::Engine;
@@ -74,11 +74,17 @@ async fn take_lock(home: &Home) -> Result<Option<File>> {
         match lock.try_lock() {
             Ok(()) => return Ok(Some(lock)),
             Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-            Err(_) if UnixStream::connect(home.engine_socket()).await.is_ok() => return Ok(None),
+            Err(_) if answers(home).await => return Ok(None),
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     }
     Err(wire::disconnected("another process holds its lock and does not answer"))
+}
+
+/// Connecting proves nothing, since a dying engine's socket still takes connections.
+async fn answers(home: &Home) -> bool {
+    let client = Client { home: home.clone(), origin: Default::default(), on_demand: false };
+    !client.subscribe().await.is_err_and(|error| error.code == ErrorCode::EngineUnavailable)
 }
 
 /// Agents get this link's folder on their `PATH`, which exposes nothing else beside the program.

@@ -40,7 +40,8 @@ async fn converse(engine: Arc<Engine>, connection: &mut Connection) -> Result<()
     if version > wire::VERSION {
         return Err(too_old(&format!("API version {version}")));
     }
-    let cx = Context::new(engine, origin).await?;
+    let peer = connection.get_ref().peer_cred().ok().and_then(|peer| peer.pid()).map(|pid| pid as u32);
+    let cx = Context::new(engine, origin, peer).await?;
     let reply = match method.as_str() {
         calls::SUBSCRIBE => return subscribe(&cx, connection).await,
         calls::ATTACH | calls::SHELL => {

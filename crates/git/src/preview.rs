@@ -41,13 +41,21 @@ impl Repo {
         git(&self.root, &commit).with_identity()?.text()
     }
 
-    /// Those of `commits`, made since `base`, that `tip` has: as they are, or cherry-picked.
-    pub fn found_on(&self, tip: &str, base: &str, commits: &[String]) -> Result<Vec<String>> {
+    /// The branch's own line of commits, the newest first.
+    pub fn first_parents(&self, tip: &str, most: usize) -> Result<Vec<String>> {
+        let line =
+            git(&self.root, &["rev-list", "--first-parent", &format!("--max-count={most}"), tip]).text()?;
+        Ok(line.lines().map(str::to_owned).collect())
+    }
+
+    /// Those of `commits`, the newest first, that came between `from` and `to`: as they are, or cherry-picked.
+    pub fn found_between(&self, from: &str, to: &str, commits: &[String]) -> Result<Vec<String>> {
         let Some(newest) = commits.first() else { return Ok(Vec::new()) };
-        let history = git(&self.root, &["rev-list", tip, &format!("^{base}")]).text()?;
-        let copies = git(&self.root, &["cherry", tip, newest, base]).text()?;
-        let is_there =
-            |commit: &&String| history.contains(*commit) || copies.contains(&format!("- {commit}"));
+        let before = format!("^{from}");
+        let history = git(&self.root, &["rev-list", to, &before]).text()?;
+        let copies =
+            git(&self.root, &["rev-list", "--cherry-mark", &format!("{to}...{newest}"), &before]).text()?;
+        let is_there = |commit: &&String| history.contains(*commit) || copies.contains(&format!("={commit}"));
         Ok(commits.iter().filter(is_there).cloned().collect())
     }
 

@@ -61,8 +61,14 @@ impl Holder {
 pub struct Watch(UnixStream);
 
 impl Watch {
-    /// Waits for the record to grow. False once the holder has gone. Safe to cancel.
+    /// Waits for the record to grow. False once the program has ended or the holder has gone. Safe to cancel.
     pub async fn grew(&mut self) -> bool {
-        self.0.read(&mut [0; 1024]).await.is_ok_and(|length| length > 0)
+        let mut frames = [0; 1024];
+        let length = self.0.read(&mut frames).await.unwrap_or(0);
+        let has_ended = frames[..length].ends_with(&Frame::End.encode());
+        if has_ended {
+            let _ = self.0.try_write(&[0]);
+        }
+        length > 0 && !has_ended
     }
 }

@@ -44,7 +44,8 @@ pub struct Hello {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
-    /// An empty frame comes whenever the record has grown. The connection ends with the holder.
+    /// An empty frame comes whenever the record has grown. The last frame is `End`, which the
+    /// watcher acknowledges with one byte.
     Watch,
     Attach,
     Screen,

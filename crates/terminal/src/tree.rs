@@ -82,3 +82,19 @@ fn members(marker: &OsString, root: Option<u32>) -> io::Result<HashSet<u32>> {
     let pids = living.filter(|process| belongs(process)).map(|process| process.pid().as_u32());
     Ok(pids.filter(|pid| *pid != std::process::id()).collect())
 }
+
+/// Whether the process, or one above it, was started with an environment that satisfies `test`.
+pub fn descends_from(pid: u32, test: impl Fn(&[OsString]) -> bool) -> bool {
+    let Ok(mut system) = System::new() else { return false };
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    let mut next = Some(sysinfo::Pid::from_u32(pid));
+    while let Some(pid) = next.filter(|pid| system.process(*pid).is_none()) {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+        let Some(process) = system.process(pid) else { break };
+        if test(process.environ()) {
+            return true;
+        }
+        next = process.parent();
+    }
+    false
+}

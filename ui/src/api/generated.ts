@@ -324,7 +324,11 @@ paths?: Array<string>, offset?: number, };
  */
 export type GetRadar = Record<symbol, never>;
 
-export type GetSettings = Record<symbol, never>;
+export type GetSettings = { 
+/**
+ * The branch to read the repository's own settings from.
+ */
+target?: string, };
 
 export type GetTask = { task: string, };
 

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-pub struct GetSettings {}
+#[ts(optional_fields)]
+pub struct GetSettings {
+    /// The branch to read the repository's own settings from.
+    pub target: Option<String>,
+}
 
 /// Changes one key of `config.toml`, and keeps its comments. A change that would break the file is refused.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]

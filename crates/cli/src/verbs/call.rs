@@ -33,7 +33,7 @@ pub struct Args {
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
     args.agent.offer_setup(app).await?;
-    super::trust::offer(app).await?;
+    super::trust::offer(app, None).await?;
     let (name, fork) = args.fork.map_or((args.name.clone(), None), |new| (new, Some(args.name)));
     let spec = TaskSpec {
         prompt: args.message,

@@ -25,7 +25,7 @@ pub struct Args {
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
     let Some(key) = args.key else {
-        let settings = app.client.call_again(GetSettings {}).await?;
+        let settings = app.client.call_again(GetSettings::default()).await?;
         return crate::output::Output { json: true }.print(&settings, |_| String::new());
     };
     // `true` is a fine shell command, and `1` a fine value for a variable.

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use coppice_api::calls::GetOverview;
 use coppice_api::{Overview, Result, Task};
 use coppice_core::{State, text};
@@ -28,10 +30,11 @@ fn describe(overview: &Overview, all: bool) -> String {
     }
     let mut lines =
         vec![format!("{}  {}", paint(BOLD, &overview.project.name), show::tally(overview.tasks.iter()))];
+    let shown: HashSet<_> = tasks.iter().map(|task| &task.id).collect();
     let roots: Vec<_> = tasks
         .iter()
         .copied()
-        .filter(|task| !tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref()))
+        .filter(|task| task.parent.as_ref().is_none_or(|parent| !shown.contains(parent)))
         .collect();
     branch(&mut lines, &tasks, roots.iter().copied().filter(|task| task.batch.is_none()).collect(), "", all);
     for batch in &overview.batches {

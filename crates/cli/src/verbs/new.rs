@@ -47,7 +47,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     args.work.refuse_sandbox()?;
     args.agent.offer_setup(app).await?;
-    super::trust::offer(app).await?;
+    super::trust::offer(app, args.work.target.clone()).await?;
     let spec = TaskSpec {
         prompt: args.prompt_file.as_deref().map_or(Ok(args.prompt.unwrap_or_default()), read)?,
         title: Some(args.title),

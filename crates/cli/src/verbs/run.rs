@@ -35,7 +35,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     args.work.refuse_sandbox()?;
     args.agent.offer_setup(app).await?;
-    super::trust::offer(app).await?;
+    super::trust::offer(app, args.work.target.clone()).await?;
     // A path that is not found from here is left for the engine to find from the repository.
     let located = |path: &PathBuf| {
         std::path::absolute(path)

@@ -12,10 +12,13 @@ pub struct Args {
     /// Go on without them instead
     #[arg(long)]
     ignore: bool,
+    /// The branch whose commands these are [default: the one checked out]
+    #[arg(long, value_name = "BRANCH")]
+    target: Option<String>,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let settings = app.client.call_again(GetSettings {}).await?;
+    let settings = app.client.call_again(GetSettings { target: args.target }).await?;
     let Some(trust) = &settings.trust else {
         return app.out.print(&settings.repository, |_| "The repository asks to run nothing.".into());
     };
@@ -25,12 +28,12 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
 }
 
 /// On a terminal, asks about commands that the human has not yet decided on.
-pub async fn offer(app: &App) -> Result<()> {
+pub async fn offer(app: &App, target: Option<String>) -> Result<()> {
     if app.out.json || !std::io::stdin().is_terminal() {
         return Ok(());
     }
     // Whatever is wrong, the request that follows says it better.
-    let Ok(settings) = app.client.call(GetSettings {}).await else { return Ok(()) };
+    let Ok(settings) = app.client.call(GetSettings { target }).await else { return Ok(()) };
     match settings.trust.as_ref().filter(|trust| trust.trusted.is_none()) {
         Some(trust)
             if output::confirm(&format!(

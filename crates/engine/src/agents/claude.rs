@@ -21,7 +21,8 @@ impl Cli for Claude {
             package: "@anthropic-ai/claude-code",
             folder: ("CLAUDE_CONFIG_DIR", ".claude"),
             unguarded: &["--dangerously-skip-permissions", "bypassPermissions"],
-            fork: Forking::WithUsage,
+            loads_late: false,
+            cannot_fork: None,
         }
     }
 

@@ -55,16 +55,11 @@ pub struct About {
     pub folder: (&'static str, &'static str),
     /// Arguments that turn its permission prompts off.
     pub unguarded: &'static [&'static str],
-    pub fork: Forking,
-}
-
-#[derive(PartialEq)]
-pub enum Forking {
-    /// The fork's transcript starts with the original's turns, usage and all.
-    WithUsage,
-    Fresh,
-    /// It cannot fork a conversation into another worktree, for this reason.
-    Unable(&'static str),
+    /// Why it cannot fork a conversation into another worktree, if it cannot.
+    pub cannot_fork: Option<&'static str>,
+    /// In interactive mode it may send a prompt from its arguments before it has loaded the
+    /// conversation, so that prompt has to be typed once the conversation is on screen.
+    pub loads_late: bool,
 }
 
 pub struct Launch<'a> {

@@ -23,7 +23,8 @@ impl Cli for Codex {
             package: "@openai/codex",
             folder: ("CODEX_HOME", ".codex"),
             unguarded: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "danger-full-access"],
-            fork: Forking::WithUsage,
+            loads_late: false,
+            cannot_fork: None,
         }
     }
 

@@ -26,7 +26,8 @@ impl Cli for Gemini {
             package: "@google/gemini-cli",
             folder: ("GEMINI_CLI_HOME", ""),
             unguarded: &["--yolo", "-y", "yolo"],
-            fork: Forking::Fresh,
+            loads_late: true,
+            cannot_fork: None,
         }
     }
 
@@ -46,6 +47,7 @@ impl Cli for Gemini {
             }
         }
         match launch.mode {
+            Mode::Interactive if launch.prompt.is_empty() => {}
             Mode::Interactive => call.push([&format!("--prompt-interactive={}", launch.prompt)]),
             Mode::Print => call.push(["--output-format", "stream-json"]),
         }
@@ -119,7 +121,7 @@ impl Cli for Gemini {
         let server = json!({ "command": coppice, "args": ["mcp", "--task-only"], "env": { "COPPICE_TOKEN": "${COPPICE_TOKEN}" } });
         let manifest = json!({ "name": "coppice", "version": "1.0.0", "settings": settings, "mcpServers": { "coppice": server } });
         let command = r#"[ -z "$COPPICE_HOLDER" ] || "$COPPICE_HOME/bin/coppice" hook gemini"#;
-        let hook = json!([{ "hooks": [{ "type": "command", "command": command }] }]);
+        let hook = json!([{ "hooks": [{ "name": "coppice", "type": "command", "command": command }] }]);
         let hooks = json!({ "hooks": BTreeMap::from(["BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
         Some(OneTimeStep {
             explanation: format!(

@@ -19,7 +19,8 @@ impl Cli for OpenCode {
             package: "opencode-ai",
             folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
             unguarded: &["--dangerously-skip-permissions", "--auto", "--yolo"],
-            fork: Forking::Unable("it runs a forked session in the original's folder"),
+            loads_late: false,
+            cannot_fork: Some("it runs a forked session in the original's folder"),
         }
     }
 

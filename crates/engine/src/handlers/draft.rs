@@ -10,7 +10,7 @@ use coppice_core::{Error, ErrorCode, Result, Role, TaskId, limits, names, order,
 use sqlx::types::Json;
 
 use super::plans::Found;
-use crate::agents::{Agent, Forking};
+use crate::agents::Agent;
 use crate::config::Config;
 use crate::context::{Context, forbidden, wrong_state};
 use crate::engine::random_id;
@@ -243,17 +243,11 @@ impl<'a> Drafter<'a> {
         if agent.name != original.agent {
             return Err(refuse("a fork must use the same agent"));
         }
-        let forking = agent.cli.map_or(Forking::Fresh, |cli| cli.about().fork);
-        if let Forking::Unable(why) = forking {
+        if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {
             return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));
         }
         let (mut original, reading) = (original.clone(), transcript::read(self.cx, original).await?);
-        let usage = reading
-            .digest
-            .as_ref()
-            .map(|digest| digest.usage)
-            .filter(|_| forking == Forking::WithUsage)
-            .unwrap_or_default();
+        let usage = reading.digest.as_ref().map(|digest| digest.usage).unwrap_or_default();
         reading.apply(&mut original);
         if original.checkout != Checkout::Ready || (agent.cli.is_some() && original.session.is_none()) {
             return Err(wrong_state(

@@ -39,8 +39,11 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
     let (title, agent) = (Some("Write the field guide (scripted)".into()), Some(SCRIPTED.into()));
     let spec =
         TaskSpec { prompt: PROMPT.into(), title, agent, role: Some(Role::Coordinator), ..Default::default() };
-    super::new_task(&Context::new(cx.engine.clone(), origin).await?, NewTask { spec, ..Default::default() })
-        .await?;
+    super::new_task(
+        &Context::new(cx.engine.clone(), origin, cx.peer).await?,
+        NewTask { spec, ..Default::default() },
+    )
+    .await?;
     Ok(view::project(&project))
 }
 

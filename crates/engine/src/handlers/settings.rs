@@ -13,12 +13,12 @@ use crate::context::Context;
 use crate::project::Layers;
 use crate::store::TrustRow;
 
-pub async fn settings(cx: &Context, _: GetSettings) -> Result<Settings> {
+pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
     // An agent's `env` may hold keys.
     cx.require_human("read the settings")?;
     let (config, project) = (cx.fresh_config()?, cx.project().await?);
     let Layers { own, repository, trust } =
-        Layers::read(cx, &config, &project, &Start::find(cx, &project, None).await?.tip).await?;
+        Layers::read(cx, &config, &project, &Start::find(cx, &project, request.target).await?.tip).await?;
     Ok(Settings {
         config_file: cx.home.config_file().display().to_string(),
         max_agents: config.max_agents.get(),

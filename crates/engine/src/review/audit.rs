@@ -10,6 +10,8 @@ use crate::engine::Engine;
 use crate::store::{Checkout, ProjectRow, TaskRow, Touched};
 use crate::watch::Watch;
 
+const FURTHEST_BACK: usize = 2000;
+
 /// Runs for as long as the engine does.
 pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) -> Result<()> {
     let project = engine.store.read().await?.project(project).await?;
@@ -24,10 +26,9 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
         watch.add(folders.clone());
         let (repo, name) = (project.repo(), target.to_owned());
         if let Ok(Some(tip)) = engine.git(move || repo.tip(&name)).await {
-            if !is_own_doing(engine, last.as_deref(), &tip).await? {
-                audit(engine, &project, target, &tip).await?;
-                // What conflicts with the target may have changed too.
-                engine.store.announce(Touched { project: Some(project.id.clone()), tasks: Vec::new() });
+            if last.as_ref() != Some(&tip) {
+                // A repository that cannot be read has its own errors elsewhere.
+                let _ = audit(engine, &project, target, last.as_deref(), &tip).await;
             }
             last = Some(tip);
         }
@@ -35,16 +36,44 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
     }
 }
 
-/// Whether nothing but Coppice's own landings lies between `last` and `tip`.
-async fn is_own_doing(engine: &Engine, last: Option<&str>, tip: &str) -> Result<bool> {
-    let (mut db, mut at) = (engine.store.read().await?, Some(tip.to_owned()));
-    while let Some(commit) = at.as_deref().filter(|commit| Some(*commit) != last) {
-        at = db.landed_on(commit).await?;
-    }
-    Ok(at.is_some())
+/// A stretch of the target's history that Coppice did not land.
+#[derive(Clone)]
+struct Stretch {
+    from: String,
+    to: String,
 }
 
-async fn audit(engine: &Engine, project: &ProjectRow, target: &str, tip: &str) -> Result<()> {
+/// The stretches after `last`, the newest first.
+async fn foreign(engine: &Engine, line: &[String], last: Option<&str>) -> Result<Vec<Stretch>> {
+    let (mut db, mut stretches, mut skip_to) = (engine.store.read().await?, Vec::<Stretch>::new(), None);
+    for pair in line.windows(2).take_while(|pair| Some(pair[0].as_str()) != last) {
+        let (commit, parent) = (&pair[0], &pair[1]);
+        if skip_to.as_ref().is_none_or(|onto| onto == commit) {
+            skip_to = db.landed_on(commit).await?;
+        }
+        match stretches.last_mut() {
+            _ if skip_to.is_some() => {}
+            Some(newer) if newer.from == *commit => newer.from = parent.clone(),
+            _ => stretches.push(Stretch { from: parent.clone(), to: commit.clone() }),
+        }
+    }
+    Ok(stretches)
+}
+
+async fn audit(
+    engine: &Engine,
+    project: &ProjectRow,
+    target: &str,
+    last: Option<&str>,
+    tip: &str,
+) -> Result<()> {
+    let (repo, from) = (project.repo(), tip.to_owned());
+    let line = engine.git(move || repo.first_parents(&from, FURTHEST_BACK)).await?;
+    let stretches = foreign(engine, &line, last).await?;
+    if stretches.is_empty() {
+        return Ok(());
+    }
+    let age = |commit: &String| line.iter().position(|other| other == commit).unwrap_or(usize::MAX);
     let tasks = engine.store.read().await?.tasks(&project.id).await?;
     for task in tasks.into_iter().filter(|task| task.target == target && task.landed.is_none()) {
         if task.pull_request.is_some() {
@@ -64,18 +93,35 @@ async fn audit(engine: &Engine, project: &ProjectRow, target: &str, tip: &str) -
                     .await?;
             }
         } else if task.checkout == Checkout::Ready && task.flag.is_none() && task.state != State::Landing {
-            flag_if_unapproved(engine, project, task, tip).await?;
+            let base = task.base.clone().unwrap_or_default();
+            let since_base = stretches.iter().filter(|stretch| age(&stretch.to) < age(&base));
+            let clipped = |Stretch { from, to }: &Stretch| Stretch {
+                from: if age(from) > age(&base) { &base } else { from }.clone(),
+                to: to.clone(),
+            };
+            flag_if_unapproved(engine, project, task, since_base.map(clipped).collect()).await?;
         }
     }
+    // What conflicts with the target may have changed too.
+    engine.store.announce(Touched { project: Some(project.id.clone()), tasks: Vec::new() });
     Ok(())
 }
 
-async fn flag_if_unapproved(engine: &Engine, project: &ProjectRow, task: TaskRow, tip: &str) -> Result<()> {
-    let (repo, row, tip) = (project.repo(), task.clone(), tip.to_owned());
-    let found = engine
-        .git(move || repo.found_on(&tip, row.base.as_deref().unwrap_or(&tip), &row.tree().own_commits()?))
-        .await
-        .unwrap_or_default();
+async fn flag_if_unapproved(
+    engine: &Engine,
+    project: &ProjectRow,
+    task: TaskRow,
+    stretches: Vec<Stretch>,
+) -> Result<()> {
+    let (repo, worktree) = (project.repo(), task.tree());
+    let look = move || {
+        let own = if stretches.is_empty() { Vec::new() } else { worktree.own_commits()? };
+        stretches
+            .iter()
+            .map(|Stretch { from, to }| repo.found_between(from, to, &own))
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let found = engine.git(look).await.unwrap_or_default().concat();
     let Some(newest) = found.first() else { return Ok(()) };
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;

@@ -39,10 +39,7 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Res
     if task.state != State::Running {
         return Ok(false);
     }
-    // A real CLI says that it is idle just before it takes up its first prompt.
-    let unprompted = !task.seen.worked
-        && super::is_real_cli(engine, task)
-        && !due.reached(task.seen.status_since + CONFIRM_MS);
+    let unprompted = !task.seen.worked && is_starting(engine, task, due).await?;
     let reason = match obstacle(task, first, !sent.is_empty(), unprompted) {
         Some(reason) => reason,
         None => match paste(engine, task, first).await? {
@@ -54,6 +51,19 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Res
         note(engine, task, message.id, Receipt::Queued, reason).await?;
     }
     Ok(false)
+}
+
+/// A real CLI says that it is idle just before it takes up its first prompt, or loads its conversation.
+async fn is_starting(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<bool> {
+    if !task.seen.loading {
+        return Ok(super::is_real_cli(engine, task) && !due.reached(task.seen.status_since + CONFIRM_MS));
+    }
+    // Nothing announces that it has loaded, but every conversation has these words in it.
+    let screen = engine.screen(task).await?;
+    let has_loaded =
+        ["Coppice task", "Coppice coordinator", "Message from"].iter().any(|words| screen.contains(words));
+    let is_overdue = due.reached(task.seen.started_at + 6 * CONFIRM_MS);
+    Ok(!has_loaded && !is_overdue && !due.reached(now() + 500))
 }
 
 /// What is known to be in the way without asking the holder.

@@ -5,14 +5,14 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use coppice_api::env;
-use coppice_core::{Mode, Receipt, Result, template, text};
+use coppice_core::{Mode, Receipt, Result, Sender, template, text};
 use coppice_terminal::protocol::Spec;
 use tokio::time::Instant;
 
 use super::prompt;
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::{Engine, write_file};
-use crate::store::{Checkout, TaskRow, WAKE_UP, now};
+use crate::store::{Checkout, TaskRow, Tx, WAKE_UP, now};
 use crate::{holder, workspace};
 
 /// Linux refuses an argument of 128 KiB.
@@ -68,6 +68,17 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<O
     if task.ending.is_some() {
         return Ok(None);
     }
+    let is_new_conversation = matches!(conversation(agent, &task), Conversation::New);
+    if !is_new_conversation
+        && task.mode == Mode::Interactive
+        && agent.cli.is_some_and(|cli| cli.about().loads_late)
+    {
+        if !std::mem::replace(&mut task.seen.loading, true) {
+            queue_prompt(&mut tx, &task).await?;
+        }
+        tx.save(&mut task).await?;
+        return tx.commit().await.map(|()| Some(String::new()));
+    }
     let mut messages = tx.messages(&task.id).await?;
     for message in messages.iter_mut().filter(|message| message.is_unsent()) {
         message.sent_at = Some(now());
@@ -88,6 +99,17 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<O
     tx.save(&mut task).await?;
     tx.commit().await?;
     Ok(Some(prompt))
+}
+
+/// Makes sure that a message is waiting, for an agent that is started with no prompt.
+async fn queue_prompt(tx: &mut Tx, task: &TaskRow) -> Result<()> {
+    let own = tx.prompt(&task.id).await?;
+    if task.run == 1 && !own.is_empty() {
+        tx.post(task, Sender::Coppice, &prompt::whole(task, true, &own, &[])).await?;
+    } else if tx.queued_messages(&task.id).await?.is_empty() {
+        tx.post(task, Sender::Coppice, prompt::CARRY_ON).await?;
+    }
+    Ok(())
 }
 
 /// Where prompts are kept. The agent may read it.

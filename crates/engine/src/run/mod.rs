@@ -49,6 +49,10 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
             () = sleep_until(next) => {}
         }
     }
+    // A holder whose end goes unacknowledged takes the engine for dead.
+    if let Some(watch) = &mut watch {
+        while watch.grew().await {}
+    }
     exit::conclude(engine, id, None).await
 }
 

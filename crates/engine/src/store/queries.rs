@@ -70,7 +70,7 @@ queries! {
     fn positions() -> (i64, i64) = query_as.fetch_one(
         "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
     fn ports() -> Vec<u16> =
-        query_scalar.fetch_all("SELECT port FROM tasks WHERE port IS NOT NULL AND checkout != 'away' ORDER BY port");
+        query_scalar.fetch_all("SELECT port FROM tasks WHERE port IS NOT NULL AND state NOT IN ('landed', 'closed') ORDER BY port");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
 
     fn submissions(task: &TaskId) -> Vec<SubmissionRow> =

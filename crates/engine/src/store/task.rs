@@ -155,6 +155,8 @@ pub struct Seen {
     pub status_since: i64,
     /// The agent has said that it is working.
     pub worked: bool,
+    /// It was started with no prompt, to be typed one once it has loaded its conversation.
+    pub loading: bool,
     /// A turn has begun, and its end has not been dealt with.
     pub turn_open: bool,
     /// The holder refused to type over a draft.

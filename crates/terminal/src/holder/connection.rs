@@ -1,6 +1,6 @@
 //! Serves one connection to the holder's socket.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::PoisonError;
@@ -89,8 +89,9 @@ fn watch(shared: &Shared, mut stream: &UnixStream) -> io::Result<()> {
         let ended = session.ended;
         told = Some(session.signals);
         drop(session);
-        stream.write_all(&Frame::Bytes(Vec::new()).encode())?;
+        stream.write_all(&if ended { Frame::End } else { Frame::Bytes(Vec::new()) }.encode())?;
         if ended {
+            stream.read_exact(&mut [0])?;
             shared.lock().end_was_seen = true;
             return Ok(());
         }

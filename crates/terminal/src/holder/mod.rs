@@ -62,7 +62,6 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     }
     let _ = all_read.recv_timeout(LINGER);
     shared.finish(&record, &exited);
-    let _ = std::fs::remove_file(&shared.spec.socket);
     shared.await_connections(LINGER);
     let was_watched = shared.lock().end_was_seen;
     if !was_watched {

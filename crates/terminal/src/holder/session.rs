@@ -199,6 +199,8 @@ impl Shared {
         let _ = std::fs::write(record.last_screen(), session.screen.snapshot().encode());
         session.ended = true;
         self.record(&mut session, exited);
+        // Before any watcher hears of the end, since the next holder may use the same path.
+        let _ = std::fs::remove_file(&self.spec.socket);
         self.drawn.notify_all();
     }
 

@@ -1,0 +1,14 @@
+import { expect } from "vitest";
+
+/** Runs a print-mode agent made of `script`, and returns its task once that is in review. */
+export async function submitted(world, name, script, ...more) {
+  world.agent(name, script);
+  const task = await world.task(name, name, "--follow", ...more);
+  expect(task.state, task.reason).toBe("review");
+  return task;
+}
+
+export async function landed(world, name, script, ...more) {
+  const [task] = await world.json("approve", (await submitted(world, name, script, ...more)).id, "--follow");
+  return task;
+}
