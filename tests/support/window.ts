@@ -189,6 +189,9 @@ class Window {
   }
 
   async screenshot(file) {
+    // The driver captures the last frame that was painted, which may be older than the page.
+    const painted = "document.fonts.ready.then(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])))";
+    await this.session.send("/execute/async", { script: painted, args: [] });
     fs.writeFileSync(file, Buffer.from(await this.session.send("/screenshot"), "base64"));
   }
 

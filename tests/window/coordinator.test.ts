@@ -20,6 +20,8 @@ test("the sample's workers are under their coordinator, and carry on when it is 
   });
   await world.api("set_limits", { of: asker.batch, paused: true });
   await window.sees(asker.title, BENEATH);
+  await window.click("Workers");
+  await window.find("Resume the queue");
 
   await window.click("More actions");
   await window.click("Close the task");

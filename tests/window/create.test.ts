@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openWindow } from "../support/window.ts";
+import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
 
 function worldWithWriter() {
@@ -32,6 +33,7 @@ test("a repository's commands run only once they are trusted, and a change asks 
   await window.seesNo("[role=dialog]");
   await newTask(window, "With");
   await window.sees("touch second.txt", ".trust");
+  expect(await seriousFindings(window)).toEqual([]);
   await window.click("Trust and start");
   expect(world.exists(`${(await titled(world, "With", "review")).worktree}/second.txt`)).toBe(true);
 
@@ -50,10 +52,10 @@ test("a branch is adopted for review with a check, and a new task waits until it
   const window = await openWindow(world);
   await window.click("New");
   await window.choose("Work on", "by-hand");
-  await window.fill("Check", "test -f hand.txt");
+  await window.fill("Check", "test -f README.md");
   await window.click("Send to review");
   const adopted = await titled(world, "by-hand", "review");
-  expect(adopted).toMatchObject({ run: 0, submission: { check: { command: "test -f hand.txt", passed: true } } });
+  expect(adopted).toMatchObject({ run: 0, submission: { check: { command: "test -f README.md", passed: true } } });
 
   await window.seesNo("[role=dialog]");
   await window.click("New");

@@ -59,3 +59,17 @@ test("HTML in a title, a plan, a question and a diff is shown as text", async ()
   await showsAsText(".diff-line.added");
   await showsAsText(".summary");
 });
+
+test("work that reached the target unapproved is flagged in the tree, and its notice can be dismissed", async () => {
+  const world = new World();
+  const merge = 'git -C "$WORLD/shop" merge -q --ff-only "$(git rev-parse HEAD)"';
+  world.agent("hasty", `touch hasty.txt; git add .; git commit -qm Hasty; ${merge}`);
+  await world.task("Hasty", "hasty");
+  const window = await openWindow(world);
+  await window.sees("Hasty", "[role=treeitem]:has([aria-label='Reached the target unapproved'])");
+  await window.press("i");
+  await window.sees("without an approval", ".asked");
+  await window.find("Dismiss");
+  await window.press("d");
+  await window.sees("Nothing needs you");
+});

@@ -84,10 +84,10 @@ test("composed text arrives once, a click is reported, and Ctrl-click opens a li
 describe.each(["claude", "codex"])("the real %s", (name) => {
   test("is drawn as its holder sees it, and takes a two-line prompt typed in the window", async () => {
     const { world, model } = await realCli(name);
-    model.on("Greet", {
-      say: "# Hello 日本 🌳\n\n| Tree | Height |\n|---|---|\n| Oak | 40 m |\n\n```js\nconst a = 1;\n```",
-    });
-    model.on("second line", { say: "Heard both." });
+    const greeting = "# Hello 日本 🌳\n\n| Tree | Height |\n|---|---|\n| Oak | 40 m |\n\n```js\nconst a = 1;\n```";
+    const hasBoth = ({ body }) => JSON.stringify(body).includes("first line\\nsecond line");
+    // The report keeps Coppice from nudging an idle agent in the middle of the test.
+    model.on("Greet", { mcp: "report", args: {} }, (turn) => ({ say: hasBoth(turn) ? "Heard both." : greeting }));
     const task = await world.json("new", "Talk", "--prompt", "Greet me");
     const window = await openWindow(world, { dark: true });
     await world.untilTask(task, { activity: "idle" });
@@ -102,9 +102,8 @@ describe.each(["claude", "codex"])("the real %s", (name) => {
     // Codex takes an Enter that follows quick typing for part of a paste.
     await window.until("the reply", async () => {
       await window.press("Enter");
-      return model.turns.some(({ prompt }) => prompt.includes("second line"));
+      return model.turns.some(hasBoth);
     });
-    expect((await model.heard("second line")).prompt).toContain("first line\nsecond line");
     await window.terminalShows("Heard both.");
 
     const squeeze = (text) => text.replace(/\s+/g, " ").trim();

@@ -66,7 +66,7 @@ export function Header() {
       <Button
         kind="quiet"
         icon={Search}
-        aria-label="Command palette"
+        aria-label={`Command palette (${spell(BINDINGS.palette)})`}
         keys={spell(BINDINGS.palette)}
         onClick={() => openDialog("palette")}
       />

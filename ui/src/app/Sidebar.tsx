@@ -52,7 +52,7 @@ export function Sidebar() {
       <div className="pane">
         <Tree />
       </div>
-      <div className="sidebar-line">
+      <div className="sidebar-line sidebar-foot">
         <span className="grow muted small" title="Across all projects on this machine">
           {limit === null ? used : `${used} of ${limit}`} agent slots in use
         </span>

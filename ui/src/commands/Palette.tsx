@@ -25,7 +25,8 @@ export function Palette() {
     ({ group, label, repeats }) => !repeats && label !== BINDINGS.palette.label && found(`${group} ${label}`),
   );
   const groups = [...new Set(commands.map(({ group }) => group))].sort((a, b) => rank(a) - rank(b));
-  const tasks = overview?.tasks.filter((task) => found(`${task.title} ${task.id}`)).slice(0, MOST_TASKS) ?? [];
+  const tasks =
+    overview?.tasks.filter((task) => found(task.title) || task.id.startsWith(search)).slice(0, MOST_TASKS) ?? [];
   const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
 
   const choose = (run: () => unknown) => () => {

@@ -144,7 +144,7 @@ export function ImportPlans() {
               Each plan gets its own worktree. Nothing lands until you approve it.
             </span>
             <Button kind="primary" type="submit" keys={SEND_KEYS} disabled={!ready}>
-              Start {plural(count, "task")}
+              {count === 0 ? "Nothing to start" : `Start ${plural(count, "task")}`}
             </Button>
           </div>
         </div>

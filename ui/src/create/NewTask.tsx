@@ -65,9 +65,13 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
             value={prompt}
             onText={setPrompt}
           />
-          <Field label="Title">
-            <Input placeholder="Taken from the prompt" value={title} onText={setTitle} />
-          </Field>
+          <div className="row">
+            {" "}
+            <Field label="Title">
+              <Input placeholder="Taken from the prompt" value={title} onText={setTitle} />
+            </Field>
+            <CheckField value={check} onText={setCheck} />
+          </div>
           <LaunchFields launch={launch} />
           <div className="row">
             <AfterField after={after} onChange={setAfter} />
@@ -83,7 +87,6 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
             </Field>
           </div>
           <AfterList after={after} onChange={setAfter} />
-          <CheckField value={check} onText={setCheck} />
           <div className="row choices">
             <Switch
               label="Coordinator"

@@ -14,7 +14,7 @@ export function CheckField({ value, onText }: { value: string; onText(text: stri
     <Field label="Check that the work must pass">
       <Input
         className="input mono"
-        placeholder={standing || "None. For example: npm test"}
+        placeholder={standing || "Optional, such as npm test"}
         value={value}
         onText={onText}
       />

@@ -26,7 +26,7 @@ export default function TimelineView() {
   const read = useHistory();
   const { tasks } = useOverview();
   if (tasks.length === 0) {
-    const text = "Each task gets a bar that shows when it was queued, working, waiting on you and in review.";
+    const text = "Each task gets a bar that shows when it was queued, working, waiting for an answer and in review.";
     return <Empty icon={ChartGantt} title="Nothing has run yet" text={text} />;
   }
   return read.data ? <Chart history={read.data} /> : <Pending read={read} what="the timeline" />;

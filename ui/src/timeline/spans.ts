@@ -5,10 +5,10 @@ import type { Event, Task } from "../api/generated";
 export const PHASES = {
   queued: "Queued",
   working: "Working",
-  waiting: "Waiting on you",
+  waiting: "Needs an answer",
   idle: "Idle",
   review: "In review",
-  checking: "Checks and landing",
+  checking: "Checking",
 };
 export type Phase = keyof typeof PHASES;
 

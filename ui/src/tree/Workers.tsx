@@ -6,7 +6,7 @@ import type { Batch, Slots, Task } from "../api/generated";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
 import { dollars, LineCounts, plural } from "../design/figures";
-import { Empty } from "../design/states";
+import { Empty, Prose } from "../design/states";
 import { byId, VirtualList } from "../design/VirtualList";
 import { act, useOverview } from "../state/queries";
 import { select } from "../state/remembered";
@@ -37,9 +37,19 @@ export function BatchView({ batch }: { batch: Batch }) {
 }
 
 export function Workers({ of, slots, tasks }: { of: string; slots: Slots | null; tasks: Task[] }) {
+  // A coordinator's batch has a limit and a pause of its own, which matter when they are the tighter.
+  const tighter = useOverview().batches.filter(
+    ({ id, slots: own }) =>
+      id !== of &&
+      (own.paused || (own.limit ?? Infinity) < (slots?.limit ?? Infinity)) &&
+      tasks.some(({ batch, state }) => batch === id && state === "queued"),
+  );
   return (
     <>
       {slots && <Limits of={of} slots={slots} />}
+      {tighter.map(({ id, title, slots }) => (
+        <Limits key={id} of={id} slots={slots} batch={title} />
+      ))}
       {tasks.length === 0 ? (
         <Empty icon={Users} title="No workers yet" text="The tasks that this coordinator starts appear here." />
       ) : (
@@ -51,7 +61,7 @@ export function Workers({ of, slots, tasks }: { of: string; slots: Slots | null;
   );
 }
 
-function Limits({ of, slots }: { of: string; slots: Slots }) {
+function Limits({ of, slots, batch }: { of: string; slots: Slots; batch?: string }) {
   const { machine } = useOverview();
   const limit = slots.limit ?? machine.limit ?? Math.max(1, slots.used);
   const change = (by: number) => () => act("set_limits", { of, max_parallel: limit + by });
@@ -62,10 +72,15 @@ function Limits({ of, slots }: { of: string; slots: Slots }) {
     group: "Queue",
     run: () => act("set_limits", { of, paused: !slots.paused }),
   };
-  useCommands([fewer, more, pause]);
+  useCommands(
+    [fewer, more, pause].map((command) => (batch ? { ...command, label: `${command.label}: ${batch}` } : command)),
+  );
   return (
     <div className="bar">
-      <span className="grow muted">{slotUse(slots)}</span>
+      <span className="grow clip muted">
+        {batch && `Batch “${batch}” · `}
+        {slotUse(slots)}
+      </span>
       <span className="muted">At once</span>
       <div className="stepper">
         <IconButton icon={Minus} label={fewer.label} disabled={!fewer.when} onClick={fewer.run} />
@@ -90,10 +105,12 @@ function Worker({ of, task }: { of: string; task: Task }) {
       >
         <StatusIcon task={task} />
         <span className="clip worker-title">{task.title}</span>
-        <span className="small figure" data-tone={tone}>
+        <span className="small figure worker-state" data-tone={tone}>
           {label}
         </span>
-        <span className="grow clip muted small">{sentence(task.reason) ?? task.summary}</span>
+        <span className="grow clip muted small">
+          <Prose text={sentence(task.reason) ?? task.summary ?? ""} />
+        </span>
         {task.submission && <LineCounts {...task.submission.stat} />}
       </button>
       {task.state === "queued" && (
