@@ -1,16 +1,65 @@
-import { FileDiff } from "lucide-react";
-import { lazy } from "react";
+import "./diff.css";
+import { Columns2, FileDiff, PanelLeft } from "lucide-react";
+import { lazy, type ReactNode } from "react";
+import { BINDINGS, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { IconButton } from "../design/Button";
+import { LineCounts, plural } from "../design/figures";
 import { Boundary, Empty } from "../design/states";
 import type { Props } from "./DiffViewer";
+import { usePreference } from "./preferences";
 
 const DiffViewer = lazy(() => import("./DiffViewer"));
 
-export function Diff({ task, changes }: Props) {
-  if (changes.files.length === 0)
-    return <Empty icon={FileDiff} title="No changes" text="No file differs from where this task started." />;
+/** What the caller adds: at the start of the toolbar, at its end, and to the right of the diff. */
+type Slots = { scope?: ReactNode; tools?: ReactNode; aside?: ReactNode };
+
+export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
+  const { files, submission, since } = props.changes;
+  const [split, setSplit] = usePreference("split", false);
+  const [showFiles, setShowFiles] = usePreference("files", true);
+  useCommands([
+    { ...BINDINGS.split, run: () => setSplit(!split) },
+    { label: "Show or hide the file tree", group: "Review", run: () => setShowFiles(!showFiles) },
+  ]);
+  const sum = (what: "additions" | "deletions") => files.reduce((total, file) => total + file[what], 0);
+  const viewed = files.filter((file) => file.viewed).length;
+  const nothing = since === null ? "where this task started" : `submission ${since}`;
   return (
-    <Boundary what="the diff">
-      <DiffViewer key={changes.submission} task={task} changes={changes} />
-    </Boundary>
+    <div className="pane diff">
+      <div className="diff-bar row small">
+        {files.length > 1 && (
+          <IconButton
+            icon={PanelLeft}
+            label="File tree"
+            aria-pressed={showFiles}
+            onClick={() => setShowFiles(!showFiles)}
+          />
+        )}
+        {scope}
+        <span className="figure muted">{plural(files.length, "file")}</span>
+        {files.length > 0 && <LineCounts additions={sum("additions")} deletions={sum("deletions")} />}
+        <span className="grow clip muted">
+          {props.reviewing && viewed > 0 && `${viewed} of ${files.length} viewed`}
+        </span>
+        <IconButton
+          icon={Columns2}
+          label={`Split diff (${spell(BINDINGS.split)})`}
+          aria-pressed={split}
+          onClick={() => setSplit(!split)}
+        />
+        {tools}
+      </div>
+      <div className="diff-layout" data-aside={Boolean(aside)}>
+        {files.length === 0 ? (
+          <Empty icon={FileDiff} title="No changes" text={`No file differs from ${nothing}.`} />
+        ) : (
+          <Boundary what="the diff">
+            <DiffViewer key={`${submission} ${since}`} {...props} />
+          </Boundary>
+        )}
+        {aside}
+      </div>
+    </div>
   );
 }

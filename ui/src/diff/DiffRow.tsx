@@ -1,57 +1,53 @@
 import type { FileChange } from "../api/generated";
 import { Button } from "../design/Button";
-import { LineCounts } from "../design/figures";
 import { Notice } from "../design/states";
-import { FileIcon } from "./FileList";
-import type { Line } from "./patch";
-import type { Row } from "./useRows";
+import { CommentCard, CommentEditor } from "./Comments";
+import { FileHeader } from "./FileHeader";
+import { Images } from "./Images";
+import type { CodeRow, Row } from "./rows";
+import type { Reading } from "./useReading";
 
-const SIGNS: Partial<Record<Line["kind"], string>> = { added: "+", deleted: "−" };
-/** Laying out a minified file's one line would freeze the window. */
-const LONGEST_LINE = 10_000;
+type Props = { row: Exclude<Row, CodeRow>; file: FileChange; reading: Reading; onWritten(): void };
 
-export function DiffRow({ row, onLoad }: { row: Row; onLoad(file: FileChange): void }) {
-  const { file } = row;
+/** Any row but a line of code. */
+export function DiffRow({ row, file, reading, onWritten }: Props) {
+  const { task } = reading;
   switch (row.kind) {
     case "file":
+      return <FileHeader file={file} reading={reading} />;
+    case "folded":
       return (
-        <div className="diff-file row">
-          <FileIcon file={file} />
-          <span className="grow mono verbatim">{file.old_path ? `${file.old_path} → ${file.path}` : file.path}</span>
-          {file.binary ? <span className="tag">Binary</span> : <LineCounts {...file} />}
+        <div className="diff-gap row muted">
+          {file.generated ? "A lock file or generated file." : "This file is folded."}
+          <Button kind="quiet" onClick={() => reading.fold(file)}>
+            Show its changes
+          </Button>
         </div>
       );
     case "unread":
-      return (
-        <div className="diff-gap muted">
-          {row.large ? (
-            <Button onClick={() => onLoad(file)}>Show this large diff</Button>
-          ) : (
-            <span className="loading">Loading…</span>
-          )}
-        </div>
-      );
+      return <div className="diff-gap unread row muted loading">Loading…</div>;
     case "failed":
       return (
         <Notice error title={row.error.message} text={row.error.hint}>
-          <Button onClick={() => onLoad(file)}>Try again</Button>
+          <Button onClick={() => reading.retry(file)}>Try again</Button>
         </Notice>
       );
-    case "line": {
-      const { kind, before, after, text } = row.line;
+    case "remark":
+      return <div className={row.hunk ? "diff-remark clip mono" : "diff-remark small"}>{row.text}</div>;
+    case "images":
+      return <Images task={task} file={file} />;
+    case "comment":
       return (
-        <div className={`diff-line mono ${kind}`}>
-          <span>{before}</span>
-          <span>{after}</span>
-          <span>{SIGNS[kind]}</span>
-          <code className="verbatim">
-            {text.slice(0, LONGEST_LINE)}
-            {text.length > LONGEST_LINE && (
-              <span className="tag">{text.length - LONGEST_LINE} more characters not shown</span>
-            )}
-          </code>
-        </div>
+        <CommentCard
+          task={task}
+          comment={row.comment}
+          adrift={row.adrift}
+          onEdit={() => reading.setWriting({ ...row.comment })}
+        />
       );
+    case "editor": {
+      const { side, line } = row.writing;
+      return <CommentEditor key={side + line} task={task} writing={row.writing} stored={row.text} onDone={onWritten} />;
     }
   }
 }

@@ -1,75 +1,98 @@
-import "./diff.css";
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useEffect, useRef, useState } from "react";
-import type { Changes, FileChange } from "../api/generated";
-import { BINDINGS } from "../commands/keys";
-import { useCommands } from "../commands/registry";
+import "./lines.css";
+import { type KeyboardEvent, useEffect } from "react";
+import type { Changes } from "../api/generated";
+import { CodeLine } from "./CodeLine";
 import { DiffRow } from "./DiffRow";
-import { FileList } from "./FileList";
-import { useRows } from "./useRows";
+import { FileHeader } from "./FileHeader";
+import { FileTree } from "./FileTree";
+import { usePreference } from "./preferences";
+import { isTwoSided, type Row } from "./rows";
+import { useDiffKeys } from "./useDiffKeys";
+import { useReading } from "./useReading";
+import { useScroller } from "./useScroller";
+import { useTokens } from "./useTokens";
 
-export type Props = { task: string; changes: Changes };
+/** Viewed marks and comments are offered when `reviewing`. */
+export type Props = { task: string; changes: Changes; reviewing?: boolean };
 
-export default function DiffViewer({ task, changes }: Props) {
-  const { rows, load, retry } = useRows(task, changes);
-  const scroller = useRef<HTMLElement>(null);
-  const list = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: (index) => (rows[index]?.kind === "line" ? 20 : 36),
-    overscan: 20,
-  });
-  const shown = list.getVirtualItems();
+export default function DiffViewer({ task, changes, reviewing = false }: Props) {
+  const reading = useReading(task, changes, reviewing);
+  const { rows, byPath, cursor, load } = reading;
+  const { element, list, shown, top, at, release } = useScroller(reading);
+  const [showFiles] = usePreference("files", true);
+  const focus = () => element.current?.focus({ preventScroll: true });
+  const onArrow = useDiffKeys(reading, at, focus);
 
+  const inView = shown.flatMap(({ index }) => rows[index] ?? []);
+  const tokensOf = useTokens(inView.flatMap((row) => (row.kind === "code" && row.block) || []));
   useEffect(() => {
-    for (const { index } of shown) {
-      const row = rows[index];
-      if (row && (row.kind === "line" || (row.kind === "unread" && !row.large))) void load(row.file);
+    for (const path of new Set(inView.map(({ path }) => path))) {
+      const file = byPath.get(path);
+      if (file && !file.binary && !reading.isFolded(file)) void load(file);
     }
-  }, [shown, rows, load]);
+  });
 
-  // The last files cannot reach the top, so a chosen file stays current until the human scrolls.
-  const [chosen, setChosen] = useState<string>();
-  const current = chosen ?? rows[list.range?.startIndex ?? 0]?.file.path;
-  const headerOf = (path?: string) => rows.findIndex((row) => row.kind === "file" && row.file.path === path);
-  const chosenAt = chosen ? headerOf(chosen) : -1;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: files that load meanwhile move the target
-  useEffect(() => {
-    if (chosenAt >= 0) list.scrollToIndex(chosenAt, { align: "start" });
-  }, [chosenAt, rows.length]);
+  function onKeyDown(event: KeyboardEvent) {
+    release();
+    onArrow(event);
+  }
+  function onWritten() {
+    reading.setWriting(undefined);
+    focus();
+  }
+  function draw(row?: Row) {
+    const file = row && byPath.get(row.path);
+    if (!row || !file) return;
+    if (row.kind !== "code") return <DiffRow row={row} file={file} reading={reading} onWritten={onWritten} />;
+    return (
+      <CodeLine
+        row={row}
+        split={reading.split && isTwoSided(file)}
+        oldTokens={tokensOf(row.old)}
+        newTokens={tokensOf(row.new)}
+        cursor={row.key === cursor?.key ? cursor.side : undefined}
+        onPoint={reading.point}
+        onComment={reviewing ? reading.comment : undefined}
+      />
+    );
+  }
 
-  const go = (file?: FileChange) => file && setChosen(file.path);
-  const step = (by: number) => () => go(changes.files[changes.files.findIndex(({ path }) => path === current) + by]);
-  useCommands([
-    { ...BINDINGS.nextFile, run: step(1) },
-    { ...BINDINGS.previousFile, run: step(-1) },
-  ]);
-
-  const release = () => setChosen(undefined);
+  const pinned = rows[top]?.kind === "file" ? undefined : byPath.get(rows[top]?.path ?? "");
   return (
-    <div className="diff">
-      <div className="diff-layout">
-        {changes.files.length > 1 && <FileList files={changes.files} current={current} onChoose={go} />}
+    <>
+      {showFiles && changes.files.length > 1 && (
+        <FileTree
+          nodes={reading.nodes}
+          comments={reading.comments}
+          current={rows[at]?.path}
+          onChoose={reading.goToFile}
+        />
+      )}
+      <div className="pane diff-body">
+        {pinned && (
+          <div className="diff-pinned">
+            <FileHeader file={pinned} reading={reading} />
+          </div>
+        )}
         <section
-          ref={scroller}
+          ref={element}
           className="scroll diff-lines"
           aria-label="Diff"
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
           tabIndex={0}
           onWheel={release}
-          onPointerDown={release}
-          onKeyDown={release}
+          onPointerDownCapture={release}
+          onKeyDown={onKeyDown}
         >
           <div style={{ height: list.getTotalSize(), paddingTop: shown[0]?.start }}>
             {shown.map(({ key, index }) => (
               <div key={key} data-index={index} ref={list.measureElement}>
-                {rows[index] && <DiffRow row={rows[index]} onLoad={retry} />}
+                {draw(rows[index])}
               </div>
             ))}
           </div>
         </section>
       </div>
-    </div>
+    </>
   );
 }

@@ -1,32 +1,37 @@
-import { FileDiff, RefreshCw } from "lucide-react";
+import { FileDiff } from "lucide-react";
+import { explain } from "../api/errors";
 import type { Task } from "../api/generated";
-import { IconButton } from "../design/Button";
-import { plural } from "../design/figures";
-import { Empty, Pending } from "../design/states";
-import { useRead } from "../state/queries";
+import { Button } from "../design/Button";
+import { Empty, Notice, Pending } from "../design/states";
+import { Conflicts, TestsRemoved } from "../review/Warnings";
 import { Diff } from "./Diff";
+import { useLiveChanges } from "./useLiveChanges";
 
 /** What a task has changed, when it is not waiting for a decision. */
 export function WorktreeChanges({ task }: { task: Task }) {
-  const started = task.base !== null;
-  const read = useRead(
-    "changes",
-    { task: task.id },
-    { enabled: started, version: task.state, meta: { worktree: task.alive } },
-  );
-  if (!started) return <Empty icon={FileDiff} title="No changes" text="This task has not started." />;
+  const { read, stalled } = useLiveChanges(task);
+  if (task.base === null) return <Empty icon={FileDiff} title="No changes" text="This task has not started." />;
   if (!read.data) return <Pending read={read} what="changes" />;
-  const { submission, files } = read.data;
+  const { submission, head, files } = read.data;
+  const live = submission === null;
   return (
     <>
-      <div className="bar muted small">
-        <span className="grow">
-          {plural(files.length, "file")} changed{" "}
-          {submission === null ? "in the worktree, committed or not" : `in submission ${submission}`}
-        </span>
-        {submission === null && <IconButton icon={RefreshCw} label="Look again" onClick={() => read.refetch()} />}
-      </div>
-      <Diff task={task.id} changes={read.data} />
+      {stalled !== null && (
+        <Notice error title="These changes are no longer live" text={explain(stalled).message}>
+          <Button onClick={() => read.refetch()}>Try again</Button>
+        </Notice>
+      )}
+      {(live || task.state === "landing") && <Conflicts task={task} head={head} />}
+      <TestsRemoved files={files} />
+      <Diff
+        task={task.id}
+        changes={read.data}
+        scope={
+          <span className="tag" data-tone={live ? "blue" : "grey"} title={live ? "Committed or not" : undefined}>
+            {live ? "Live worktree" : `Submission ${submission}`}
+          </span>
+        }
+      />
     </>
   );
 }

@@ -44,3 +44,47 @@ export async function fetchLines(repo: string | null, task: string, { base, head
   }
   return parsePatch(patch);
 }
+
+/** The same diff with the unchanged lines of `content`, the new file, in place of the gaps between hunks. */
+export function withWholeFile(lines: Line[], content: string): Line[] {
+  const texts = content.replace(/\n$/, "").split("\n");
+  const whole: Line[] = [];
+  let [before, after] = [1, 1];
+  const fill = (count: number) => {
+    for (let left = count; left > 0; left--)
+      whole.push({ kind: "same", text: texts[after - 1] ?? "", before: before++, after: after++ });
+  };
+  for (const line of lines.filter(({ kind }) => kind !== "hunk")) {
+    fill(line.after ? line.after - after : line.before ? line.before - before : 0);
+    whole.push({ ...line });
+    if (line.before) before++;
+    if (line.after) after++;
+  }
+  if (content) fill(texts.length + 1 - after);
+  return whole;
+}
+
+export async function fetchText(repo: string | null, task: string, id: string) {
+  const bytes = Uint8Array.from(atob(await call("blob", { task, id }, repo)), (byte) => byte.charCodeAt(0));
+  return new TextDecoder().decode(bytes);
+}
+
+export const isCode = ({ kind }: Line) => kind !== "hunk" && kind !== "note";
+
+export type Pair = { old?: Line; new?: Line };
+
+/** Sets each run of deleted lines beside the added lines that follow it. */
+export function pairUp(lines: Line[]): Pair[] {
+  const pairs: Pair[] = [];
+  let unmatched = 0;
+  for (const line of lines) {
+    const waiting = pairs[unmatched];
+    if (line.kind === "added" && waiting?.old?.kind === "deleted") waiting.new = line;
+    else if (line.kind === "deleted") pairs.push({ old: line });
+    else pairs.push(line.kind === "added" ? { new: line } : { old: line, new: line });
+    if (line.kind === "added") unmatched++;
+    else if (line.kind === "same" || line.kind === "hunk") unmatched = pairs.length;
+    else if (line.kind === "note" && !waiting) unmatched = pairs.length;
+  }
+  return pairs;
+}

@@ -1,24 +1,68 @@
+import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, CircleX } from "lucide-react";
-import { useState } from "react";
-import type { CheckResult } from "../api/generated";
+import { useLayoutEffect, useRef } from "react";
+import type { CheckResult, Task } from "../api/generated";
+import { call } from "../api/tauri";
 import { duration } from "../design/figures";
 import { Refusal } from "../design/states";
-import { useRead } from "../state/queries";
+import { useRemembered } from "../state/remembered";
 
-export function Check({ task, submission, check }: { task: string; submission: number; check: CheckResult }) {
-  const [open, setOpen] = useState(!check.passed);
-  const output = useRead("read", { task, what: "check" }, { version: submission, enabled: open });
+export const CheckVerdict = ({ check }: { check: CheckResult }) => (
+  <span className="row small">
+    {check.passed ? <CircleCheck data-tone="green" /> : <CircleX data-tone="red" />}
+    <span className="figure">
+      Check {check.passed ? "passed" : "failed"} in {duration(check.duration_ms)}
+    </span>
+    <code className="muted clip" title={check.command}>
+      {check.command}
+    </code>
+  </span>
+);
+
+/** The end of a log says why it failed, and all of a long one would be slow to lay out. */
+const TAIL_BYTES = 64 * 1024;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's colour and cursor codes
+const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+
+async function readTail(repo: string | null, task: string) {
+  const read = (offset: number) => call("read", { task, what: "check", offset, limit: TAIL_BYTES }, repo);
+  const first = await read(0);
+  const cut = first.next !== null;
+  const { text } = cut ? await read(first.total_bytes - TAIL_BYTES) : first;
+  return { cut, text: text.replace(ESCAPES, "") };
+}
+
+/** The output of the last command that Coppice ran for the task. It follows one that is running. */
+export function CheckLog({ task }: { task: Task }) {
+  const repo = useRemembered((now) => now.repo);
+  const running = task.state === "checking" || task.state === "landing";
+  const log = useQuery({
+    queryKey: ["check log", repo, task.id, task.state, task.submission?.number],
+    queryFn: () => readTail(repo, task.id),
+    refetchInterval: running && 1000,
+  });
+  const box = useRef<HTMLPreElement>(null);
+  const atEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (log.data && atEnd.current && box.current) box.current.scrollTop = box.current.scrollHeight;
+  }, [log.data]);
+  if (!log.data) return <Refusal error={log.error} />;
   return (
-    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="row small" title="Show its output">
-        {check.passed ? <CircleCheck data-tone="green" /> : <CircleX data-tone="red" />}
-        <span className="figure">
-          Check {check.passed ? "passed" : "failed"} in {duration(check.duration_ms)}
-        </span>
-        <code className="muted clip">{check.command}</code>
-      </summary>
-      <Refusal error={output.error} />
-      {output.data && <pre>{output.data.text || "It printed nothing."}</pre>}
-    </details>
+    <pre
+      ref={box}
+      className="check-log"
+      role="log"
+      aria-label="Check output"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        atEnd.current = scrollHeight - scrollTop - clientHeight < 8;
+      }}
+    >
+      {log.data.cut && (
+        <span className="muted">{`The last 64 KiB. For all of it: coppice read ${task.name} --check\n…`}</span>
+      )}
+      {log.data.text || <span className="muted">{running ? "No output yet." : "It printed nothing."}</span>}
+    </pre>
   );
 }

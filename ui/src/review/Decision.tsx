@@ -1,18 +1,20 @@
-import { GitMerge } from "lucide-react";
+import { GitMerge, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Submission, Task } from "../api/generated";
+import type { Comment, Submission, Task } from "../api/generated";
 import { BINDINGS, SEND_KEYS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
-import { Button } from "../design/Button";
+import { Button, IconButton } from "../design/Button";
 import { Form, TextArea } from "../design/fields";
+import { plural } from "../design/figures";
 import { Refusal } from "../design/states";
+import { removeComment } from "../diff/Comments";
 import { useSettled } from "../state/cursor";
 import { useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 
-type Props = { task: Task; submission: Submission; approvable: boolean };
+type Props = { task: Task; submission: Submission; comments: Comment[]; approvable: boolean };
 
-export function Decision({ task, submission, approvable }: Props) {
+export function Decision({ task, submission, comments, approvable }: Props) {
   const [text, setText] = useDraft(`changes:${task.id}`);
   const [writing, setWriting] = useState(false);
   const approval = useRequest("approve");
@@ -25,15 +27,32 @@ export function Decision({ task, submission, approvable }: Props) {
   ]);
 
   if (writing) {
-    const ready = text.trim() !== "" && !request.isPending;
+    const ready = (text.trim() !== "" || comments.length > 0) && !request.isPending;
     return (
       <Form className="footer stack" ready={ready} onSend={() => request.mutate({ task: task.id, text })}>
         <Refusal error={request.error} />
+        {comments.length > 0 && (
+          <ul className="unsent" aria-label="Line comments">
+            {comments.map((comment) => (
+              <li key={comment.id} className="row">
+                <code className="muted clip">
+                  {comment.path}:{comment.line}
+                </code>
+                <span className="grow clip">{comment.text}</span>
+                <IconButton icon={Trash2} label="Remove the comment" onClick={() => removeComment(task.id, comment)} />
+              </li>
+            ))}
+          </ul>
+        )}
         <TextArea
           autoFocus
           rows={3}
           aria-label="What should change"
-          placeholder="What should change? The task goes back to its agent with this."
+          placeholder={
+            comments.length > 0
+              ? "Anything to add? It goes to the agent with the line comments, as one message."
+              : "What should change? The task goes back to its agent with this."
+          }
           value={text}
           onText={setText}
           onKeyDown={({ key }) => key === "Escape" && setWriting(false)}
@@ -51,11 +70,12 @@ export function Decision({ task, submission, approvable }: Props) {
     );
   }
   return (
-    <div className="footer stack">
+    <div className="footer decision stack">
       <Refusal error={approval.error} />
       <div className="row">
         <span className="grow clip muted small">
           Submission {submission.number} lands on <code>{task.target}</code>
+          {comments.length > 0 && <span data-tone="violet"> · {plural(comments.length, "comment")} not sent</span>}
         </span>
         <Button keys={spell(BINDINGS.requestChanges)} onClick={() => setWriting(true)}>
           Request changes{text && " (draft)"}

@@ -1,56 +1,73 @@
-import { CheckCheck, SquareTerminal } from "lucide-react";
+import { CheckCheck, CircleX, GitCompareArrows, SquareTerminal } from "lucide-react";
+import type { Radar, Task } from "../api/generated";
 import { Queue } from "../app/Queue";
 import { Button } from "../design/Button";
 import { LineCounts, plural } from "../design/figures";
 import { Empty, Notice } from "../design/states";
-import { useCursor } from "../state/cursor";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
 import { StatusIcon, sentence } from "../task/status";
 import { Facts } from "../task/TaskHeader";
+import { Landings } from "./Landings";
 import { SubmissionReview } from "./SubmissionReview";
+import { useRadar } from "./useRadar";
+import { useReviewQueue } from "./useReviewQueue";
+import { Flag } from "./Warnings";
 
 export function ReviewView() {
-  const waiting = useOverview().tasks.filter(({ state }) => state === "review");
-  const cursor = useCursor(waiting);
+  const radar = useRadar().data;
+  const { waiting, cursor } = useReviewQueue(useOverview().tasks, radar?.order);
   const task = cursor.current;
-  if (!task?.submission) {
-    return (
-      <Empty
-        icon={CheckCheck}
-        title="Nothing to review"
-        text="Finished work waits here. Nothing lands until you approve it."
-      />
-    );
-  }
   return (
-    <Queue
-      label="To review"
-      items={waiting}
-      cursor={cursor}
-      row={({ title, submission }) => (
-        <div className="grow">
-          <p className="clip">{title}</p>
-          {submission && (
-            <p className="muted small">
-              {plural(submission.stat.files, "file")} <LineCounts {...submission.stat} />
-            </p>
-          )}
-        </div>
+    <div className="pane review-view">
+      {task?.submission ? (
+        <Queue label="To review" items={waiting} cursor={cursor} row={(task) => <Waiting task={task} radar={radar} />}>
+          <header className="task-header">
+            <div className="row">
+              <StatusIcon task={task} />
+              <h1 className="grow clip">{task.title}</h1>
+              <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
+                Open task
+              </Button>
+            </div>
+            <Facts task={task} />
+          </header>
+          <Flag task={task} />
+          {task.reason && <Notice title={sentence(task.reason) ?? ""} />}
+          <SubmissionReview key={task.id} task={task} latest={task.submission} />
+        </Queue>
+      ) : (
+        <Empty
+          icon={CheckCheck}
+          title="Nothing to review"
+          text="Finished work waits here. Nothing lands until you approve it."
+        />
       )}
-    >
-      <header className="task-header">
-        <div className="row">
-          <StatusIcon task={task} />
-          <h1 className="grow clip">{task.title}</h1>
-          <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
-            Open task
-          </Button>
-        </div>
-        <Facts task={task} />
-      </header>
-      {task.reason && <Notice title={sentence(task.reason) ?? ""} />}
-      <SubmissionReview key={task.id} task={task} latest={task.submission} />
-    </Queue>
+      <Landings roomy={!task} />
+    </div>
+  );
+}
+
+function Waiting({ task: { id, title, submission }, radar }: { task: Task; radar?: Radar }) {
+  const conflicts = radar?.conflicts.find(({ task }) => task === id);
+  return (
+    <>
+      <div className="grow">
+        <p className="clip">{title}</p>
+        {submission && (
+          <p className="muted small">
+            {plural(submission.stat.files, "file")} <LineCounts {...submission.stat} />
+          </p>
+        )}
+      </div>
+      {submission?.check?.passed === false && <CircleX data-tone="red" role="img" aria-label="Check failed" />}
+      {conflicts && (
+        <GitCompareArrows
+          data-tone={conflicts.with_target.length > 0 ? "red" : "amber"}
+          role="img"
+          aria-label="Conflicts"
+        />
+      )}
+    </>
   );
 }

@@ -2,25 +2,28 @@
 // and a newer one never takes its place unasked.
 
 import "./review.css";
+import { PanelRight } from "lucide-react";
 import { useState } from "react";
 import type { Submission, Task } from "../api/generated";
-import { Button } from "../design/Button";
+import { BINDINGS, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
+import { Button, IconButton } from "../design/Button";
 import { Notice, Pending, Prose } from "../design/states";
 import { Diff } from "../diff/Diff";
-import { useRead } from "../state/queries";
-import { Check } from "./Check";
+import { usePreference } from "../diff/preferences";
+import { CheckVerdict } from "./Check";
 import { Decision } from "./Decision";
+import { Details } from "./Details";
+import { useLook } from "./useLook";
+import { Conflicts, TestsRemoved } from "./Warnings";
+
+/** From this width there is room for the plan beside the diff. */
+const WIDE = 1500;
 
 export function SubmissionReview({ task, latest }: { task: Task; latest: Submission }) {
   const [first, setFirst] = useState(latest);
   const replaced = first.number !== latest.number;
   const shown = replaced ? first : latest;
-  const read = useRead(
-    "changes",
-    { task: task.id },
-    { version: shown.number, enabled: !replaced, staleTime: Infinity },
-  );
-  const changes = read.data?.submission === shown.number ? read.data : undefined;
   return (
     <div className="pane">
       {replaced && (
@@ -28,14 +31,75 @@ export function SubmissionReview({ task, latest }: { task: Task; latest: Submiss
           <Button onClick={() => setFirst(latest)}>Show submission {latest.number}</Button>
         </Notice>
       )}
-      <div className="summary">
-        <p className={shown.summary ? "verbatim" : "muted"}>
-          <Prose text={shown.summary || "The agent gave no summary."} />
-        </p>
-        {shown.check && <Check task={task.id} submission={shown.number} check={shown.check} />}
-      </div>
-      {changes ? <Diff task={task.id} changes={changes} /> : <Pending read={read} what="the diff" />}
-      <Decision key={shown.number} task={task} submission={shown} approvable={changes !== undefined && !replaced} />
+      <Look key={shown.number} task={task} submission={shown} replaced={replaced} />
     </div>
+  );
+}
+
+function Look({ task, submission, replaced }: { task: Task; submission: Submission; replaced: boolean }) {
+  const { read, changes, all, previous, onlyNew, setOnlyNew } = useLook(task.id, submission.number, replaced);
+  const [details, setDetails] = usePreference("details", window.innerWidth >= WIDE);
+  useCommands([
+    { ...BINDINGS.details, run: () => setDetails(!details) },
+    { ...BINDINGS.since, when: previous !== null, run: () => setOnlyNew(!onlyNew) },
+  ]);
+  // A test removed in an earlier submission is still removed by what lands.
+  const files = new Map(
+    [...(changes?.files ?? []), ...(all?.files ?? [])]
+      .filter((file) => file.tests_removed > 0)
+      .map((file) => [file.path, file]),
+  );
+
+  const scope = previous !== null && (
+    <fieldset className="look-scope" aria-label="Which changes" title={`Switch (${spell(BINDINGS.since)})`}>
+      <button type="button" aria-pressed={onlyNew} onClick={() => setOnlyNew(true)}>
+        Since my last look
+      </button>
+      <button type="button" aria-pressed={!onlyNew} onClick={() => setOnlyNew(false)}>
+        All changes
+      </button>
+    </fieldset>
+  );
+  const tools = (
+    <IconButton
+      icon={PanelRight}
+      label={`Plan and messages (${spell(BINDINGS.details)})`}
+      aria-pressed={details}
+      onClick={() => setDetails(!details)}
+    />
+  );
+  return (
+    <>
+      <div className="summary">
+        <p className={submission.summary ? "verbatim" : "muted"}>
+          <Prose text={submission.summary || "The agent gave no summary."} />
+        </p>
+        {submission.check && (
+          <button type="button" title="Show its output" onClick={() => setDetails(true)}>
+            <CheckVerdict check={submission.check} />
+          </button>
+        )}
+      </div>
+      <TestsRemoved files={[...files.values()]} />
+      <Conflicts task={task} />
+      {changes ? (
+        <Diff
+          reviewing
+          task={task.id}
+          changes={changes}
+          scope={scope}
+          tools={tools}
+          aside={details && <Details task={task} submission={submission} />}
+        />
+      ) : (
+        <Pending read={read} what="the diff" />
+      )}
+      <Decision
+        task={task}
+        submission={submission}
+        comments={all?.comments ?? []}
+        approvable={changes !== undefined && !replaced}
+      />
+    </>
   );
 }

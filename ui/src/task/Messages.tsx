@@ -10,7 +10,7 @@ import { act, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 import { sentence, type Tone } from "./status";
 
-const SENDERS: Record<Sender, string> = { human: "You", coordinator: "Coordinator", coppice: "Coppice" };
+export const SENDERS: Record<Sender, string> = { human: "You", coordinator: "Coordinator", coppice: "Coppice" };
 const TONES: Record<Receipt, Tone> = { queued: "amber", delivered: "green", unconfirmed: "red", withdrawn: "grey" };
 
 export function Messages({ task }: { task: Task }) {

@@ -1,10 +1,12 @@
 import { Ellipsis, GitBranch } from "lucide-react";
 import type { Task } from "../api/generated";
+import { openLink } from "../api/tauri";
 import { spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
 import { dollars, Elapsed } from "../design/figures";
 import { Menu, MenuItem } from "../design/overlays";
+import { complain } from "../state/queries";
 import { actionsFor } from "./actions";
 import { StatusIcon, statusOf } from "./status";
 
@@ -67,11 +69,36 @@ export function Facts({ task }: { task: Task }) {
         </span>
       )}
       {task.usage.cost_usd !== null && <span>{dollars(task.usage.cost_usd)}</span>}
-      {task.landed && (
-        <span>
-          landed as <code>{task.landed.slice(0, 7)}</code>
-        </span>
-      )}
+      <Outcome task={task} />
     </p>
+  );
+}
+
+/** Where the task's work went. */
+export function Outcome({ task: { landed, reverted, pull_request } }: { task: Task }) {
+  if (!landed && !pull_request) return null;
+  return (
+    <span>
+      {pull_request && (
+        <button
+          type="button"
+          className="task-link"
+          title={pull_request}
+          onClick={() => openLink(pull_request).catch(complain)}
+        >
+          pull request
+        </button>
+      )}{" "}
+      {landed && (
+        <>
+          landed as <code title={landed}>{landed.slice(0, 7)}</code>
+        </>
+      )}
+      {reverted && (
+        <>
+          , reverted by <code title={reverted}>{reverted.slice(0, 7)}</code>
+        </>
+      )}
+    </span>
   );
 }

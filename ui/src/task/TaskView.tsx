@@ -8,10 +8,12 @@ import { Boundary, Notice, Pending } from "../design/states";
 import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
 import { SubmissionReview } from "../review/SubmissionReview";
+import { Flag } from "../review/Warnings";
 import { useOverview, useRead } from "../state/queries";
 import { showTab, type Tab, useRemembered } from "../state/remembered";
 import { TaskTerminal } from "../terminal/TaskTerminal";
 import { Workers } from "../tree/Workers";
+import { Checks } from "./Checks";
 import { Messages } from "./Messages";
 import { sentence } from "./status";
 import { TaskHeader } from "./TaskHeader";
@@ -25,6 +27,7 @@ export function TaskView({ task }: { task: Task }) {
     ["changes", "Changes"],
     ["plan", task.plan ? "Plan" : "Prompt"],
     ["messages", "Messages"],
+    ["checks", "Checks"],
   ];
   if (task.role === "coordinator") tabs.push(["workers", "Workers"]);
   const tab = useRemembered((now) => (tabs.some(([name]) => name === now.tab) ? now.tab : "terminal"));
@@ -53,6 +56,7 @@ export function TaskView({ task }: { task: Task }) {
         ))}
       </Tabs.List>
       <Tabs.Content className="pane" value={tab} tabIndex={-1}>
+        <Flag task={task} />
         {task.reason && !saidBelow && <Notice title={sentence(task.reason) ?? ""} error={task.state === "failed"} />}
         {tab === "terminal" && <TaskTerminal task={task} />}
         {tab === "changes" &&
@@ -63,6 +67,7 @@ export function TaskView({ task }: { task: Task }) {
           ))}
         {tab === "plan" && <Prompt task={task} />}
         {tab === "messages" && <Messages task={task} />}
+        {tab === "checks" && <Checks task={task} />}
         {tab === "workers" && (
           <Workers of={task.id} slots={task.slots} tasks={tasks.filter(({ parent }) => parent === task.id)} />
         )}

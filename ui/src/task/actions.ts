@@ -1,6 +1,6 @@
 // What the human can do to a task. This only decides what is offered; the engine decides what is allowed.
 
-import { Archive, ArchiveRestore, ArrowUpToLine, Check, Eye, type LucideIcon, Play, Square } from "lucide-react";
+import { Archive, ArchiveRestore, ArrowUpToLine, Check, Eye, type LucideIcon, Play, Square, Undo2 } from "lucide-react";
 import { toast } from "sonner";
 import type { State, Task } from "../api/generated";
 import { call } from "../api/tauri";
@@ -19,6 +19,18 @@ async function stop(task: Task) {
   }
 }
 
+/** It moves the target, and nothing undoes that, so it takes a second step. */
+function revert(task: Task) {
+  const { repo } = useRemembered.getState();
+  const onClick = () => call("revert", { task: task.id }, repo).catch(complain);
+  toast(`Revert “${task.title}”?`, {
+    id: `revert:${task.id}`,
+    description: `A commit that undoes it is checked, then lands on ${task.target}.`,
+    action: { label: "Yes, revert", onClick },
+    duration: 15_000,
+  });
+}
+
 async function close(task: Task) {
   // Undo must work after the human has moved to another project.
   const { repo } = useRemembered.getState();
@@ -26,6 +38,30 @@ async function close(task: Task) {
   const onClick = () => call("restore", { task: task.id }, repo).catch(complain);
   toast(`Closed “${task.title}”`, { action: { label: "Undo", onClick }, duration: 10_000 });
 }
+
+/** What can be taken back after an approval. */
+export function landingActions(task: Task): Action[] {
+  const actions: Omit<Action, "group">[] = [
+    {
+      label: "Withdraw from the landing queue",
+      short: "Withdraw",
+      icon: Undo2,
+      when: task.state === "landing",
+      run: () => stop(task),
+    },
+    {
+      label: `Revert the task on ${task.target}`,
+      short: "Revert",
+      icon: Undo2,
+      when: task.state === "landed" && task.landed !== null && task.reverted === null,
+      run: () => revert(task),
+    },
+  ];
+  return offered(actions);
+}
+
+const offered = (actions: Omit<Action, "group">[]) =>
+  actions.filter(({ when }) => when).map((action) => ({ ...action, group: "Task" }));
 
 export function actionsFor(task: Task): Action[] {
   const is = (...states: State[]) => states.includes(task.state);
@@ -70,5 +106,5 @@ export function actionsFor(task: Task): Action[] {
     },
     { label: "Close the task", short: "Close", icon: Archive, when: !is("closed", "landing"), run: () => close(task) },
   ];
-  return actions.filter(({ when }) => when).map((action) => ({ ...action, group: "Task" }));
+  return [...offered(actions), ...landingActions(task)];
 }

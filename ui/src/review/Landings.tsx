@@ -1,0 +1,64 @@
+// What was approved: the landing queue, and what has landed.
+
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { useState } from "react";
+import type { Task } from "../api/generated";
+import { useCommands } from "../commands/registry";
+import { Button } from "../design/Button";
+import { byId, VirtualList } from "../design/VirtualList";
+import { useOverview } from "../state/queries";
+import { select } from "../state/remembered";
+import { landingActions } from "../task/actions";
+import { StatusIcon, sentence } from "../task/status";
+import { Outcome } from "../task/TaskHeader";
+
+export function Landings({ roomy }: { roomy: boolean }) {
+  const { tasks } = useOverview();
+  const landing = tasks.filter(({ state }) => state === "landing");
+  const landed = tasks
+    .filter(({ state }) => state === "landed")
+    .sort((left, right) => (right.finished_at ?? 0) - (left.finished_at ?? 0));
+  const all = [...landing, ...landed];
+  const [chosen, setOpen] = useState<boolean>();
+  const open = chosen ?? roomy;
+  useCommands([
+    { label: "Show or hide the landing queue", group: "Review", when: all.length > 0, run: () => setOpen(!open) },
+  ]);
+  if (all.length === 0) return null;
+  const Chevron = open ? ChevronDown : ChevronUp;
+  return (
+    <section className="landings" aria-label="Landing queue">
+      <button type="button" className="row small" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span className="label figure">
+          {landing.length} landing · {landed.length} landed
+        </span>
+        <span className="grow clip muted">{!open && landing.map(({ title }) => title).join(", ")}</span>
+        <Chevron data-tone="grey" />
+      </button>
+      {open && (
+        <VirtualList items={all} keyOf={byId} rowHeight={32}>
+          {(task) => <Landing task={task} />}
+        </VirtualList>
+      )}
+    </section>
+  );
+}
+
+function Landing({ task }: { task: Task }) {
+  return (
+    <div className="landing row">
+      <StatusIcon task={task} />
+      <button type="button" className="clip" onClick={() => select(task.id, "changes")}>
+        {task.title}
+      </button>
+      <span className="grow clip muted small" title={task.reason ?? undefined}>
+        {task.state === "landed" && <Outcome task={task} />} {sentence(task.reason)}
+      </span>
+      {landingActions(task).map(({ short, icon, run }) => (
+        <Button key={short} kind="quiet" icon={icon} aria-label={`${short} ${task.title}`} onClick={run}>
+          {short}
+        </Button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { ListChecks } from "lucide-react";
+import type { Task } from "../api/generated";
+import { Elapsed } from "../design/figures";
+import { Empty, Pending } from "../design/states";
+import { CheckLog, CheckVerdict } from "../review/Check";
+import { useRead } from "../state/queries";
+
+/** Every submission's check, and the output of the latest. */
+export function Checks({ task }: { task: Task }) {
+  const detail = useRead("task", { task: task.id });
+  if (!detail.data) return <Pending read={detail} what="checks" />;
+  const { submissions } = detail.data;
+  const checking = task.state === "checking";
+  if (!checking && !submissions.some(({ check }) => check)) {
+    return (
+      <Empty
+        icon={ListChecks}
+        title="No check has run"
+        text="If the project or the task has a check command, Coppice runs it on each submission and again before landing."
+      />
+    );
+  }
+  return (
+    <div className="pane checks">
+      <ol>
+        {submissions.toReversed().map(({ number, check, created_at }, index) => (
+          <li key={number} className="row small">
+            <span className="label figure">Submission {number}</span>
+            <span className="grow">
+              {check ? <CheckVerdict check={check} /> : checking && index === 0 ? "Checking…" : "Not checked"}
+            </span>
+            <span className="muted figure">
+              <Elapsed since={created_at} /> ago
+            </span>
+          </li>
+        ))}
+      </ol>
+      <h2 className="label">Output of the latest run</h2>
+      <CheckLog task={task} />
+    </div>
+  );
+}
