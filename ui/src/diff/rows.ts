@@ -99,7 +99,7 @@ export function fileRows(file: FileChange, body: Body | undefined, { split, fold
   const { path } = file;
   const header: Row = { kind: "file", key: `file:${path}`, path };
   if (folded) return file.viewed ? [header] : [header, { kind: "folded", key: `folded:${path}`, path }];
-  const rows = [header].concat(bodyRows(file, body, split));
+  const rows = [header, ...bodyRows(file, body, split)];
   const places: (Comment | Writing)[] = comments.filter((comment) => comment.path === path);
   if (writing?.path === path && writing.id === undefined) places.push(writing);
   for (const place of places.toReversed()) {

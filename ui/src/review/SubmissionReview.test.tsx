@@ -1,14 +1,23 @@
 import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
+import type { Changes } from "../api/generated";
 import { call } from "../api/tauri";
-import { changes } from "../diff/fixtures";
-import { show, submission, task } from "../testing/fixtures";
+import { changes, file } from "../diff/fixtures";
+import { OverviewContext } from "../state/queries";
+import { overview, show, submission, task } from "../testing/fixtures";
 import { SubmissionReview } from "./SubmissionReview";
 
-const engineHas = (submission: number) => vi.mocked(call).mockResolvedValue(changes({ submission }));
+const engineHas = (submission: number, fields: Partial<Changes> = {}) =>
+  vi.mocked(call).mockImplementation(async (method, params) => {
+    if (method === "radar") return { conflicts: [], order: [] };
+    if (method !== "changes") return null;
+    return changes({ submission, ...fields, ...("since" in params && { since: fields.previous, files: [] }) });
+  });
 const review = (number: number) => (
-  <SubmissionReview task={task("a", { state: "review" })} latest={submission(number)} />
+  <OverviewContext value={overview([])}>
+    <SubmissionReview task={task("a", { state: "review" })} latest={submission(number)} />
+  </OverviewContext>
 );
 const approvals = () =>
   vi
@@ -40,6 +49,13 @@ test("typing a request for changes approves nothing", async () => {
   show(review(1));
   await approvable();
   await userEvent.keyboard("cadd a test{Control>}{Enter}{/Control}");
-  expect(call).toHaveBeenLastCalledWith("request_changes", { task: "a", text: "add a test" }, null);
+  expect(call).toHaveBeenCalledWith("request_changes", { task: "a", text: "add a test" }, null);
   expect(approvals()).toEqual([]);
+});
+
+test("a second look that hides an earlier removal of tests still points it out", async () => {
+  engineHas(2, { previous: 1, files: [file("cart.test.ts", { tests_removed: 3 })] });
+  show(review(2));
+  await screen.findByText("No file differs from submission 1.");
+  expect(screen.getByRole("region", { name: "Tests removed" }).textContent).toBe("3 tests removed from cart.test.ts");
 });

@@ -5,7 +5,7 @@ import { remember } from "../api/tauri";
 import type { Theme } from "../design/theme";
 
 export type View = "tasks" | "inbox" | "review" | "grid" | "timeline" | "settings";
-export type Tab = "terminal" | "changes" | "plan" | "messages" | "workers";
+export type Tab = "terminal" | "changes" | "plan" | "messages" | "checks" | "shell" | "workers";
 
 type Remembered = {
   repo: string | null;

@@ -28,6 +28,7 @@ export function TaskView({ task }: { task: Task }) {
     ["plan", task.plan ? "Plan" : "Prompt"],
     ["messages", "Messages"],
     ["checks", "Checks"],
+    ["shell", "Shell"],
   ];
   if (task.role === "coordinator") tabs.push(["workers", "Workers"]);
   const tab = useRemembered((now) => (tabs.some(([name]) => name === now.tab) ? now.tab : "terminal"));
@@ -68,6 +69,7 @@ export function TaskView({ task }: { task: Task }) {
         {tab === "plan" && <Prompt task={task} />}
         {tab === "messages" && <Messages task={task} />}
         {tab === "checks" && <Checks task={task} />}
+        {tab === "shell" && <TaskTerminal task={task} shell />}
         {tab === "workers" && (
           <Workers of={task.id} slots={task.slots} tasks={tasks.filter(({ parent }) => parent === task.id)} />
         )}
