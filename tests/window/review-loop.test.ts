@@ -19,7 +19,7 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   await world.task("Add tax", "writer", "--follow", "--check", "echo all $((6 * 7)) pass");
   const window = await openWindow(world);
 
-  await window.press("r");
+  await window.click("Review");
   await window.sees("const", ".diff-line.added .syntax-keyword");
   await window.press("e");
   await window.sees("all 42 pass", ".review-details");
@@ -83,7 +83,7 @@ test("a lock file starts folded, a deleted test is pointed out, and images and r
   await world.task("Tidy", "writer", "--follow");
   const window = await openWindow(world, { size: [1280, 1400] });
 
-  await window.press("r");
+  await window.click("Review");
   await window.sees("2 tests removed from cart.test.js", ".warning");
   await window.sees("40 × 40", ".diff-images");
   await window.until("every image", async () => !(await window.texts("figcaption")).some((text) => !/×/.test(text)));
@@ -107,7 +107,7 @@ test("conflicts show before review, and an approval can be withdrawn from the la
   await world.task("Blue", "writer", "--follow");
   const window = await openWindow(world);
 
-  await window.press("r");
+  await window.click("Review");
   await window.sees("Will conflict with Blue in README.md", ".warning");
   world.write(`${world.root}/slow`, "");
   await window.click("Approve");
@@ -156,7 +156,7 @@ test("a 20,000-line diff keeps only the lines in view in the page, and colours t
   await world.task("Big", "writer", "--follow");
   const window = await openWindow(world);
 
-  await window.press("r");
+  await window.click("Review");
   await window.sees("value1 ", ".diff-line");
   await window.run(() => document.querySelector(".diff-lines").scrollTo(0, 1e7));
   await window.sees("value20000", ".diff-line:has(.syntax-string)");
