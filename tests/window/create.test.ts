@@ -37,6 +37,17 @@ test("a repository's commands run only once they are trusted, and a change asks 
   await window.click("Trust and start");
   expect(world.exists(`${(await titled(world, "With", "review")).worktree}/second.txt`)).toBe(true);
 
+  world.git("switch", "-qc", "next");
+  world.commit({ ".coppice/project.toml": 'setup = "touch third.txt"\n' });
+  world.git("switch", "-q", "main");
+  await window.seesNo("[role=dialog]");
+  await window.click("New");
+  await window.choose("Base branch", "next");
+  await window.fill("Prompt", "Elsewhere");
+  await window.click("Start task");
+  await window.sees("touch third.txt", ".trust");
+  await window.press("Escape");
+
   await window.seesNo("[role=dialog]");
   await window.click("Settings");
   await window.sees("Trusted.");

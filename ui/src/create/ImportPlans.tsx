@@ -125,7 +125,7 @@ export function ImportPlans() {
               </pre>
             </div>
             <LaunchFields launch={launch} />
-            <CheckField value={check} onText={setCheck} />
+            <CheckField target={launch.target} value={check} onText={setCheck} />
             <div className="row choices">
               <Switch
                 label="Coordinator"
@@ -138,7 +138,7 @@ export function ImportPlans() {
           </div>
         </div>
         <div className="footer stack">
-          <StartRefusal error={spawning.error} retry={start} />
+          <StartRefusal target={launch.target} error={spawning.error} retry={start} />
           <div className="row">
             <span className="grow muted small">
               Each plan gets its own worktree. Nothing lands until you approve it.

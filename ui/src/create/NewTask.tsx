@@ -70,7 +70,7 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
             <Field label="Title">
               <Input placeholder="Taken from the prompt" value={title} onText={setTitle} />
             </Field>
-            <CheckField value={check} onText={setCheck} />
+            <CheckField target={launch.target} value={check} onText={setCheck} />
           </div>
           <LaunchFields launch={launch} />
           <div className="row">
@@ -98,7 +98,7 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
           </div>
         </div>
         <div className="footer stack">
-          <StartRefusal error={creation.error} retry={create} />
+          <StartRefusal target={launch.target} error={creation.error} retry={create} />
           <div className="row">
             <span className="grow muted small">It gets its own worktree. Nothing lands until you approve it.</span>
             <Button kind="primary" type="submit" keys={SEND_KEYS} disabled={!ready}>

@@ -8,14 +8,17 @@ import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useRead, useRequest } from "../state/queries";
 
+type Props = { error: unknown; target: string | undefined; retry(): void };
+
 /** Why starting work was refused. If it was for want of trust, asks for that and starts again. */
-export function StartRefusal({ error, retry }: { error: unknown; retry(): void }) {
-  return error && explain(error).code === "untrusted" ? <Ask error={error} retry={retry} /> : <Refusal error={error} />;
+export function StartRefusal(props: Props) {
+  const { error } = props;
+  return error && explain(error).code === "untrusted" ? <Ask {...props} /> : <Refusal error={error} />;
 }
 
-function Ask({ error, retry }: { error: unknown; retry(): void }) {
+function Ask({ error, target, retry }: Props) {
   // Read afresh, and then held still: the decision must cover the commands that were on screen.
-  const read = useRead("settings", {}, { version: "trust", gcTime: 0, meta: { still: true } });
+  const read = useRead("settings", { target }, { version: "trust", gcTime: 0, meta: { still: true } });
   const deciding = useRequest("trust", retry);
   if (read.isPending) return null;
   if (read.data?.trust?.trusted !== null) return <Refusal error={read.error ?? error} />;

@@ -6,8 +6,10 @@ import { Field, Input, Select } from "../design/fields";
 import { useOverview, useRead } from "../state/queries";
 import { isComplete, StatusIcon } from "../task/status";
 
-export function CheckField({ value, onText }: { value: string; onText(text: string): void }) {
-  const settings = useRead("settings", {}).data;
+type CheckProps = { target: string | undefined; value: string; onText(text: string): void };
+
+export function CheckField({ target, value, onText }: CheckProps) {
+  const settings = useRead("settings", { target }).data;
   const offered = settings?.trust?.trusted === false ? null : settings?.repository.check;
   const standing = settings?.project.check ?? offered;
   return (

@@ -53,7 +53,7 @@ export function followEngine() {
     switch (news.kind) {
       case "connected":
         useSession.setState((now) => ({ connection: now.connection + 1, away: null }));
-        return void queries.invalidateQueries();
+        return void queries.invalidateQueries({ predicate: ({ meta }) => meta?.still !== true });
       case "away":
         return useSession.setState({ away: news.error });
       case "quit_requested":

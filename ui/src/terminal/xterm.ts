@@ -1,5 +1,6 @@
 // Sets up xterm.js: colours, widths, links, and the few keys that are not sent as they are.
 
+import "./terminal.css";
 import "@xterm/xterm/css/xterm.css";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
@@ -11,10 +12,10 @@ import { complain } from "../state/queries";
 export const FONT_SIZE = 13;
 export const SMALLEST_FONT = 10;
 const SCROLLBACK = 10_000;
-const FONT = '"JetBrains Mono Variable", monospace';
+const FONT = '"JetBrains Mono Variable", monospace, "Terminal Symbols"';
 
-/** xterm measures its cells once, so the font must be there first. */
-export const fontLoaded = document.fonts.load(`${FONT_SIZE}px ${FONT}`).catch(console.warn);
+/** xterm measures its cells once, so the fonts must be there first. */
+export const fontLoaded = document.fonts.load(`${FONT_SIZE}px ${FONT}`, "M⏵").catch(console.warn);
 
 const THEME: ITheme = {
   foreground: "#d7dae0",
