@@ -95,8 +95,9 @@ impl Cli for Claude {
                 heard.shown = Some(shown.collect::<Vec<_>>().join("\n"));
             }
             Some("result") => {
-                heard.note.usage =
-                    Some(Usage { cost_usd: event["total_cost_usd"].as_f64(), ..tokens(&event["usage"]) });
+                // The tokens are this run's, but the cost counts the runs that it resumes.
+                heard.note.usage = Some(tokens(&event["usage"]));
+                heard.note.total_cost_usd = event["total_cost_usd"].as_f64();
                 let denied = event["permission_denials"].as_array().into_iter().flatten();
                 let denied: Vec<_> = denied.filter_map(|denial| denial["tool_name"].as_str()).collect();
                 let mut result = string(&event["result"]);

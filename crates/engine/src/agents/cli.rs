@@ -58,7 +58,7 @@ pub struct About {
     /// Why it cannot fork a conversation into another worktree, if it cannot.
     pub cannot_fork: Option<&'static str>,
     /// In interactive mode it may send a prompt from its arguments before it has loaded the
-    /// conversation, so that prompt has to be typed once the conversation is on screen.
+    /// conversation, so that prompt has to be typed once it has finished starting.
     pub loads_late: bool,
 }
 
@@ -115,8 +115,12 @@ pub struct Note {
     pub reply: Option<String>,
     /// Of one turn or step.
     pub usage: Option<Usage>,
+    /// Of the whole conversation so far.
+    pub total_cost_usd: Option<f64>,
     pub error: Option<String>,
     pub background: Option<bool>,
+    /// The CLI has finished starting.
+    pub started: bool,
 }
 
 #[derive(Default)]

@@ -65,6 +65,7 @@ impl Cli for Gemini {
                     (string(&payload["session_id"]), string(&payload["transcript_path"]));
                 heard.phase = Some((Phase::Working, None));
             }
+            "SessionStart" => heard.note.started = true,
             "AfterAgent" => heard.note.reply = string(&payload["prompt_response"]),
             "Notification" if payload["notification_type"] == "ToolPermission" => {
                 let details = &payload["details"];
@@ -122,7 +123,7 @@ impl Cli for Gemini {
         let manifest = json!({ "name": "coppice", "version": "1.0.0", "settings": settings, "mcpServers": { "coppice": server } });
         let command = r#"[ -z "$COPPICE_HOLDER" ] || "$COPPICE_HOME/bin/coppice" hook gemini"#;
         let hook = json!([{ "hooks": [{ "name": "coppice", "type": "command", "command": command }] }]);
-        let hooks = json!({ "hooks": BTreeMap::from(["BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
+        let hooks = json!({ "hooks": BTreeMap::from(["SessionStart", "BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
         Some(OneTimeStep {
             explanation: format!(
                 "Coppice adds an extension at {}, which acts only inside Coppice tasks, and has Gemini trust their worktrees without asking",

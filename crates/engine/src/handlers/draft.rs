@@ -1,15 +1,16 @@
 //! Turns requested tasks into rows. Everything that can be refused is refused here, before
 //! anything is stored.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
-use coppice_api::ProjectSettings;
 use coppice_api::calls::TaskSpec;
-use coppice_core::{Error, ErrorCode, Result, Role, TaskId, limits, names, order, text};
+use coppice_api::{ProjectSettings, Usage};
+use coppice_core::{Error, ErrorCode, Result, Role, TaskId, limits, text};
 use sqlx::types::Json;
 
 use super::plans::Found;
+use super::start::Start;
 use crate::agents::Agent;
 use crate::config::Config;
 use crate::context::{Context, forbidden, wrong_state};
@@ -18,58 +19,18 @@ use crate::project::Layers;
 use crate::run::transcript;
 use crate::store::*;
 
-/// The branch that new tasks start from and land on.
-pub struct Start {
-    pub target: String,
-    pub tip: String,
-    pub branches: Vec<String>,
-}
-
-impl Start {
-    pub async fn find(cx: &Context, project: &ProjectRow, wanted: Option<String>) -> Result<Self> {
-        let wanted = cx.caller.as_ref().map(|task| task.target.clone()).or(wanted);
-        let (repo, folder, asked) =
-            (project.repo(), cx.folder().unwrap_or(project.repo().root), wanted.clone());
-        let data = cx.home.data().canonicalize().unwrap_or_default();
-        let look = move || {
-            // Inside a task's worktree, the branch that is checked out is not one to land on.
-            let in_task =
-                folder.canonicalize().is_ok_and(|folder| folder.starts_with(data.join("worktrees")));
-            let target = asked.map_or_else(
-                || repo.natural_target(if in_task { &repo.root } else { &folder }),
-                |name| Ok(Some(name)),
-            )?;
-            let tip = target.as_ref().map(|target| repo.tip(target)).transpose()?.flatten();
-            Ok((target.zip(tip), repo.branches()?))
-        };
-        match (cx.git(look).await?, wanted) {
-            ((Some((target, tip)), branches), _) => Ok(Self { target, tip, branches }),
-            ((_, branches), Some(wanted)) if !branches.is_empty() => Err(Error::new(
-                ErrorCode::NotFound,
-                format!("There is no branch `{wanted}`"),
-                "Name a local branch to start from and land on.",
-            )),
-            _ => Err(Error::new(
-                ErrorCode::NoCommits,
-                format!("The repository {} has no commits yet", project.path),
-                "Make a first commit on a branch; every task starts from one.",
-            )),
-        }
-    }
-}
-
 pub struct Draft {
     pub row: TaskRow,
     pub prompt: String,
     /// Names of the tasks that it comes after.
-    after: Vec<String>,
+    pub after: Vec<String>,
 }
 
 pub struct Drafter<'a> {
-    cx: &'a Context,
+    pub cx: &'a Context,
     pub project: ProjectRow,
     config: Config,
-    start: Start,
+    pub start: Start,
     settings: ProjectSettings,
     /// Each agent is looked for once, however many tasks use it.
     agents: HashMap<String, Agent>,
@@ -247,7 +208,9 @@ impl<'a> Drafter<'a> {
             return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));
         }
         let (mut original, reading) = (original.clone(), transcript::read(self.cx, original).await?);
-        let usage = reading.digest.as_ref().map(|digest| digest.usage).unwrap_or_default();
+        let mut usage = reading.digest.as_ref().map(|digest| digest.usage).unwrap_or_default();
+        let inherited = original.fork.0.as_ref().map(|fork| fork.usage).unwrap_or_default();
+        usage.cost_usd = [original.usage.conversation, inherited].into_iter().sum::<Usage>().cost_usd;
         reading.apply(&mut original);
         if original.checkout != Checkout::Ready || (agent.cli.is_some() && original.session.is_none()) {
             return Err(wrong_state(
@@ -264,76 +227,6 @@ impl<'a> Drafter<'a> {
         };
         let (head, files) = self.cx.git(snapshot).await?;
         Ok(Fork { head, files, usage, session: original.session, transcript: original.transcript })
-    }
-
-    /// Names, orders and stores the drafts. `existing` are the project's tasks, read in `tx`.
-    pub async fn store(
-        &self,
-        tx: &mut Tx,
-        existing: &[TaskRow],
-        drafts: &mut [Draft],
-        done_plans: &[&Found],
-    ) -> Result<()> {
-        // A branch called `coppice` leaves no room for `coppice/…`.
-        let is_blocked = self.start.branches.iter().any(|branch| branch.eq_ignore_ascii_case("coppice"));
-        let prefix = if is_blocked { "coppice-" } else { "coppice/" };
-        let folder = self.cx.home.data().join("worktrees").join(&self.project.id.0);
-        let mut taken: HashSet<_> = existing.iter().map(|task| task.name.clone()).collect();
-        let last = tx.positions().await?.1;
-        for (row, position) in drafts.iter_mut().map(|draft| &mut draft.row).zip(last + 1..) {
-            let is_taken = |name: &str| {
-                taken.contains(name)
-                    || names::clashes(&format!("{prefix}{name}"), &self.start.branches)
-                    || folder.join(name).exists()
-            };
-            let slug = names::slug(&row.title);
-            // Counting up from 2 for each of thousands of equal titles would take quadratic time.
-            let crowded = taken.contains(&format!("{slug}-99")).then(|| format!("{slug}-{}", row.id));
-            row.name = names::unique(&crowded.unwrap_or(slug), is_taken);
-            row.worktree = folder.join(&row.name).display().to_string();
-            if row.branch.is_empty() {
-                row.branch = format!("{prefix}{}", row.name);
-            }
-            row.position = position;
-            taken.insert(row.name.clone());
-        }
-        self.link(existing, drafts, done_plans)?;
-        for draft in drafts {
-            tx.save(&mut draft.row).await?;
-            PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
-        }
-        Ok(())
-    }
-
-    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft], done_plans: &[&Found]) -> Result<()> {
-        if drafts.iter().all(|draft| draft.after.is_empty()) {
-            return Ok(());
-        }
-        let node = |task: &TaskRow| order::Node {
-            id: Some(task.id.clone()),
-            name: task.name.clone(),
-            title: task.title.clone(),
-            plan: task.plan.clone(),
-        };
-        let may_name = |task: &&TaskRow| {
-            self.cx
-                .caller
-                .as_ref()
-                .is_none_or(|caller| task.owners.contains(&caller.id) || task.plan.is_some())
-        };
-        let mut known: Vec<_> =
-            existing.iter().filter(may_name).filter(|task| !task.is_discarded()).map(node).collect();
-        let done = |found: &&Found| order::Node {
-            title: found.plan.title.clone(),
-            plan: Some(found.path.clone()),
-            ..Default::default()
-        };
-        known.extend(done_plans.iter().map(done));
-        let new: Vec<_> = drafts.iter().map(|draft| (node(&draft.row), draft.after.clone())).collect();
-        for (draft, after) in drafts.iter_mut().zip(order::resolve(&new, &known)?) {
-            draft.row.after = Json(after);
-        }
-        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use coppice_api::{Branches, Event, Overview, Project, TaskDetail};
 use coppice_core::schedule::Pool;
 use coppice_core::{Receipt, Result};
 
-use super::draft::Start;
+use super::start::Start;
 use crate::context::Context;
 use crate::queue::Queue;
 use crate::store::{EventRow, ProjectRow, WAKE_UP, now};

@@ -5,6 +5,7 @@ mod converse;
 mod create;
 mod disk;
 mod draft;
+mod enrol;
 mod inbox;
 mod look;
 mod machine;
@@ -17,6 +18,7 @@ mod read;
 mod review;
 mod sample;
 mod settings;
+mod start;
 mod steer;
 
 pub use changes::*;

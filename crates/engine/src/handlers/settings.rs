@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::draft::Start;
+use super::start::Start;
 use crate::config::{self, Config};
 use crate::context::Context;
 use crate::project::Layers;

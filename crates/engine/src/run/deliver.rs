@@ -14,6 +14,7 @@ use crate::store::{MessageRow, TaskRow, WAKE_UP, now};
 
 pub const UNCONFIRMED: &str = "it was handed over, but the agent was not seen to start a turn";
 const CONFIRM_MS: i64 = 10_000;
+const LOADING_MS: i64 = 2000;
 /// A terminal that reads whole lines cuts them at 4,096 bytes. The real CLIs take long pastes.
 const LONGEST_LINE: usize = 3500;
 const LONGEST_PASTE: usize = 32 * 1024;
@@ -39,7 +40,7 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Res
     if task.state != State::Running {
         return Ok(false);
     }
-    let unprompted = !task.seen.worked && is_starting(engine, task, due).await?;
+    let unprompted = !task.seen.worked && is_starting(engine, task, due);
     let reason = match obstacle(task, first, !sent.is_empty(), unprompted) {
         Some(reason) => reason,
         None => match paste(engine, task, first).await? {
@@ -54,16 +55,13 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Res
 }
 
 /// A real CLI says that it is idle just before it takes up its first prompt, or loads its conversation.
-async fn is_starting(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<bool> {
-    if !task.seen.loading {
-        return Ok(super::is_real_cli(engine, task) && !due.reached(task.seen.status_since + CONFIRM_MS));
-    }
-    // Nothing announces that it has loaded, but every conversation has these words in it.
-    let screen = engine.screen(task).await?;
-    let has_loaded =
-        ["Coppice task", "Coppice coordinator", "Message from"].iter().any(|words| screen.contains(words));
-    let is_overdue = due.reached(task.seen.started_at + 6 * CONFIRM_MS);
-    Ok(!has_loaded && !is_overdue && !due.reached(now() + 500))
+fn is_starting(engine: &Engine, task: &TaskRow, due: &mut Due) -> bool {
+    let ready_at = match (task.seen.loading, task.seen.loaded_at) {
+        (true, Some(at)) => at + LOADING_MS,
+        (true, None) => task.seen.started_at + 6 * CONFIRM_MS,
+        (false, _) => task.seen.status_since + CONFIRM_MS,
+    };
+    super::is_real_cli(engine, task) && !due.reached(ready_at)
 }
 
 /// What is known to be in the way without asking the holder.

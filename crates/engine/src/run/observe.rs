@@ -127,10 +127,15 @@ async fn confirm(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
 }
 
 fn apply_note(task: &mut TaskRow, note: Note) {
+    task.seen.loaded_at = task.seen.loaded_at.or(note.started.then(now));
     task.session = note.session.or(task.session.take());
     task.transcript = note.transcript.or(task.transcript.take());
     task.reply = note.reply.or(task.reply.take());
     task.seen.error = note.error.or(task.seen.error.take());
     task.seen.background = note.background.unwrap_or(task.seen.background);
+    if let Some(total) = note.total_cost_usd {
+        let inherited = task.fork.0.as_ref().and_then(|fork| fork.usage.cost_usd).unwrap_or(0.0);
+        task.usage.conversation.cost_usd = Some((total - inherited).max(0.0));
+    }
     task.usage.turns = note.usage.into_iter().chain([task.usage.turns]).sum();
 }

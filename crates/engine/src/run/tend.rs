@@ -196,6 +196,11 @@ async fn park(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<()> {
     if after == 0 || would_forget || !is_quiet || !due.reached(task.seen.status_since + after) {
         return Ok(());
     }
+    // It would only be started again for them.
+    if task.state == State::Running && !engine.store.read().await?.queued_messages(&task.id).await?.is_empty()
+    {
+        return Ok(());
+    }
     // Intent first: after a crash, the exit that follows must not be taken for a failure.
     engine.store.update(&task.id, |task| task.ending = task.ending.or(Some(Ending::Park))).await?;
     if !matches!(engine.holder(task).ask(Request::Park).await, Ok(Reply::Stopped(_))) {

@@ -47,7 +47,7 @@ impl Reading {
         }
         let Some(digest) = self.digest else { return };
         task.reply = task.reply.take().or(digest.reply);
-        // Where turns report their own figures, those have the cost too, and are not counted twice.
+        // Where turns report their own figures, they are not counted twice.
         if task.usage.turns == Usage::default() {
             // A fork's transcript begins with the turns that the original paid for.
             let inherited = task.fork.0.as_ref().map(|fork| fork.usage).unwrap_or_default();
@@ -56,7 +56,7 @@ impl Reading {
             task.usage.conversation = Usage {
                 input_tokens: own(digest.usage.input_tokens, inherited.input_tokens),
                 output_tokens: own(digest.usage.output_tokens, inherited.output_tokens),
-                cost_usd: None,
+                ..task.usage.conversation
             };
         }
     }

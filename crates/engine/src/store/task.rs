@@ -157,6 +157,7 @@ pub struct Seen {
     pub worked: bool,
     /// It was started with no prompt, to be typed one once it has loaded its conversation.
     pub loading: bool,
+    pub loaded_at: Option<i64>,
     /// A turn has begun, and its end has not been dealt with.
     pub turn_open: bool,
     /// The holder refused to type over a draft.
