@@ -38,6 +38,10 @@ test("a real Claude Code coordinator runs plans through real Claude Code childre
   expect(itsTurns.at(-1).prompt).not.toContain("Wrote");
   expect((await model.heard("have news", 1)).results[0]).toContain("Wrote 3");
 
+  // Each child made three requests of 1,000 tokens in and 50 out.
+  await world.until(({ batches }) => batches[0].usage.input_tokens === 9000);
+  expect(await world.text("list")).toContain("9000 tokens in, 450 out");
+
   expect(world.git("rev-parse", "main")).toBe(before);
   await world.text("approve", ...children.map(({ id }) => id), "--follow");
   expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual([

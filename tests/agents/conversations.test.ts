@@ -119,11 +119,14 @@ test("gemini: nothing is added to its folder until the user agrees", async () =>
   );
 });
 
-test.each(["claude", "codex"])("%s in print mode: a fork remembers its parent, and is charged only for its own turn", async (name) => {
-  const { world, model } = await realCli(name);
-  const { task } = await world.json("call", "chat", "say alpha", "--print");
-  const fork = await world.json("call", "chat", "say beta", "--fork", "other");
-  expect((await model.heard("say beta")).prompts.join()).toContain("say alpha");
-  const cost_usd = name === "claude" ? expect.closeTo(task.usage.cost_usd, 6) : null;
-  expect(fork.task).toMatchObject({ mode: "print", usage: { input_tokens: 1000, output_tokens: 50, cost_usd } });
-});
+test.each(["claude", "codex"])(
+  "%s in print mode: a fork remembers its parent, and is charged only for its own turn",
+  async (name) => {
+    const { world, model } = await realCli(name);
+    const { task } = await world.json("call", "chat", "say alpha", "--print");
+    const fork = await world.json("call", "chat", "say beta", "--fork", "other");
+    expect((await model.heard("say beta")).prompts.join()).toContain("say alpha");
+    const cost_usd = name === "claude" ? expect.closeTo(task.usage.cost_usd, 6) : null;
+    expect(fork.task).toMatchObject({ mode: "print", usage: { input_tokens: 1000, output_tokens: 50, cost_usd } });
+  },
+);

@@ -97,3 +97,36 @@ test("commands that start together share one engine", async () => {
   expect(new Set(engines.map(({ pid }) => pid)).size).toBe(1);
   expect(await world.fails("serve")).toContain("already running");
 });
+
+test("a batch runs through to landing while the engine is killed again and again", async () => {
+  const world = new World();
+  const worker = planWorker(world);
+  world.plans(20);
+  worker.open(20);
+  await world.text("run", "plans", "--agent", "worker", "--max-parallel", "3");
+
+  // Each engine lives for a seeded number of events, so the kills fall between all kinds of steps.
+  let [seed, cursor, kills] = [7, 0, 0];
+  const killUntil = async (state) => {
+    for (let isDone = false; !isDone; kills++) {
+      seed = (seed * 48271) % 2147483647;
+      const overview = await world.until(
+        (now) => (now.cursor > cursor + (seed % 9) || inState(now.tasks, state).length === 20) && now,
+      );
+      [cursor, isDone] = [overview.cursor, inState(overview.tasks, state).length === 20];
+      await world.killEngine();
+    }
+  };
+  await killUntil("review");
+  expect(world.git("rev-list", "--count", "main")).toBe("1");
+  await world.text("approve", "--all");
+  await killUntil("landed");
+
+  expect(kills).toBeGreaterThan(2);
+  expect(new Set(worker.started()).size).toBe(20);
+  expect(worker.started()).toHaveLength(20);
+  expect(worker.mostAtOnce()).toBeLessThanOrEqual(3);
+  expect([world.git("rev-list", "--count", "main"), world.git("ls-files").split("\n").length]).toEqual(["21", 21]);
+  expect([world.git("status", "--porcelain"), await world.json("inbox")]).toEqual(["?? plans/", []]);
+  world.git("fsck", "--no-dangling");
+});

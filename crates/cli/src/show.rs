@@ -113,6 +113,6 @@ pub fn span(seconds: i64) -> String {
     }
 }
 
-pub fn dollars(cost: f64) -> String {
+fn dollars(cost: f64) -> String {
     if cost > 0.0 && cost < 0.005 { "under $0.01".into() } else { format!("${cost:.2}") }
 }

@@ -40,14 +40,14 @@ fn describe(overview: &Overview, all: bool) -> String {
     for batch in &overview.batches {
         let members: Vec<_> =
             roots.iter().copied().filter(|task| task.batch.as_ref() == Some(&batch.id)).collect();
-        if !members.is_empty() {
-            let cost =
-                batch.usage.cost_usd.map(|cost| format!(" · {}", show::dollars(cost))).unwrap_or_default();
-            lines.push(format!(
-                "{}  {}",
-                paint(BOLD, &batch.title),
-                paint(DIM, format!("{} · {}{cost}", batch.id, show::slots(batch.slots)))
-            ));
+        let used = show::usage(batch.usage);
+        // A batch under a coordinator has been listed already, and needs a line only for its usage.
+        if !members.is_empty() || used.is_some() {
+            let notes: Vec<_> = [Some(batch.id.0.clone()), Some(show::slots(batch.slots)), used]
+                .into_iter()
+                .flatten()
+                .collect();
+            lines.push(format!("{}  {}", paint(BOLD, &batch.title), paint(DIM, notes.join(" · "))));
             branch(&mut lines, &tasks, members, "  ", all);
         }
     }

@@ -38,8 +38,8 @@ pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
     let running = task.state == State::Running;
     let deadline = task.timeout_s.map(|seconds| task.state_since + i64::from(seconds) * 1000);
 
-    if task.ending == Some(Ending::Stop) {
-        stop(engine, &task).await?;
+    if let Some(ending) = task.ending {
+        end(engine, &task, ending).await?;
         due.reached(now() + 5000);
     } else if running && deadline.is_some_and(|deadline| due.reached(deadline)) {
         time_out(engine, &task).await?;
@@ -64,9 +64,18 @@ pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
     Ok(due.0)
 }
 
-async fn stop(engine: &Engine, task: &TaskRow) -> Result<()> {
-    let ended = match engine.holder(task).ask(Request::Stop).await {
+async fn end(engine: &Engine, task: &TaskRow, ending: Ending) -> Result<()> {
+    let request = if ending == Ending::Park { Request::Park } else { Request::Stop };
+    let ended = match engine.holder(task).ask(request).await {
         Ok(Reply::Stopped(ended)) => ended,
+        // It has a draft, or has started on something. Its idle time counts from now.
+        Ok(Reply::Refused(_)) if ending == Ending::Park => {
+            let stay = |task: &mut TaskRow| {
+                task.ending = task.ending.filter(|ending| *ending != Ending::Park);
+                task.seen.status_since = now();
+            };
+            return engine.store.update(&task.id, stay).await.map(drop);
+        }
         _ => crate::holder::end_leftovers(engine, engine.home.holder_socket(&task.id, task.run)).await?,
     };
     let record = |task: &mut TaskRow| {
@@ -202,13 +211,5 @@ async fn park(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<()> {
         return Ok(());
     }
     // Intent first: after a crash, the exit that follows must not be taken for a failure.
-    engine.store.update(&task.id, |task| task.ending = task.ending.or(Some(Ending::Park))).await?;
-    if !matches!(engine.holder(task).ask(Request::Park).await, Ok(Reply::Stopped(_))) {
-        let stay = |task: &mut TaskRow| {
-            task.ending = task.ending.filter(|ending| *ending != Ending::Park);
-            task.seen.status_since = now();
-        };
-        engine.store.update(&task.id, stay).await?;
-    }
-    Ok(())
+    engine.store.update(&task.id, |task| task.ending = task.ending.or(Some(Ending::Park))).await.map(drop)
 }

@@ -57,9 +57,8 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     ready();
 
     let exited = reap_until(child);
-    if !tree::is_surely_empty() {
-        let _ = shared.end_tree();
-    }
+    // This also waits for a stop in progress, whose caller is owed its result.
+    let _ = shared.end_tree();
     let _ = all_read.recv_timeout(LINGER);
     shared.finish(&record, &exited);
     shared.await_connections(LINGER);

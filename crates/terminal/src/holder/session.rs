@@ -188,7 +188,10 @@ impl Shared {
     /// Returns all that this holder has ended so far.
     pub fn end_tree(&self) -> io::Result<tree::Ended> {
         let mut total = self.family.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = tree::end(&self.spec.socket, Some(std::process::id()))?;
+        let now = match tree::is_surely_empty() {
+            true => tree::Ended::default(),
+            false => tree::end(&self.spec.socket, Some(std::process::id()))?,
+        };
         *total = tree::Ended { ended: total.ended + now.ended, survivors: now.survivors };
         Ok(total.clone())
     }

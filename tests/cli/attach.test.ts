@@ -1,0 +1,43 @@
+// `coppice attach`, run in a real terminal: that of a second Coppice's task.
+
+import { expect, test } from "vitest";
+import { LISTEN } from "../support/agents.ts";
+import { contentOf } from "../support/processes.ts";
+import { COPPICE, World } from "../support/world.ts";
+
+async function inTerminal(world, args) {
+  const outer = new World();
+  const variables = Object.entries(world.env).map(([name, value]) => `${name}=${value}`);
+  outer.agent(
+    "human",
+    `env -i ${variables.join(" ")} ${COPPICE} --repo ${world.repo} ${args}; echo "exit $?"; stty -a; cat`,
+    "interactive",
+  );
+  return outer.attach(await outer.task("Human", "human"));
+}
+
+test("attach shows what came before, passes keys on, and leaves the agent running", async () => {
+  const world = new World();
+  world.agent("agent", `echo "Earlier 日本"\n${LISTEN}`, "interactive");
+  const task = await world.task("Task", "agent");
+  await world.untilTask(task, { activity: "idle" });
+  const terminal = await inTerminal(world, `attach ${task.id}`);
+  await terminal.shows("Earlier 日本");
+  terminal.type("typed here\r");
+  expect(await contentOf(`${world.root}/heard`)).toBe("typed here\n");
+  terminal.type("\x1d");
+  expect(await terminal.shows("icanon")).toMatch(/Detached; it carries on.\nexit 0[\s\S]* icanon/);
+  expect((await world.json("show", task.id)).alive).toBe(true);
+});
+
+test("attach --shell opens the human's own shell in the worktree, with its ports", async () => {
+  const world = new World();
+  world.agent("agent", "touch file");
+  const task = await world.task("Task", "agent", "--follow");
+  const terminal = await inTerminal(world, `attach ${task.id} --shell`);
+  await terminal.shows(/[$#]$/);
+  terminal.type('echo "$(basename "$PWD") on $PORT"\r');
+  await terminal.shows(`task on ${task.port}`);
+  await world.text("close", task.id);
+  await terminal.shows("It has ended.");
+});

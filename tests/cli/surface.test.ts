@@ -1,0 +1,44 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { planWorker, untilWorking } from "../support/agents.ts";
+import { World } from "../support/world.ts";
+
+test("list is a readable tree with no colour in a pipe, and a task is named by any unique start", async () => {
+  const world = new World();
+  planWorker(world);
+  world.plans(11);
+  const { tasks, coordinator } = await world.json(
+    "run",
+    "plans",
+    "--agent",
+    "worker",
+    "--max-parallel",
+    "1",
+    "--coordinator",
+  );
+  await untilWorking(world, 1);
+  const lines = (await world.text("list")).trimEnd().split("\n");
+  expect(lines[0]).toBe("shop  10 queued · 2 running");
+  expect(lines[1]).toMatch(new RegExp(`^● \\w+ +${coordinator.id}  Coordinate plans/  1 of 1 slots`));
+  expect(lines[3]).toBe(`  ○ queued     ${tasks[1].id}  1.2 Step  waiting for a slot: its batch runs 1 at a time`);
+  expect(lines.at(-1)).toBe("  ○ 7 more queued (--all lists them)");
+
+  const [first] = tasks;
+  for (const name of [first.id.slice(0, 6), "1.1", "1-1-step", first.title, first.branch])
+    expect((await world.json("show", name)).id).toBe(first.id);
+  expect(await world.fails("show", "1")).toContain("matches 11 tasks");
+  expect(first).toMatchObject({
+    id: expect.any(String),
+    title: "1.1 Step",
+    parent: coordinator.id,
+    branch: "coppice/1-1-step",
+    worktree: expect.any(String),
+  });
+});
+
+test("bash completes the verbs, and help has examples", async () => {
+  const world = new World();
+  const script = `${await world.text("completions", "bash")}\nCOMP_WORDS=(coppice appr); COMP_CWORD=1; _coppice coppice appr coppice; echo "$COMPREPLY"`;
+  expect(execFileSync("bash", ["-s"], { input: script, env: world.env, encoding: "utf8" })).toBe("approve\n");
+  expect(await world.text("run", "--help")).toContain("coppice run plans/ --max-parallel 5");
+});
