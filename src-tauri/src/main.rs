@@ -3,6 +3,7 @@
 
 mod desktop;
 mod engine;
+mod graphics;
 mod launch;
 mod quit;
 mod terminal;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         println!("{USAGE}");
         return ExitCode::SUCCESS;
     }
+    graphics::choose();
     let opened = Home::find()
         .map_err(|error| error.sentence())
         .and_then(|home| run(Launch::new(&home, path), home).map_err(|cause| cause.to_string()));

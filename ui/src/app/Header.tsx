@@ -63,13 +63,9 @@ export function Header() {
           · {dollars(cost)}
         </span>
       )}
-      <Button
-        kind="quiet"
-        icon={Search}
-        aria-label={`Command palette (${spell(BINDINGS.palette)})`}
-        keys={spell(BINDINGS.palette)}
-        onClick={() => openDialog("palette")}
-      />
+      <Button kind="quiet" icon={Search} keys={spell(BINDINGS.palette)} onClick={() => openDialog("palette")}>
+        Commands
+      </Button>
     </header>
   );
 }
