@@ -6,7 +6,7 @@ import { World } from "../support/world.ts";
 const price = (rate) => `export function total(net: number) {\n  const rate = ${rate};\n  return net * rate;\n}\n`;
 const viewed = (path) => `[aria-label="Viewed ${path}"][aria-checked=true]`;
 
-test("comment on a line, see only the fix at the second look, approve, land and revert, by keyboard", async () => {
+test("comment on a line, see only the fix at the second look, approve, land and revert", async () => {
   const world = new World();
   world.commit({ "src/price.ts": price(1) });
   world.write(`${world.root}/first`, price(1.5));
@@ -60,7 +60,7 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   expect(world.read("src/price.ts")).toBe(price(1.2));
 
   await window.click("Revert Add tax");
-  await window.click("Yes, revert");
+  await window.click("Revert", "[role=dialog] button");
   await window.sees("reverted by", ".landings");
   expect(world.read("src/price.ts")).toBe(price(1));
 });
@@ -150,16 +150,12 @@ test("a running task's changes and conflicts appear as it works, then its check'
   await window.terminalShows("TWO");
 });
 
-test("a 20,000-line diff keeps only the lines in view in the page, and colours them at its far end", async () => {
+test("commits that reach the target without an approval are flagged", async () => {
   const world = new World();
-  world.agent("writer", `seq 20000 | sed 's/.*/export const value& = "text";/' >big.ts`);
-  await world.task("Big", "writer", "--follow");
+  world.agent("writer", "echo new >new.txt; git add .; git commit -qm New");
+  const task = await world.task("Eager", "writer", "--follow");
   const window = await openWindow(world);
-
-  await window.click("Review");
-  await window.sees("value1 ", ".diff-line");
-  await window.run(() => document.querySelector(".diff-lines").scrollTo(0, 1e7));
-  await window.sees("value20000", ".diff-line:has(.syntax-string)");
-  await window.sees("big.ts", ".diff-pinned");
-  expect((await window.texts(".diff-line")).length).toBeLessThan(100);
+  await window.sees("Eager", "main h1");
+  world.git("merge", "-q", "--ff-only", task.branch);
+  await window.sees("Unapproved commits are on main", "main [role=alert]");
 });

@@ -7,6 +7,8 @@ import type { Token } from "./tokens";
 const SIGNS: Partial<Record<Line["kind"], string>> = { added: "+", deleted: "−" };
 /** Laying out a minified file's one line would freeze the window. */
 const LONGEST_LINE = 10_000;
+/** These make code read in another order than it runs. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
 
 type Props = {
   row: CodeRow;
@@ -75,7 +77,8 @@ function Text({ text, tokens }: { text: string; tokens?: Token[] }) {
       </>
     );
   }
-  if (!tokens) return text;
+  const spelled = text.replace(REORDERING, (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase()}⟩`);
+  if (!tokens || spelled !== text) return spelled;
   return tokens.map(({ text, scope, changed }, index) =>
     scope || changed ? (
       // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one line have no other identity

@@ -3,7 +3,7 @@ import { Columns2, FileDiff, PanelLeft } from "lucide-react";
 import { lazy, type ReactNode } from "react";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
-import { IconButton } from "../design/Button";
+import { Button, IconButton } from "../design/Button";
 import { LineCounts, plural } from "../design/figures";
 import { Boundary, Empty } from "../design/states";
 import type { Props } from "./DiffViewer";
@@ -42,12 +42,15 @@ export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
         <span className="grow clip muted">
           {props.reviewing && viewed > 0 && `${viewed} of ${files.length} viewed`}
         </span>
-        <IconButton
+        <Button
+          kind="quiet"
           icon={Columns2}
-          label={`Split diff (${spell(BINDINGS.split)})`}
+          title={`Split or unified (${spell(BINDINGS.split)})`}
           aria-pressed={split}
           onClick={() => setSplit(!split)}
-        />
+        >
+          Split
+        </Button>
         {tools}
       </div>
       <div className="diff-layout" data-aside={Boolean(aside)}>

@@ -18,7 +18,7 @@ export type Props = { task: string; changes: Changes; reviewing?: boolean };
 export default function DiffViewer({ task, changes, reviewing = false }: Props) {
   const reading = useReading(task, changes, reviewing);
   const { rows, byPath, cursor, load } = reading;
-  const { element, list, shown, top, at, release } = useScroller(reading);
+  const { element, list, shown, pinnedPath, at, release } = useScroller(reading);
   const [showFiles] = usePreference("files", true);
   const focus = () => element.current?.focus({ preventScroll: true });
   const onArrow = useDiffKeys(reading, at, focus);
@@ -57,7 +57,7 @@ export default function DiffViewer({ task, changes, reviewing = false }: Props) 
     );
   }
 
-  const pinned = rows[top]?.kind === "file" ? undefined : byPath.get(rows[top]?.path ?? "");
+  const pinned = byPath.get(pinnedPath ?? "");
   return (
     <>
       {showFiles && changes.files.length > 1 && (
@@ -78,6 +78,7 @@ export default function DiffViewer({ task, changes, reviewing = false }: Props) 
           ref={element}
           className="scroll diff-lines"
           aria-label="Diff"
+          data-cursor={rows[at] !== undefined && rows[at].key === cursor?.key}
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
           tabIndex={0}
           onWheel={release}
@@ -86,7 +87,7 @@ export default function DiffViewer({ task, changes, reviewing = false }: Props) 
         >
           <div style={{ height: list.getTotalSize(), paddingTop: shown[0]?.start }}>
             {shown.map(({ key, index }) => (
-              <div key={key} data-index={index} ref={list.measureElement}>
+              <div key={key} data-index={index} data-kind={rows[index]?.kind} ref={list.measureElement}>
                 {draw(rows[index])}
               </div>
             ))}

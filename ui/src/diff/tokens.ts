@@ -17,7 +17,7 @@ lowlight.registerAlias({
 /** A longer line is minified or data: slow to colour, and no clearer for it. */
 const LONGEST_COLOURED = 1000;
 /** When more of a line than this differs, marking words is noise. */
-const MOST_CHANGED = 0.6;
+const MOST_CHANGED = 0.45;
 
 type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 

@@ -60,5 +60,8 @@ export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
   // The last files cannot reach the top, so the cursor says which is current for as long as it is in view.
   const inView = cursorAt >= 0 && (cursor?.scroll !== undefined || (cursorAt >= startIndex && cursorAt <= endIndex));
   const release = () => cursor?.scroll && setCursor({ ...cursor, scroll: undefined });
-  return { element, list, shown, top: startIndex, at: inView ? cursorAt : startIndex, release };
+  const first = shown.find(({ index }) => index === startIndex);
+  const nameInView = rows[startIndex]?.kind === "file" && (list.scrollOffset ?? 0) - (first?.start ?? 0) < 1;
+  const pinnedPath = nameInView ? undefined : rows[startIndex]?.path;
+  return { element, list, shown, pinnedPath, at: inView ? cursorAt : startIndex, release };
 }

@@ -9,6 +9,7 @@ import { byId, VirtualList } from "../design/VirtualList";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
 import { landingActions } from "../task/actions";
+import { RevertDialog } from "../task/RevertDialog";
 import { StatusIcon, sentence } from "../task/status";
 import { Outcome } from "../task/TaskHeader";
 
@@ -24,14 +25,13 @@ export function Landings({ roomy }: { roomy: boolean }) {
   useCommands([
     { label: "Show or hide the landing queue", group: "Review", when: all.length > 0, run: () => setOpen(!open) },
   ]);
+  const counts = Object.entries({ landing, landed }).filter(([, tasks]) => tasks.length > 0);
   if (all.length === 0) return null;
   const Chevron = open ? ChevronDown : ChevronUp;
   return (
     <section className="landings" aria-label="Landing queue">
       <button type="button" className="row small" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <span className="label figure">
-          {landing.length} landing · {landed.length} landed
-        </span>
+        <span className="label figure">{counts.map(([word, tasks]) => `${tasks.length} ${word}`).join(" · ")}</span>
         <span className="grow clip muted">{!open && landing.map(({ title }) => title).join(", ")}</span>
         <Chevron data-tone="grey" />
       </button>
@@ -40,6 +40,7 @@ export function Landings({ roomy }: { roomy: boolean }) {
           {(task) => <Landing task={task} />}
         </VirtualList>
       )}
+      <RevertDialog />
     </section>
   );
 }

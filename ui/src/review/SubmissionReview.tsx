@@ -7,7 +7,7 @@ import { useState } from "react";
 import type { Submission, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
-import { Button, IconButton } from "../design/Button";
+import { Button } from "../design/Button";
 import { Notice, Pending, Prose } from "../design/states";
 import { Diff } from "../diff/Diff";
 import { usePreference } from "../diff/preferences";
@@ -61,12 +61,15 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
     </fieldset>
   );
   const tools = (
-    <IconButton
+    <Button
+      kind="quiet"
       icon={PanelRight}
-      label={`Plan and messages (${spell(BINDINGS.details)})`}
+      title={`The plan, your messages and the check’s output (${spell(BINDINGS.details)})`}
       aria-pressed={details}
       onClick={() => setDetails(!details)}
-    />
+    >
+      Context
+    </Button>
   );
   return (
     <>

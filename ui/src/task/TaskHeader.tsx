@@ -8,6 +8,7 @@ import { dollars, Elapsed } from "../design/figures";
 import { Menu, MenuItem } from "../design/overlays";
 import { complain } from "../state/queries";
 import { actionsFor } from "./actions";
+import { RevertDialog } from "./RevertDialog";
 import { StatusIcon, statusOf } from "./status";
 
 export function TaskHeader({ task }: { task: Task }) {
@@ -42,6 +43,7 @@ export function TaskHeader({ task }: { task: Task }) {
         )}
       </div>
       <Facts task={task} />
+      <RevertDialog />
     </header>
   );
 }

@@ -8,6 +8,7 @@ import { BINDINGS } from "../commands/keys";
 import type { Command } from "../commands/registry";
 import { act, complain } from "../state/queries";
 import { showTab, useRemembered } from "../state/remembered";
+import { askToRevert } from "./RevertDialog";
 
 export type Action = Command & { icon: LucideIcon; short: string };
 
@@ -17,18 +18,6 @@ async function stop(task: Task) {
     const description = `Still running: ${stopped.survivors.join(", ")}. End them yourself.`;
     toast.error(`Some processes of “${task.title}” did not end`, { description, duration: Infinity });
   }
-}
-
-/** It moves the target, and nothing undoes that, so it takes a second step. */
-function revert(task: Task) {
-  const { repo } = useRemembered.getState();
-  const onClick = () => call("revert", { task: task.id }, repo).catch(complain);
-  toast(`Revert “${task.title}”?`, {
-    id: `revert:${task.id}`,
-    description: `A commit that undoes it is checked, then lands on ${task.target}.`,
-    action: { label: "Yes, revert", onClick },
-    duration: 15_000,
-  });
 }
 
 async function close(task: Task) {
@@ -54,7 +43,7 @@ export function landingActions(task: Task): Action[] {
       short: "Revert",
       icon: Undo2,
       when: task.state === "landed" && task.landed !== null && task.reverted === null,
-      run: () => revert(task),
+      run: () => askToRevert(task),
     },
   ];
   return offered(actions);

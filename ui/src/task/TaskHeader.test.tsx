@@ -1,0 +1,14 @@
+import { screen } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { expect, test, vi } from "vitest";
+import { openLink } from "../api/tauri";
+import { show, task } from "../testing/fixtures";
+import { TaskHeader } from "./TaskHeader";
+
+test("a pull request opens outside, and work that is not yet on the target cannot be reverted", async () => {
+  vi.mocked(openLink).mockResolvedValue();
+  show(<TaskHeader task={task("a", { state: "landed", pull_request: "https://example.com/pull/7" })} />);
+  await userEvent.click(screen.getByRole("button", { name: "pull request" }));
+  expect(openLink).toHaveBeenCalledWith("https://example.com/pull/7");
+  expect(screen.queryByRole("button", { name: "More actions" })).toBeNull();
+});
