@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { gate } from "../support/agents.ts";
 import { openWindow } from "../support/window.ts";
+import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
 
 const price = (rate) => `export function total(net: number) {\n  const rate = ${rate};\n  return net * rate;\n}\n`;
@@ -32,6 +33,7 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   await window.type("Tax is 20%");
   await window.press("Control+Enter");
   await window.sees("Line 2 · not sent yet", ".diff-comment");
+  expect(await seriousFindings(window)).toEqual([]);
   await window.press("v");
   await window.sees("", viewed("src/price.ts"));
   await window.press("v");
@@ -54,6 +56,7 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   await window.sees("Tax is 20%", ".review-details");
 
   await window.find("Approve");
+  expect(await seriousFindings(window)).toEqual([]);
   await window.press("a");
   await window.sees("landed as", ".landings");
   await window.sees(world.git("rev-parse", "main").slice(0, 7), ".landings");

@@ -33,7 +33,7 @@ test("a 20,000-line diff keeps only the lines in view in the page, and colours t
   await window.sees("value1 ", ".diff-line:has(.syntax-string)");
   if (process.env.MEASURE) {
     for (const layout of ["unified", "split"]) {
-      for (const step of [0, 40, 200, 1000]) console.log(layout, await frameTimes(window, step));
+      for (const step of [40, 200]) console.log(layout, await frameTimes(window, step));
       await window.run(() => document.querySelector(".diff-lines").scrollTo(0, 0));
       await window.press("u");
     }
