@@ -55,7 +55,7 @@ test("import plans, watch the tree, review, approve: the work lands on main", as
 
   await window.press("p");
   await window.sees("Left out", ".plan-list");
-  await window.sees("Start 0 tasks", "button:disabled");
+  await window.sees("Nothing to start", "button:disabled");
 });
 
 test("requested changes reach the agent, and its next submission is the one that lands", async () => {
