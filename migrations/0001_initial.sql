@@ -13,7 +13,9 @@ CREATE TABLE batches (
     title        TEXT NOT NULL,
     key          TEXT,
     max_parallel INTEGER NOT NULL,
+    ceiling      INTEGER,
     paused       INTEGER NOT NULL,
+    held         INTEGER NOT NULL,
     created_at   INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX batches_by_key ON batches (project, key);

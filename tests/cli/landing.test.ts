@@ -203,3 +203,15 @@ test("a task is not flagged for making the same change as one that was approved"
   await world.until(({ inbox }) => inbox.some(({ task }) => task === marker.id));
   expect((await world.json("show", twin.id)).flag).toBeNull();
 });
+
+test("a commit that the user removed from the target does not come back unseen", async () => {
+  const world = new World();
+  world.commit({ "secret.txt": "x" });
+  const task = await submitted(world, "add", "touch new.txt");
+  world.git("reset", "-q", "--hard", "HEAD~");
+  await world.fails("approve", task.id, "--follow");
+  await world.untilTask(task, { state: "review" });
+  expect(world.git("ls-files")).toBe("README.md");
+  expect(await world.fails("approve", task.id)).toContain("its latest is 2");
+  expect(await world.text("diff", task.id, "--stat")).toContain("secret.txt");
+});

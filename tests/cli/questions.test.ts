@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inState, LISTEN, PLAN_NUMBER, status } from "../support/agents.ts";
+import { gate, inState, LISTEN, PLAN_NUMBER, status } from "../support/agents.ts";
 import { World } from "../support/world.ts";
 
 const ASKER = `${PLAN_NUMBER}; coppice ask "Tabs or spaces?" --option Tabs --option Spaces >answer-$n.txt`;
@@ -97,4 +97,27 @@ test("an idle agent is parked, but never over the human's draft", async () => {
   expect((await world.json("show", drafted.id)).alive).toBe(true);
   expect(await world.json("send", rests.id, "More")).toMatchObject({ receipt: "delivered" });
   await world.untilTask(rests, { run: 2, state: "review" });
+});
+
+test("with max_waiting, an idle worker that is told to carry on keeps the slot that it is given", async () => {
+  const world = new World();
+  const door = gate(world);
+  world.config("max_waiting = 1\nmax_agents = 1");
+  const turn = `read -r; ${status("working")}`;
+  world.agent(
+    "idler",
+    `${status("working")}; ${status("done")}; ${turn}; ${status("done")}; ${turn}; cat`,
+    "interactive",
+  );
+  world.agent("gated", door.wait);
+  const [idler, second, third] = [
+    await world.task("A", "idler"),
+    await world.task("B", "gated"),
+    await world.task("C", "gated"),
+  ];
+  await world.untilTask(second, { alive: true });
+  await world.text("send", idler.id, "Carry on");
+  door.open();
+  await world.untilTask(idler, { state: "running", activity: "working" });
+  expect((await world.json("show", third.id)).state).toBe("queued");
 });

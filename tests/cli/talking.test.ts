@@ -182,3 +182,16 @@ test("an agent that floods its terminal and never reads holds up nothing", async
   expect((await world.task("Other", "other", "--follow")).state).toBe("review");
   expect(await world.json("stop", task.id)).toMatchObject([{ state: "stopped", survivors: [] }]);
 });
+
+test("not even the human's word types into a menu that a real CLI shows while it says it is idle", async () => {
+  const world = new World();
+  const script = `${status("working")}; printf 'Update?\\n❯ 1. Yes\\n  2. No\\n'; ${status("done")}; read -r; touch "$WORLD/answered"`;
+  world.config(`[agents.menu]\ncli = "claude"\ncommand = ["bash", "${world.write("../menu.sh", script)}"]`);
+  const task = await world.task("Menu", "menu");
+  await world.untilTask(task, { activity: "idle" });
+  expect(await world.json("send", task.id, "Hello", "--now")).toMatchObject({
+    receipt: "queued",
+    reason: expect.stringContaining("a menu"),
+  });
+  expect(world.exists(`${world.root}/answered`)).toBe(false);
+});

@@ -129,3 +129,12 @@ test("a new coordinator adopts a running batch, and `run --coordinator` starts w
   worker.open(3);
   expect(await mcp.call("wait", { until: "all" })).toMatchObject({ counts: { review: 3 } });
 });
+
+test("a coordinator is woken when the human closes its last busy child", async () => {
+  const world = new World();
+  world.agent("calm", "cat", "interactive");
+  const { mcp } = await lead(world);
+  const [{ id }] = (await mcp.call("spawn", { tasks: [{ prompt: "x", agent: "calm" }] })).tasks;
+  await world.text("close", id);
+  expect(await contentOf(`${world.root}/heard`)).toContain("have news");
+});

@@ -148,3 +148,20 @@ test("a conversation is reached by name, blocking or not", async () => {
   await mcp.call("wait", { ids: ["chat"], until: "all" });
   expect((await mcp.call("read", { id: "chat" })).text).toBe("say one say two");
 });
+
+test("a client cannot raise the human's limit, undo their pause, or slip a new submission past their look", async () => {
+  const world = new World();
+  world.agent("adds", 'echo more >>"$COPPICE_TASK"');
+  world.plans(1);
+  const { batch, tasks } = await world.json("run", "plans", "--agent", "adds", "--max-parallel", "2", "--follow");
+  const [{ id }, mcp] = [tasks[0], await outsideClient(world)];
+  await world.text("diff", id);
+  await mcp.call("send", { id, text: "Again" });
+  await world.untilTask({ id }, { state: "review", run: 2 });
+  expect(await world.fails("approve", id)).toContain("its latest is 2");
+
+  expect(await mcp.refused("set_limits", { batch: batch.id, max_parallel: 3 })).toContain("at most 2");
+  await mcp.call("set_limits", { batch: batch.id, max_parallel: 1 });
+  await world.text("queue", batch.id, "--pause");
+  expect(await mcp.refused("set_limits", { batch: batch.id, paused: false })).toContain("The human has paused");
+});

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use coppice_api::Slots;
 use coppice_core::schedule::{self, Decision, Pool, Queued, Running};
-use coppice_core::{Activity, Result, Role, State, TaskId};
+use coppice_core::{Activity, Result, Role, State};
 
 use crate::config::Config;
 use crate::store::{Checkout, Db, TaskRow, now};
@@ -68,7 +68,7 @@ impl Queue {
                 Some("waiting for its worktree to be restored".into())
             } else if pools(task).iter().any(|pool| queue.paused.contains(pool)) {
                 Some("paused".into())
-            } else if let Some(reason) = dependency(db, &task.after).await? {
+            } else if let Some(reason) = dependency(db, task).await? {
                 Some(reason)
             } else if !task.has_process() && limited.iter().any(|other| other.agent == task.agent) {
                 Some(format!("waiting out a rate limit on {}", task.agent))
@@ -119,9 +119,10 @@ impl Queue {
     }
 }
 
-async fn dependency(db: &mut Db, after: &[TaskId]) -> Result<Option<String>> {
+/// Only a task that has yet to choose its base waits for others.
+async fn dependency(db: &mut Db, task: &TaskRow) -> Result<Option<String>> {
     let mut waiting = None;
-    for id in after {
+    for id in task.after.iter().filter(|_| task.checkout == Checkout::Unmade) {
         let other = db.task(id).await?;
         if other.is_discarded() || matches!(other.state, State::Failed | State::Stopped) {
             let how = if other.reverted.is_some() {

@@ -43,7 +43,8 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     let project = drafter.project.clone();
     let key =
         request.key.as_ref().map(|key| format!("{}:{key}", cx.caller.as_ref().map_or("", |task| &task.id.0)));
-    if let Some(batch) = batch_with(&mut cx.store.read().await?, &project, &key).await? {
+    let repeated = batch_with(&mut cx.store.read().await?, &project, &key).await?;
+    if let Some(batch) = repeated {
         return spawned(cx, Some(batch), None, Vec::new()).await;
     }
 
@@ -106,7 +107,9 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         title,
         key,
         max_parallel,
+        ceiling: cx.is_human().then_some(max_parallel),
         paused: false,
+        held: false,
         created_at: now(),
     };
     project.put(&mut tx).await?;

@@ -150,7 +150,7 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
         }
         (InboxKind::Paused, Some(_)) => {
             let mut tx = cx.store.write().await?;
-            queue::set_batch(&mut tx, &task.batch.unwrap_or_default(), None, Some(false)).await?;
+            queue::set_batch(cx, &mut tx, &task.batch.unwrap_or_default(), None, Some(false)).await?;
             tx.commit().await
         }
         _ => Err(not_an_option(&item)),

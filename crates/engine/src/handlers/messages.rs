@@ -53,7 +53,10 @@ pub async fn queue_message(
 ) -> Result<MessageRow> {
     make_room(cx, task)?;
     if task.state == State::Queued {
-        task.leave_review();
+        // The human expects a new submission only if it was they who asked for one.
+        if sender == Sender::Human {
+            task.leave_review();
+        }
         task.rejections = 0;
     }
     tx.save(task).await?;

@@ -39,15 +39,7 @@ async fn subject(cx: &Context, reference: Option<&str>) -> Result<Subject> {
 pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
     cx.refuse_workers("change limits")?;
     limits::check_max_parallel(request.max_parallel)?;
-    if let Some((ceiling, wanted)) =
-        cx.caller.as_ref().and_then(|task| task.ceiling).zip(request.max_parallel)
-        && wanted > ceiling
-    {
-        return Err(forbidden(
-            format!("The human allows at most {ceiling} at a time"),
-            "Keep to that, or ask them to raise it.",
-        ));
-    }
+    check_ceiling(cx, cx.caller.as_ref().and_then(|task| task.ceiling), request.max_parallel)?;
     let subject = match request.max_parallel.is_some() || request.paused.is_some() {
         true => Some(subject(cx, request.of.as_deref()).await?),
         false => None,
@@ -60,10 +52,11 @@ pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
     let mut tx = cx.store.write().await?;
     match subject {
         Some(Subject::Batch(batch)) => {
-            set_batch(&mut tx, &batch.id, request.max_parallel, request.paused).await?
+            set_batch(cx, &mut tx, &batch.id, request.max_parallel, request.paused).await?
         }
         Some(Subject::Coordinator(task)) => {
             let mut task = tx.task(&task.id).await?;
+            check_ceiling(cx, task.ceiling, request.max_parallel)?;
             task.max_parallel = request.max_parallel.or(task.max_parallel);
             task.ceiling = request.max_parallel.filter(|_| cx.is_human()).or(task.ceiling);
             task.paused = request.paused.unwrap_or(task.paused);
@@ -72,8 +65,7 @@ pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
             let batches: std::collections::HashSet<_> =
                 tx.children(&task.id).await?.into_iter().filter_map(|child| child.batch).collect();
             for batch in batches {
-                set_batch(&mut tx, &batch, request.max_parallel, request.paused.filter(|paused| !paused))
-                    .await?;
+                set_batch(cx, &mut tx, &batch, request.max_parallel, request.paused).await?;
             }
         }
         None => {}
@@ -86,13 +78,30 @@ pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
     tx.commit().await
 }
 
+fn check_ceiling(cx: &Context, ceiling: Option<u32>, wanted: Option<u32>) -> Result<()> {
+    match ceiling.filter(|ceiling| !cx.is_human() && wanted > Some(*ceiling)) {
+        Some(ceiling) => Err(forbidden(
+            format!("The human allows at most {ceiling} at a time"),
+            "Keep to that, or ask them to raise it.",
+        )),
+        None => Ok(()),
+    }
+}
+
 pub async fn set_batch(
+    cx: &Context,
     tx: &mut Tx,
     id: &BatchId,
     max_parallel: Option<u32>,
     paused: Option<bool>,
 ) -> Result<()> {
     let Some(mut batch) = tx.batch(id).await? else { return Ok(()) };
+    check_ceiling(cx, batch.ceiling, max_parallel)?;
+    if cx.is_human() {
+        (batch.ceiling, batch.held) = (max_parallel.or(batch.ceiling), paused.unwrap_or(batch.held));
+    } else if batch.held && paused == Some(false) {
+        return Err(forbidden(format!("The human has paused {}", batch.id), "Only they can resume it."));
+    }
     (batch.max_parallel, batch.paused) =
         (max_parallel.unwrap_or(batch.max_parallel), paused.unwrap_or(batch.paused));
     batch.put(tx).await?;

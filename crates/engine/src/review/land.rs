@@ -22,6 +22,8 @@ enum Outcome {
         tip: String,
         why: String,
     },
+    /// The target has lost commits that the submission builds on, so more would land than was reviewed.
+    Rewritten,
     /// The human must do something first.
     Refused(String),
 }
@@ -53,17 +55,18 @@ impl Landing<'_> {
     async fn attempt(&self) -> Result<Outcome> {
         let Self { engine, project, task, approval, .. } = self;
         if task.settings.land == Some(LandMethod::PullRequest) && !approval.reverts {
-            if !self.commit_to(None, &self.submission.head).await? {
+            if !self.commit_to(None, Some(&self.submission.head)).await? {
                 return Ok(Outcome::Again);
             }
             return pull_request::open(engine, project, task, &self.submission).await.map(Outcome::Proposed);
         }
         let lane = engine.lanes.for_landing(engine, project).await;
-        let (target, earlier) = (approval.target.clone(), approval.candidate.clone());
+        let (target, earlier, base) =
+            (approval.target.clone(), approval.candidate.clone(), self.submission.base.clone());
         let look = lane.git(engine, move |repo, _| {
             let Some(tip) = repo.tip(&target)? else { return Ok(None) };
             let landed = earlier.filter(|candidate| repo.contains(&tip, candidate).unwrap_or(false));
-            Ok(Some((tip, landed)))
+            Ok(Some((repo.contains(&tip, &base)?, tip, landed)))
         });
         let target = &approval.target;
         let gone = || {
@@ -73,10 +76,14 @@ impl Landing<'_> {
                 "Create it again, then approve again.",
             )
         };
-        let (tip, landed) = look.await?.ok_or_else(gone)?;
+        let (has_base, tip, landed) = look.await?.ok_or_else(gone)?;
         // The engine ended between moving the target and recording that it had.
         if let Some(commit) = landed {
             return Ok(Outcome::Landed(commit));
+        }
+
+        if !has_base && !approval.reverts {
+            return Ok(Outcome::Rewritten);
         }
 
         let candidate = match self.merge(&lane, &tip).await? {
@@ -108,13 +115,13 @@ impl Landing<'_> {
             );
             return Ok(Outcome::Unfit { tip, why });
         }
-        if !self.commit_to(Some(&tip), &candidate).await? {
+        if !self.commit_to(Some(&tip), Some(&candidate)).await? {
             return Ok(Outcome::Again);
         }
         let (branch, new) = (target.clone(), candidate.clone());
         Ok(match lane.git(engine, move |repo, _| repo.advance(&branch, &tip, &new)).await? {
             Advance::Done => Outcome::Landed(candidate),
-            Advance::Moved => Outcome::Again,
+            Advance::Moved => self.commit_to(None, None).await.map(|_| Outcome::Again)?,
             Advance::Overlaps(paths) => {
                 let paths = paths.join(", ");
                 Outcome::Refused(format!(
@@ -164,15 +171,15 @@ impl Landing<'_> {
             .filter(|_| self.task.settings.mark_done == Some(true) && !self.approval.reverts)
     }
 
-    /// Past this the approval can no longer be withdrawn. False if it already has been.
-    async fn commit_to(&self, onto: Option<&str>, candidate: &str) -> Result<bool> {
+    /// While it has a candidate, the approval cannot be withdrawn. False if it already has been.
+    async fn commit_to(&self, onto: Option<&str>, candidate: Option<&str>) -> Result<bool> {
         let mut tx = self.engine.store.write().await?;
         if !self.is_first(&mut tx).await? {
             return Ok(false);
         }
         ApprovalRow {
             onto: onto.map(str::to_owned),
-            candidate: Some(candidate.into()),
+            candidate: candidate.map(str::to_owned),
             ..self.approval.clone()
         }
         .put(&mut tx)
@@ -228,7 +235,16 @@ impl Landing<'_> {
                 let text = format!(
                     "Your work was approved, but it {why}\n\n{merge_note} Then finish again as before; the result needs a new approval."
                 );
+                task.leave_review();
                 tx.send_back(&mut task, Sender::Coppice, &text).await?;
+            }
+            Outcome::Rewritten => {
+                let why = format!(
+                    "It did not land: {} has been rewritten, and this task still has commits that were removed from it. Its diff now shows them, and needs a new approval.",
+                    task.target
+                );
+                task.finish(task.summary.clone());
+                tx.raise(&task, InboxKind::Notice, &why, Vec::new()).await?;
             }
             Outcome::Refused(why) => {
                 let (state, what) = if approval.reverts {

@@ -13,6 +13,7 @@ use crate::engine::Engine;
 use crate::store::{MessageRow, TaskRow, WAKE_UP, now};
 
 pub const UNCONFIRMED: &str = "it was handed over, but the agent was not seen to start a turn";
+const MENU: &str = "a menu is on the agent's screen, which must be answered in its terminal first";
 const CONFIRM_MS: i64 = 10_000;
 const LOADING_MS: i64 = 2000;
 /// A terminal that reads whole lines cuts them at 4,096 bytes. The real CLIs take long pastes.
@@ -43,6 +44,7 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut Due) -> Res
     let unprompted = !task.seen.worked && is_starting(engine, task, due);
     let reason = match obstacle(task, first, !sent.is_empty(), unprompted) {
         Some(reason) => reason,
+        None if shows_menu(engine, task, first).await? => MENU,
         None => match paste(engine, task, first).await? {
             Some(refusal) => explain(refusal),
             None => return Ok(true),
@@ -99,13 +101,22 @@ fn explain(refusal: Refusal) -> &'static str {
     }
 }
 
-async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<Option<Refusal>> {
-    // The real CLIs have a few dialogs that they show while saying that they are idle.
-    if let Some(cli) = super::agent_of(engine, task)?.cli.filter(|_| !message.vouched)
-        && cli.menu(&engine.screen(task).await?).is_some()
-    {
-        return Ok(Some(Refusal::Unknown));
+/// The real CLIs have a few dialogs that they show while saying that they are idle.
+async fn shows_menu(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<bool> {
+    let Some(cli) = super::agent_of(engine, task).ok().and_then(|agent| agent.cli) else { return Ok(false) };
+    let shows_menu = cli.menu(&engine.screen(task).await?).is_some();
+    // The human vouched for that moment, not for whatever comes after the menu.
+    if shows_menu && message.vouched {
+        let mut tx = engine.store.write().await?;
+        if let Some(message) = tx.message(message.id).await? {
+            MessageRow { vouched: false, ..message }.put(&mut tx).await?;
+        }
+        tx.commit().await?;
     }
+    Ok(shows_menu)
+}
+
+async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<Option<Refusal>> {
     let mut text = text::inert(&prompt::message(message));
     if text.len() > if super::is_real_cli(engine, task) { LONGEST_PASTE } else { LONGEST_LINE } {
         let file = launch::files(engine, task).join(format!("message-{}.md", message.id));
@@ -142,7 +153,7 @@ async fn note(engine: &Engine, task: &TaskRow, id: i64, receipt: Receipt, reason
     };
     tx.receipt(task, &mut message, receipt, Some(reason)).await?;
     let quoted = text::one_line(&message.text, 200);
-    let needs_human = [Refusal::Unknown, Refusal::Draft].map(explain).contains(&reason);
+    let needs_human = [Refusal::Unknown, Refusal::Draft].map(explain).contains(&reason) || reason == MENU;
     // Nobody need be troubled for a wake-up that a program with no status could never take.
     if needs_human && !(message.text == WAKE_UP && task.seen.status.guessed) {
         let text = format!("A message waits, because {reason}: “{quoted}”");

@@ -12,6 +12,10 @@ use crate::store::{Ending, TaskRow, now};
 /// A CLI reports a change a moment before it has drawn it, or written its transcript.
 const SETTLE_MS: i64 = 300;
 const IDLE_MS: i64 = 2000;
+/// The human may be reading its plan, and about to reply.
+const IDLE_COORDINATOR_MS: i64 = 60_000;
+/// Background work may be a test that will end, or a server that never will.
+const BACKGROUND_MS: i64 = 10 * 60_000;
 /// How long an agent may sit idle after its start before it seems to have missed its prompt.
 const UNPROMPTED_MS: i64 = 30_000;
 
@@ -148,13 +152,22 @@ async fn raise_mute(engine: &Engine, task: &TaskRow) -> Result<()> {
 async fn nudge(engine: &Engine, task: &TaskRow, due: &mut Due) -> Result<bool> {
     let seen = &task.seen;
     let limited = task.activity == Some(Activity::RateLimited);
-    let has_cause = task.asking.is_some()
-        || seen.background
-        || (task.role == Role::Coordinator && seen.worked && seen.error.is_none());
+    let is_coordinator = task.role == Role::Coordinator;
+    let supervises = is_coordinator
+        && seen.worked
+        && seen.error.is_none()
+        && engine.store.read().await?.has_busy_children(&task.id).await?;
+    let has_cause = task.asking.is_some() || supervises;
+    let patience = match seen.worked {
+        _ if seen.background => BACKGROUND_MS,
+        true if is_coordinator && seen.error.is_none() => IDLE_COORDINATOR_MS,
+        true => IDLE_MS,
+        false => UNPROMPTED_MS,
+    };
     let at = match task.retry_at {
         Some(at) if limited => at,
         _ if seen.raised || has_cause || limited => return Ok(false),
-        _ => seen.status_since.max(task.state_since) + if seen.worked { IDLE_MS } else { UNPROMPTED_MS },
+        _ => seen.status_since.max(task.state_since) + patience,
     };
     if !due.reached(at) {
         return Ok(limited);

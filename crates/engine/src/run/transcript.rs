@@ -82,7 +82,10 @@ pub async fn end_turn(engine: &Engine, task: &TaskRow) -> Result<()> {
     if task.seen.error.is_none() && task.asking.is_none() {
         let reply = task.reply.clone().unwrap_or(screen);
         give_reply(&mut tx, &task, &reply).await?;
-        if task.conversation && task.state == State::Running && tx.queued_messages(&task.id).await?.is_empty()
+        if task.conversation
+            && !task.seen.background
+            && task.state == State::Running
+            && tx.queued_messages(&task.id).await?.is_empty()
         {
             task.finish(Some(reply));
         }

@@ -53,7 +53,11 @@ table! {
         /// The caller's idempotency key, after the caller's id and a colon.
         key: Option<String>,
         max_parallel: u32,
+        /// The limit that the human set, which no agent may go above.
+        ceiling: Option<u32>,
         paused: bool,
+        /// It was the human who paused it.
+        held: bool,
         created_at: i64,
     }
 }

@@ -255,6 +255,8 @@ impl TaskRow {
             self.end_agent();
         }
         self.enter(State::Queued, None);
+        // It no longer waits on the human, so it must not be passed over for its next slot.
+        self.seen.raised &= self.seen.status.phase.is_dialog();
         (self.returned_at, self.false_start) = (Some(now()), false);
     }
 

@@ -79,7 +79,9 @@ impl Tx {
             .await?;
         }
         if moved || old.is_some_and(|old| old.shown_activity() != task.shown_activity()) {
-            let notable = matches!(task.state, State::Review | State::Done | State::Failed | State::Stopped);
+            let cut_short = task.state == State::Closed && task.closed_from.is_some_and(State::is_busy);
+            let notable = cut_short
+                || matches!(task.state, State::Review | State::Done | State::Failed | State::Stopped);
             self.event(task, moved && notable).await?;
         }
         Ok(())
@@ -101,8 +103,8 @@ impl Tx {
         // A print-mode program with no conversation to resume would start again from the top.
         let can_wake =
             parent.state == State::Running && (parent.mode == Mode::Interactive || parent.session.is_some());
-        let can_wait =
-            matches!(child.state, State::Review | State::Done) && self.has_busy_children(&parent.id).await?;
+        let can_wait = matches!(child.state, State::Review | State::Done | State::Closed)
+            && self.has_busy_children(&parent.id).await?;
         let pending = self
             .queued_messages(&parent.id)
             .await?
@@ -137,7 +139,6 @@ impl Tx {
     /// Stores a message, and returns the task to the front of the queue with it.
     pub async fn send_back(&mut self, task: &mut TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
         task.requeue();
-        task.leave_review();
         self.save(task).await?;
         self.post(task, sender, text).await
     }
