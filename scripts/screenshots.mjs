@@ -1,5 +1,5 @@
 // Regenerates docs/images from the real app and the sample project: node scripts/screenshots.mjs
-// (after `npm test` has built it). Needs ImageMagick's `convert`, which makes the files small.
+// (after `npm test` has built it). Needs ImageMagick, which takes the pictures and makes them small.
 // With a folder as its argument, it saves every view there instead, in both themes and at two sizes.
 
 import { execFileSync } from "node:child_process";

@@ -188,11 +188,14 @@ class Window {
     return execFileSync(which("xdotool"), args, { env: { DISPLAY: this.display }, encoding: "utf8" }).trim();
   }
 
+  /** Reads the display with ImageMagick: the driver's own screenshot can hang when compositing is off. */
   async screenshot(file) {
-    // The driver captures the last frame that was painted, which may be older than the page.
-    const painted = "document.fonts.ready.then(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])))";
-    await this.session.send("/execute/async", { script: painted, args: [] });
-    fs.writeFileSync(file, Buffer.from(await this.session.send("/screenshot"), "base64"));
+    const painted = `
+      const frame = () => new Promise(requestAnimationFrame);
+      document.fonts.ready.then(frame).then(frame).then(frame).then(() => arguments[0](innerWidth + "x" + innerHeight));`;
+    const size = await this.session.send("/execute/async", { script: painted, args: [] });
+    const args = ["-silent", "-window", "root", "-crop", `${size}+0+0`, "+repage", file];
+    execFileSync(which("import"), args, { env: { DISPLAY: this.display } });
   }
 
   exited() {
