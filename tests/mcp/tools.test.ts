@@ -140,7 +140,7 @@ test("the machine's limit holds for tasks that arrive at once by MCP, the CLI an
 
 test("a conversation is reached by name, blocking or not", async () => {
   const world = new World();
-  world.agent("echo", `grep -o 'user: say [a-z]*' "$1" | sed 's/user: //' | tr '\\n' ' '`);
+  world.agent("echo", `grep -o 'coordinator: say [a-z]*' "$1" | sed 's/coordinator: //' | tr '\\n' ' '`);
   const mcp = await outsideClient(world);
   const { id, reply } = await mcp.call("send", { name: "chat", text: "say one", agent: "echo", wait: true });
   expect(reply).toBe("say one");

@@ -99,9 +99,13 @@ describe.each(["claude", "codex"])("the real %s", (name) => {
     await window.press("Shift+Enter");
     await window.type("second line");
     await window.terminalShows("second line");
-    // Codex takes an Enter that follows quick typing for part of a paste.
+    // Codex takes an Enter that closely follows another key for part of a paste, so presses are spaced.
+    let pressed = Date.now();
     await window.until("the reply", async () => {
-      await window.press("Enter");
+      if (Date.now() - pressed > 1000) {
+        await window.press("Enter");
+        pressed = Date.now();
+      }
       return model.turns.some(hasBoth);
     });
     await window.terminalShows("Heard both.");

@@ -51,8 +51,10 @@ fn handle(shared: &Shared, stream: UnixStream, request: Request) -> io::Result<(
         }
         Request::Stop => Reply::Stopped(shared.end_tree()?),
         Request::Park => {
+            // Asked again, it must not refuse on account of what the program printed as it ended.
+            let is_ending = shared.family.lock().unwrap_or_else(PoisonError::into_inner).ended > 0;
             let obstacle = input::obstacle(&shared.lock(), false);
-            match obstacle {
+            match obstacle.filter(|_| !is_ending) {
                 Some(refusal) => Reply::Refused(refusal),
                 None => Reply::Stopped(shared.end_tree()?),
             }
