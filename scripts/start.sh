@@ -4,15 +4,28 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 built=$(realpath -m "${CARGO_TARGET_DIR:-target}" 2>/dev/null || echo "$PWD/target")/debug
 
+# Agents inherit this environment, so take out what npm added: its settings for this project, and
+# its folders on PATH, where the tests' pinned agent CLIs would hide the user's own.
+launch() {
+  local folder folders path=
+  IFS=: read -ra folders <<<"$PATH"
+  for folder in "${folders[@]}"; do
+    [[ $folder == */node_modules/.bin || $folder == */node-gyp-bin ]] || path+=${path:+:}$folder
+  done
+  cd "${INIT_CWD:-.}"
+  unset "${!npm_@}" INIT_CWD NODE COLOR
+  PATH=$path exec "$@"
+}
+
 if [[ $(uname) == Linux && -z ${DISPLAY:-} && -z ${WAYLAND_DISPLAY:-} ]]; then
   echo "There is no display, so this builds the command alone and runs the sample in the terminal."
   bash scripts/setup.sh cli
   cargo build --locked --package coppice
-  exec "$built/coppice" demo
+  launch "$built/coppice" demo
 fi
 
 bash scripts/setup.sh app
 npm run --silent build --workspace ui
 cargo build --locked --workspace
 echo "Opening Coppice. The command is $built/coppice."
-exec "$built/coppice-app" "$@"
+launch "$built/coppice-app" "$@"

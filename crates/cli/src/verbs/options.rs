@@ -32,7 +32,7 @@ impl AgentOptions {
         let agents = app.client.call(ListAgents {}).await?;
         for agent in agents.into_iter().filter(|agent| Some(&agent.name) == self.agent.as_ref()) {
             let step = agent.problem.filter(|problem| problem.code == ErrorCode::Unsupported);
-            if step.is_some_and(|step| output::confirm(&format!("{}. Go ahead?", step.message))) {
+            if step.is_some_and(|step| output::confirm(&format!("{} Go ahead?", step.message))) {
                 app.client.call(SetUpAgent { agent: agent.name }).await?;
             }
         }

@@ -135,7 +135,7 @@ impl Agent {
         let located = locate::program(self, search_path, folders).await?;
         match self.one_time_step() {
             Some(step) if !step.is_done() => {
-                let message = format!("{} needs a one-time step. {}", self.label(), step.explanation);
+                let message = format!("{} needs a one-time step. {}.", self.label(), step.explanation);
                 Err(Error::new(
                     ErrorCode::Unsupported,
                     message,
