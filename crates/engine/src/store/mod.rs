@@ -122,5 +122,9 @@ pub fn millis(time: SystemTime) -> i64 {
 }
 
 fn failed(cause: sqlx::Error) -> Error {
-    Error::storage("use the database", cause)
+    match cause {
+        // A request can be in flight as the engine shuts down, and its client should try the next engine.
+        sqlx::Error::PoolClosed => coppice_api::wire::disconnected("it is shutting down"),
+        cause => Error::storage("use the database", cause),
+    }
 }
