@@ -28,6 +28,8 @@ if [[ $(uname) == Linux ]]; then
     program Xvfb xvfb
     program WebKitWebDriver webkit2gtk-driver
     program xdotool xdotool
+    program dbus-daemon dbus
+    program dbus-monitor dbus
     program ip iproute2
     program unshare util-linux
     program ps procps

@@ -22,7 +22,7 @@ export async function eventually(what, look) {
   }
 }
 
-async function end(child) {
+export async function end(child) {
   if (child.exitCode !== null || child.signalCode !== null) return;
   child.kill();
   await once(child, "exit");

@@ -33,7 +33,7 @@ export const isRunning = (pid) => {
 /** Opens the window. Call it after making the World, so that it is closed before the World goes. */
 export async function openWindow(
   world,
-  { args = [world.repo], size = [1280, 800], dark = false, cleanUp = onTestFinished } = {},
+  { args = [world.repo], size = [1280, 800], dark = false, bus = "disabled:", cleanUp = onTestFinished } = {},
 ) {
   if (!fs.existsSync(APP)) throw new Error(`This test needs ${APP}; \`npm test\` builds it.`);
   const display = await startDisplay(...size);
@@ -50,7 +50,7 @@ export async function openWindow(
     DISPLAY: display.name,
     GTK_THEME: dark ? "Adwaita:dark" : "Adwaita",
     // Or the window would look for the desktop of whoever runs the tests.
-    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    DBUS_SESSION_BUS_ADDRESS: bus,
     NO_AT_BRIDGE: "1",
   });
   const window = new Window(session, Number(world.read(`${world.root}/app.pid`)), display.name);
@@ -110,6 +110,7 @@ class Window {
       [...(document.querySelector("[role=dialog]") ?? document).querySelectorAll(selector)].find(
         (node) =>
           !node.disabled &&
+          !node.closest("details:not([open]) > :not(summary)") &&
           (node.getAttribute("aria-label") ?? node.labels?.[0]?.innerText ?? node.innerText).trim().startsWith(name),
       );
     const found = await this.until(`“${name}”`, () => this.run(look, name, selector));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openWindow } from "../support/window.ts";
+import { startBus } from "../support/window-bus.ts";
 import { World } from "../support/world.ts";
 
 test("a bad path on the command line is explained, and the folder picker opens a repository", async () => {
@@ -43,4 +44,25 @@ test("text is copied from a terminal and pasted into it", async () => {
   await window.until("the paste", async () => /marmalade\s+marmalade/.test(await window.texts(".xterm-rows")));
   await window.press("Enter");
   await window.terminalShows("pasted marmalade");
+});
+
+test("a question raises a desktop notification, unless the window has the focus", async () => {
+  const world = new World();
+  world.agent("asker", `coppice ask "Keep <b> & <i>?"`);
+  const bus = await startBus(world);
+  const window = await openWindow(world, { bus: bus.address });
+  const focus = async (id, has) => {
+    window.xdotool("windowfocus", id);
+    await window.until("the focus to move", async () => (await window.run(() => document.hasFocus())) === has);
+  };
+  const named = (title) => window.until(title, () => window.xdotool("search", "--onlyvisible", "--name", title));
+  await focus(await named("shop"), true);
+  await world.task("Watched", "asker");
+  await named("^\\(1\\) shop");
+
+  // X has the window 0 for "none".
+  await focus("0", false);
+  await world.task("Unwatched", "asker");
+  await window.until("a notification", () => bus.notifications().length > 0);
+  expect(bus.notifications()).toEqual([{ title: "Unwatched", body: "Keep &lt;b> &amp; &lt;i>?" }]);
 });

@@ -50,3 +50,36 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.sees("Freed");
   expect((await world.api("disk_use")).trash).toBe(0);
 });
+
+test("an agent is edited, its variables are masked and reach it, and removing it can be undone", async () => {
+  const world = new World();
+  world.agent("mine", `echo "$2 $TOKEN" >told.txt`);
+  const window = await openWindow(world);
+  const saved = (what, look) => window.until(what, async () => look((await world.api("settings")).agents.mine));
+  const masking = () => window.run(() => document.querySelector("[aria-label='Value of TOKEN']").type);
+  await window.click("Settings");
+  await window.click("Agents");
+  await window.click("mine", "summary");
+
+  await window.fill("Extra arguments", "--fast\n");
+  for (const name of ["TOKEN", "SPARE"]) {
+    await window.fill("New variable", name);
+    await window.fill("New value", "first\n");
+    await window.sees(name, ".variable code");
+  }
+  expect(await masking()).toBe("password");
+  await window.click("Show TOKEN");
+  expect(await masking()).toBe("text");
+  await window.fill("Value of TOKEN", "second\n");
+  await window.click("Remove SPARE");
+  await window.seesNo("[title=SPARE]");
+  const edited = await saved("the edits", (mine) => mine.env.TOKEN === "second" && !mine.env.SPARE && mine);
+
+  await window.click("Remove my settings");
+  await window.seesNo(".agent[aria-label=mine]");
+  await window.sees("Removed your settings", "[data-front=true]");
+  await window.click("Undo", "[data-front=true] button");
+  expect(await saved("the undoing", (mine) => mine?.env.TOKEN && mine)).toEqual(edited);
+  const task = await world.task("Try", "mine", "--follow");
+  expect(world.read(`${task.worktree}/told.txt`)).toBe("--fast second\n");
+});

@@ -9,6 +9,7 @@ import { Button } from "../design/Button";
 import { Field, Form, Input, Select } from "../design/fields";
 import { Pending, Refusal } from "../design/states";
 import { act, useRead } from "../state/queries";
+import { Environment } from "./Environment";
 import { ChoiceSetting, Group, Options, TextSetting } from "./rows";
 import { joinWords, splitWords } from "./words";
 
@@ -77,6 +78,7 @@ function Agent({ agent, own }: { agent: AgentInfo; own?: AgentSettings }) {
       />
       <TextSetting at={at("model")} label="Model" placeholder="Agent’s default" value={own?.model ?? ""} />
       <ChoiceSetting at={at("mode")} label="Mode" choices={MODES} value={agent.mode} />
+      <Environment at={at("env")} env={own?.env ?? {}} />
       {own && (
         <div className="setting-note">
           <Button onClick={() => forget(own)}>Remove my settings for {label}</Button>
