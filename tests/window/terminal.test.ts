@@ -81,6 +81,28 @@ test("composed text arrives once, a click is reported, and Ctrl-click opens a li
   expect(await eventually("the link", () => world.read(`${world.root}/opened`))).toBe("https://example.com/docs\n");
 });
 
+test("the latest line of a full screen is in view in a small tile, and after the agent has ended", async () => {
+  const world = new World();
+  world.agent("long", `seq 200; printf '%119s' 'last words'; read; exit 1`, "interactive");
+  const [task] = await Promise.all([world.task("One", "long"), world.task("Two", "long")]);
+  await world.untilTask(task, { alive: true });
+  const window = await openWindow(world, { size: [1024, 700] });
+  const inView = (text) =>
+    window.until(`“${text}” to be in view`, async () => {
+      const { x, y } = await placeOf(window, text);
+      return window.run((x, y) => document.elementFromPoint(x, y)?.matches(".xterm-screen"), x, y);
+    });
+  await window.click("Grid");
+  await window.sees("", ".tile [data-standing=live]");
+  await inView("words");
+
+  await world.text("stop", task.id);
+  await window.resize(1024, 560);
+  await window.click("One");
+  await window.sees("", ".screen:not(.tile-screen)[data-standing=ended]");
+  await inView("200");
+});
+
 describe.each(["claude", "codex"])("the real %s", (name) => {
   test("is drawn as its holder sees it, and takes a two-line prompt typed in the window", async () => {
     const { world, model } = await realCli(name);

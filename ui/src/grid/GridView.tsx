@@ -1,6 +1,6 @@
 import "./grid.css";
 import { LayoutGrid, Maximize2 } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Task } from "../api/generated";
 import { IconButton } from "../design/Button";
 import { Empty } from "../design/states";
@@ -8,6 +8,9 @@ import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
 import { StatusIcon, statusOf } from "../task/status";
 import { TaskTerminal } from "../terminal/TaskTerminal";
+import { columnsFor } from "./columns";
+
+const PADDING = 8;
 
 export function GridView() {
   // The tile being typed in stays when its task ends, or the next keys would be shortcuts.
@@ -18,10 +21,31 @@ export function GridView() {
       <Empty icon={LayoutGrid} title="No agent is running" text="Every running terminal appears here, side by side." />
     );
   return (
-    <div className="scroll grid" data-columns={Math.min(4, Math.ceil(Math.sqrt(running.length)))}>
+    <Tiles count={running.length}>
       {running.map((task) => (
         <Tile key={task.id} task={task} onFocus={(has) => setFocused(has ? task.id : undefined)} />
       ))}
+    </Tiles>
+  );
+}
+
+function Tiles({ count, children }: { count: number; children: ReactNode }) {
+  const grid = useRef<HTMLDivElement>(null);
+  const [space, setSpace] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const box = grid.current;
+    if (!box) return;
+    // With its scroll bar, so that one appearing cannot change the count.
+    const measure = () => setSpace({ width: box.offsetWidth - PADDING, height: box.offsetHeight - PADDING });
+    measure();
+    const observer = new ResizeObserver(measure);
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+  const gridTemplateColumns = `repeat(${columnsFor(count, space)}, minmax(0, 1fr))`;
+  return (
+    <div ref={grid} className="scroll grid" style={{ gridTemplateColumns }}>
+      {children}
     </div>
   );
 }

@@ -11,8 +11,8 @@ import { useRemembered } from "../state/remembered";
 import { useSession } from "../state/session";
 import { type Attachment, attach, type Standing } from "./attach";
 import { Find } from "./Find";
-import { crop, fill } from "./sizing";
-import { nextTurn } from "./turns";
+import { fill, showEnd, shrink } from "./sizing";
+import { nextTurn, noteEcho } from "./turns";
 import { fontLoaded, openXterm } from "./xterm";
 
 export type Props = {
@@ -34,12 +34,14 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
   const connection = useSession((now) => now.connection);
   const away = useSession((now) => now.away !== null);
   const live = standing.kind === "live";
+  const ended = standing.kind === "ended";
   // A shell outlives the agent's runs.
   const run = shell ? task.run > 0 : `${task.run}:${task.alive}`;
 
   useEffect(() => {
     if (!host.current) return;
     const opened = openXterm(host.current, tile);
+    opened.onRender(() => document.activeElement === opened.textarea && noteEcho());
     setTerm(opened);
     return () => opened.dispose();
   }, [tile]);
@@ -58,9 +60,10 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
 
   useEffect(() => {
     if (!term || !host.current) return;
-    if (tile) return crop(term, host.current);
+    if (tile) return shrink(term, host.current);
     if (live) return fill(term, host.current, (size) => attachment.current?.wish(size));
-  }, [term, tile, live]);
+    if (ended) showEnd(term, host.current);
+  }, [term, tile, live, ended]);
 
   useCommands([
     { ...BINDINGS.type, when: live && !tile, run: () => term?.focus() },
@@ -79,7 +82,7 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
           <Button onClick={() => setAttempt(attempt + 1)}>Reconnect</Button>
         </Notice>
       )}
-      {shell && standing.kind === "ended" && (
+      {shell && ended && (
         <Notice title="The shell has ended">
           <Button onClick={() => setAttempt(attempt + 1)}>Start a new shell</Button>
         </Notice>
@@ -96,8 +99,8 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
                 finds
               </span>
             )}
-            {!shell && standing.kind === "ended" && "The agent has ended. This is its last screen."}
-            {away && !live && standing.kind !== "ended" && "Waiting for the engine. Keys are not sent."}
+            {!shell && ended && "The agent has ended. This is its last screen."}
+            {away && !live && !ended && "Waiting for the engine. Keys are not sent."}
           </p>
         )}
       </div>

@@ -1,13 +1,16 @@
-// The two ways that a terminal meets the space it is given. Each returns its own undoing.
+// How a terminal meets the space it is given. What keeps watching returns its own undoing.
 
 import { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
 import type { Size } from "../api/tauri";
-import { FONT_SIZE, SMALLEST_FONT } from "./xterm";
+import { fontSizeFor } from "./cells/font";
+import { CELL, SMALLEST_CELL } from "./xterm";
 
 const WISH_AFTER_MS = 80;
-/** The width of a cell, in ems. */
-const CELL = 0.6;
+/** Columns kept in view to the right of the cursor. */
+const AHEAD = 4;
+/** A narrower screen gets no larger text, so that neighbouring tiles match. */
+const USUAL_COLUMNS = 120;
 
 /** Asks the agent to take the size of `host`. */
 export function fill(term: Terminal, host: HTMLElement, wish: (size: Size) => void) {
@@ -33,34 +36,57 @@ export function fill(term: Terminal, host: HTMLElement, wish: (size: Size) => vo
   };
 }
 
-/** Leaves the agent's size alone: shrinks the text while it stays legible, and crops to the latest lines. */
-export function crop(term: Terminal, host: HTMLElement) {
-  let shown = 1;
-  function place() {
-    const { baseY, cursorY } = term.buffer.active;
-    let last = term.rows - 1;
-    while (
-      last > cursorY &&
-      !term.buffer.active
-        .getLine(baseY + last)
-        ?.translateToString(true)
-        .trim()
-    )
-      last--;
-    const hidden = Math.max(0, last + 1 - shown);
-    if (term.element) term.element.style.translate = `0 ${(-100 * hidden) / term.rows}%`;
-  }
-  const observer = new ResizeObserver(() => {
-    const fitting = Math.floor(host.clientWidth / term.cols / CELL);
-    term.options.fontSize = Math.min(FONT_SIZE, Math.max(SMALLEST_FONT, fitting));
-    shown = Math.floor((host.clientHeight * term.rows) / (term.element?.offsetHeight || 1));
-    place();
+/** The last row that has text or the cursor. */
+function lastUsedRow({ rows, buffer: { active } }: Terminal) {
+  const isBlank = (row: number) =>
+    !active
+      .getLine(active.baseY + row)
+      ?.translateToString(true)
+      .trim();
+  let last = rows - 1;
+  while (last > active.cursorY && isBlank(last)) last--;
+  return last;
+}
+
+/** An ended run cannot be resized, and its last lines are the ones that say why it ended. */
+export function showEnd(term: Terminal, host: HTMLElement) {
+  term.write("", () => {
+    const rowHeight = (term.element?.offsetHeight ?? 0) / term.rows;
+    host.scrollTop = (lastUsedRow(term) + 1) * rowHeight - host.clientHeight;
   });
+}
+
+/**
+ * Leaves the agent's size alone, and shrinks the text until whole lines fit or it would be illegible.
+ * What still does not fit is the oldest lines, and the columns away from where the human types.
+ */
+export function shrink(term: Terminal, host: HTMLElement) {
+  const screen = term.element;
+  if (!screen) return;
+  let shown = { cols: term.cols, rows: term.rows };
+  let cell = { width: 0, height: 0 };
+  const place = () => {
+    const { cursorX, cursorY } = term.buffer.active;
+    const typing = document.activeElement === term.textarea;
+    const above = Math.max(0, Math.min(lastUsedRow(term) + 1 - shown.rows, cursorY || term.rows));
+    const before = typing ? Math.max(0, Math.min(cursorX + AHEAD, term.cols) - shown.cols) : 0;
+    screen.style.margin = `${-above * cell.height}px 0 0 ${-before * cell.width}px`;
+  };
+  const measure = () => {
+    const width = Math.min(
+      CELL,
+      Math.max(SMALLEST_CELL, Math.floor(host.clientWidth / Math.max(term.cols, USUAL_COLUMNS))),
+    );
+    term.options.fontSize = fontSizeFor(width);
+    cell = { width, height: screen.offsetHeight / term.rows || 1 };
+    shown = { cols: Math.floor(host.clientWidth / width), rows: Math.floor(host.clientHeight / cell.height) };
+    place();
+  };
+  const observer = new ResizeObserver(measure);
   observer.observe(host);
-  if (term.element) observer.observe(term.element);
-  const rendered = term.onRender(place);
+  const listeners = [term.onResize(() => requestAnimationFrame(measure)), term.onRender(place)];
   return () => {
     observer.disconnect();
-    rendered.dispose();
+    for (const listener of listeners) listener.dispose();
   };
 }

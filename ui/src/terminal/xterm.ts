@@ -8,14 +8,16 @@ import { type ITheme, Terminal } from "@xterm/xterm";
 import { openLink } from "../api/tauri";
 import { chordOf, MAC } from "../commands/keys";
 import { complain } from "../state/queries";
+import { addCellFont, CELLS, fontSizeFor } from "./cells/font";
 
-export const FONT_SIZE = 13;
-export const SMALLEST_FONT = 10;
+/** The widths of a cell, in pixels: the usual one, and the least that can be read. */
+export const CELL = 8;
+export const SMALLEST_CELL = 5;
 const SCROLLBACK = 10_000;
-const FONT = '"JetBrains Mono Variable", monospace, "Terminal Symbols"';
+const FONT = `"JetBrains Mono Variable", ${CELLS}, monospace, "Terminal Symbols"`;
 
 /** xterm measures its cells once, so the fonts must be there first. */
-export const fontLoaded = document.fonts.load(`${FONT_SIZE}px ${FONT}`, "M⏵").catch(console.warn);
+export const fontLoaded = Promise.all([addCellFont(), document.fonts.load(`1em ${FONT}`, "M⏵")]).catch(console.warn);
 
 const THEME: ITheme = {
   foreground: "#d7dae0",
@@ -49,7 +51,7 @@ export function openXterm(host: HTMLElement, tile: boolean) {
   const term = new Terminal({
     allowProposedApi: true,
     fontFamily: FONT,
-    fontSize: tile ? SMALLEST_FONT : FONT_SIZE,
+    fontSize: fontSizeFor(tile ? SMALLEST_CELL : CELL),
     scrollback: tile ? 0 : SCROLLBACK,
     theme: THEME,
     linkHandler: { activate: follow },
