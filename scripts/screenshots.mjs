@@ -9,7 +9,8 @@ import { runnerImport } from "vite";
 const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
 const { ROOT, World } = await load("world.ts");
 const { openWindow } = await load("window.ts");
-const { midFlight, tour } = await load("window-tour.ts");
+const { midFlight, tour, tourTroubles } = await load("window-tour.ts");
+const { addTroubles } = await load("window-troubles.ts");
 
 const IN_DOCS = ["task", "review", "timeline"];
 const folder = process.argv[2];
@@ -47,9 +48,11 @@ try {
   await window.sees("", ".agents li");
   await save("first-run");
   const asker = await midFlight(world, window);
+  if (folder) await addTroubles(world);
   for (const size of sizes) {
     await window.resize(...size);
     await tour(window, asker, save);
+    if (folder) await tourTroubles(window, save);
   }
 } finally {
   for (const step of undo) await step();

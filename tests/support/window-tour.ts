@@ -31,7 +31,7 @@ export async function tour(window, asker, look) {
     ["messages", () => window.click("Messages"), "[aria-label=Message]"],
     ["checks", () => window.click("Checks"), "[role=tabpanel][id$=checks] > *"],
     ["shell", () => window.click("Shell"), "[id$=shell] [data-standing=live]"],
-    ["workers", () => window.click("Write the field guide").then(() => window.click("Workers")), ".worker"],
+    ["workers", () => window.command("Write the field guide").then(() => window.click("Workers")), ".worker"],
     ["inbox", () => window.press("i"), ".inbox-item button:enabled", "[data-standing=live]"],
     ["review", () => window.press("r"), ".diff-line", "main .button.primary:enabled"],
     ["grid", () => window.press("g"), ".tile [data-standing=live]"],
@@ -46,6 +46,40 @@ export async function tour(window, asker, look) {
     ["palette", () => window.press("Control+Shift+k"), ".palette .item"],
     ["keys", () => window.click("Keys"), ".keys"],
   ];
+  await visit(window, stops, look);
+}
+
+/** The same for the tasks of `addTroubles`, and for commenting with the mouse. */
+export async function tourTroubles(window, look) {
+  const open = (title, tab) => () => window.command(title).then(() => window.click(tab));
+  const stepTo = (title) =>
+    window.until(title, async () => (await window.texts("main h1")).includes(title) || window.press("j"));
+  async function comment() {
+    await window.click("Comment on new line 2");
+    await window.fill("Line comment", "Sort by species, as the printed guide does.");
+  }
+  const stops = [
+    ["failed", open("Draw range maps", "Terminal"), "[data-standing=ended]"],
+    ["stopped", open("Write a glossary", "Terminal"), "[data-standing=ended]"],
+    ["rate-limited", open("Translate to French", "Terminal"), "[data-standing=live]"],
+    ["permission", open("Resize the photos", "Messages"), ".message"],
+    ["failed-check", open("Link related pages", "Checks"), ".check-log"],
+    ["failed-check-changes", () => window.click("Changes"), ".diff-line"],
+    ["failed-check-messages", () => window.click("Messages"), ".message"],
+    ["inbox-failure", () => window.press("i").then(() => stepTo("Link related pages")), ".xterm-rows"],
+    ["pull-request", () => window.press("r").then(() => window.command("landing queue")), ".landings .task-link"],
+    ["comment", () => stepTo("Build the index").then(comment), ".writing"],
+    ["comment-saved", () => window.click("Save"), ".diff-comment:not(.writing)"],
+    ["comment-edit", () => window.click("Edit the comment"), ".writing"],
+    ["send-back", () => window.click("Cancel").then(() => window.click("Request changes")), ".unsent"],
+  ];
+  await visit(window, stops, look);
+  await window.click("Remove the comment");
+  await window.click("Cancel");
+  await window.command("landing queue");
+}
+
+async function visit(window, stops, look) {
   for (const [name, go, ...ready] of stops) {
     await go();
     for (const selector of ready) await window.sees("", selector);

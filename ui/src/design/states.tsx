@@ -1,6 +1,6 @@
 // What a view shows in place of its content: nothing yet, not yet, or not possible.
 
-import { CircleAlert, type LucideIcon, TriangleAlert } from "lucide-react";
+import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import { Component, type ReactNode, Suspense } from "react";
 import { explain } from "../api/errors";
 import { Button } from "./Button";
@@ -49,12 +49,20 @@ export function Failed({ error, retry, children }: { error: unknown; retry(): vo
 export const Pending = ({ read, what }: { read: { error: unknown; refetch(): void }; what: string }) =>
   read.error ? <Failed error={read.error} retry={read.refetch} /> : <Loading what={what} />;
 
-type NoticeProps = { title: string; text?: string | null; error?: boolean; children?: ReactNode };
+type NoticeProps = {
+  title: string;
+  text?: string | null;
+  error?: boolean;
+  /** A fact that asks for nothing. */
+  calm?: boolean;
+  children?: ReactNode;
+};
 
-export function Notice({ title, text, error, children }: NoticeProps) {
+export function Notice({ title, text, error, calm, children }: NoticeProps) {
+  const Icon = error ? CircleAlert : calm ? Info : TriangleAlert;
   return (
-    <div className={error ? "notice error" : "notice"} role={error ? "alert" : "status"}>
-      {error ? <CircleAlert /> : <TriangleAlert />}
+    <div className={error ? "notice error" : calm ? "notice calm" : "notice"} role={error ? "alert" : "status"}>
+      <Icon />
       <div className="grow verbatim">
         <p>
           <Prose text={title} />

@@ -11,15 +11,18 @@ import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 import { KINDS, wantsAnswer } from "./kinds";
+import { Report } from "./Report";
 
 type Props = {
   item: InboxItem;
   task: Task;
   /** Single keys answer. Only in the inbox, where they mean nothing else. */
   keyed?: boolean;
+  /** Given while the terminal is out of sight. */
+  onTerminal?(): void;
 };
 
-export function Answering({ item, task, keyed = false }: Props) {
+export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const [text, setText] = useDraft(`answer:${item.id}`);
   const [wholeBatch, setWholeBatch] = useState(false);
   const field = useRef<HTMLInputElement>(null);
@@ -57,7 +60,9 @@ export function Answering({ item, task, keyed = false }: Props) {
           </span>
           {item.unblocks > 0 && <span>holds up {plural(item.unblocks, "task")}</span>}
         </p>
-        <p className="asked verbatim">{item.text}</p>
+        <div className="asked">
+          {wantsAnswer(item) ? <p className="verbatim">{item.text}</p> : <Report text={item.text} />}
+        </div>
       </div>
       <Refusal error={answering.error} />
       {(item.options.length > 0 || !wantsAnswer(item)) && (
@@ -99,7 +104,10 @@ export function Answering({ item, task, keyed = false }: Props) {
         />
       )}
       {wantsAnswer(item) && !question && item.options.length === 0 && (
-        <p className="muted">Answer this in the agent’s terminal.</p>
+        <p className="row muted">
+          Answer this in the agent’s terminal.
+          {onTerminal && <Button onClick={onTerminal}>Show the terminal</Button>}
+        </p>
       )}
     </section>
   );

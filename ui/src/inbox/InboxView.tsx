@@ -1,7 +1,7 @@
 import { Inbox, SquareTerminal } from "lucide-react";
 import { Queue } from "../app/Queue";
 import { Button } from "../design/Button";
-import { Empty } from "../design/states";
+import { Empty, Prose } from "../design/states";
 import { useCursor } from "../state/cursor";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
@@ -37,7 +37,9 @@ export function InboxView() {
             <Icon data-tone={tone} role="img" aria-label={label} />
             <div className="grow">
               <p className="clip">{taskOf(task)?.title}</p>
-              <p className="clip muted small">{text}</p>
+              <p className="clip muted small">
+                <Prose text={text} />
+              </p>
             </div>
           </>
         );

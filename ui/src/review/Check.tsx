@@ -11,7 +11,8 @@ export const CheckVerdict = ({ check }: { check: CheckResult }) => (
   <span className="row small">
     {check.passed ? <CircleCheck data-tone="green" /> : <CircleX data-tone="red" />}
     <span className="figure">
-      Check {check.passed ? "passed" : "failed"} in {duration(check.duration_ms)}
+      Check {check.passed ? "passed" : "failed"} in{" "}
+      {check.duration_ms < 1000 ? "under 1s" : duration(check.duration_ms)}
     </span>
     <code className="muted clip" title={check.command}>
       {check.command}

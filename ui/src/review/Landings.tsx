@@ -46,6 +46,9 @@ export function Landings({ roomy }: { roomy: boolean }) {
 }
 
 function Landing({ task }: { task: Task }) {
+  // The engine's reason for an open pull request repeats the link.
+  const open = task.pull_request && task.reason?.endsWith(task.pull_request);
+  const note = open ? `is not on ${task.target} yet` : sentence(task.reason);
   return (
     <div className="landing row">
       <StatusIcon task={task} />
@@ -53,7 +56,7 @@ function Landing({ task }: { task: Task }) {
         {task.title}
       </button>
       <span className="grow clip muted small" title={task.reason ?? undefined}>
-        {task.state === "landed" && <Outcome task={task} />} {sentence(task.reason)}
+        {task.state === "landed" && <Outcome task={task} />} {note}
       </span>
       {landingActions(task).map(({ short, icon, run }) => (
         <Button key={short} kind="quiet" icon={icon} aria-label={`${short} ${task.title}`} onClick={run}>

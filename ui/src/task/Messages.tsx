@@ -5,7 +5,7 @@ import { SEND_KEYS } from "../commands/keys";
 import { Button } from "../design/Button";
 import { Form, TextArea } from "../design/fields";
 import { Elapsed } from "../design/figures";
-import { Empty, Pending, Refusal } from "../design/states";
+import { Empty, Pending, Prose, Refusal } from "../design/states";
 import { act, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 import { sentence, type Tone } from "./status";
@@ -56,7 +56,7 @@ export function MessageCard({ message }: { message: Message }) {
           {sentence(message.receipt)}
         </span>
       </div>
-      <p className="verbatim">{message.text}</p>
+      <p className="verbatim">{message.from === "coppice" ? <Prose text={message.text} /> : message.text}</p>
       {(message.reason || message.receipt === "queued") && (
         <div className="row">
           <span className="grow muted small">{sentence(message.reason)}</span>

@@ -88,7 +88,7 @@ export function Outcome({ task: { landed, reverted, pull_request } }: { task: Ta
           title={pull_request}
           onClick={() => openLink(pull_request).catch(complain)}
         >
-          pull request
+          pull request{pull_request.match(/\/\d+$/)?.[0].replace("/", " #")}
         </button>
       )}{" "}
       {landed && (

@@ -1,4 +1,5 @@
 import "./task.css";
+import { CircleX } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { lazy } from "react";
 import type { Task } from "../api/generated";
@@ -7,6 +8,7 @@ import { LineCounts } from "../design/figures";
 import { Boundary, Notice, Pending } from "../design/states";
 import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
+import { KINDS } from "../inbox/kinds";
 import { SubmissionReview } from "../review/SubmissionReview";
 import { Flag } from "../review/Warnings";
 import { useOverview, useRead } from "../state/queries";
@@ -53,12 +55,15 @@ export function TaskView({ task }: { task: Task }) {
             {name === "changes" && task.submission && task.state !== "running" && (
               <LineCounts {...task.submission.stat} />
             )}
+            {name === "checks" && task.submission?.check?.passed === false && (
+              <CircleX data-tone="red" role="img" aria-label="failed" />
+            )}
           </Tabs.Trigger>
         ))}
       </Tabs.List>
       <Tabs.Content className="pane" value={tab} tabIndex={-1}>
         <Flag task={task} />
-        {task.reason && !saidBelow && <Notice title={sentence(task.reason) ?? ""} error={task.state === "failed"} />}
+        {!saidBelow && <Reason task={task} />}
         {tab === "terminal" && <TaskTerminal task={task} />}
         {tab === "changes" &&
           (task.state === "review" && task.submission ? (
@@ -75,12 +80,25 @@ export function TaskView({ task }: { task: Task }) {
         )}
       </Tabs.Content>
       {item && (
-        <div className="task-question">
-          <Answering key={item.id} item={item} task={task} />
+        <div className="task-question" style={{ borderColor: `var(--${KINDS[item.kind].tone})` }}>
+          <Answering
+            key={item.id}
+            item={item}
+            task={task}
+            onTerminal={tab === "terminal" ? undefined : () => showTab("terminal")}
+          />
         </div>
       )}
     </Tabs.Root>
   );
+}
+
+function Reason({ task: { reason, state, activity } }: { task: Task }) {
+  if (!reason) return null;
+  const limited = state === "running" && activity === "rate_limited";
+  const text = limited ? "Coppice will tell the agent to carry on after a wait." : undefined;
+  const calm = ["queued", "stopped", "landed", "done", "closed"].includes(state);
+  return <Notice title={sentence(reason) ?? ""} text={text} error={state === "failed"} calm={calm} />;
 }
 
 function Prompt({ task }: { task: Task }) {

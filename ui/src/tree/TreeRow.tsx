@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight, Flag, GitCompareArrows, Layers } from "lucid
 import type { MouseEvent } from "react";
 import type { Slots, Task } from "../api/generated";
 import { LineCounts } from "../design/figures";
+import { Prose } from "../design/states";
 import { setOpen } from "../state/remembered";
 import { StatusIcon, sentence } from "../task/status";
 import type { Row } from "./rows";
@@ -94,7 +95,7 @@ const Lines = ({ title, detail, strong }: { title: string; detail: string | null
     </p>
     {detail && (
       <p className="clip muted small" title={detail}>
-        {detail}
+        <Prose text={detail} />
       </p>
     )}
   </div>

@@ -76,10 +76,9 @@ function Limits({ of, slots, batch }: { of: string; slots: Slots; batch?: string
     [fewer, more, pause].map((command) => (batch ? { ...command, label: `${command.label}: ${batch}` } : command)),
   );
   return (
-    <div className="bar">
+    <div className="bar limits">
       <span className="grow clip muted">
-        {batch && `Batch “${batch}” · `}
-        {slotUse(slots)}
+        {batch ? `Batch “${batch}”` : "All workers"} · {slotUse(slots)}
       </span>
       <span className="muted">At once</span>
       <div className="stepper">

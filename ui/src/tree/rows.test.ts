@@ -19,6 +19,10 @@ test("workers sit under their coordinator: active, then a folded queue, then fin
   expect(outline(family, { lead: false })).toEqual(["lead"]);
 });
 
+test("a lone task comes before a coordinator and its workers", () => {
+  expect(outline(overview([lead, child("busy", "running"), task("solo")]))).toEqual(["solo", "lead", " busy"]);
+});
+
 test("the selected task keeps its row inside a shut fold", () => {
   expect(outline(family, {}, "q3")).toEqual(["lead", " busy", " 4 queued", "  q3", " old"]);
 });

@@ -61,8 +61,10 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
       return task.state === "queued" ? "queued" : isComplete(task) ? "finished" : null;
     };
     const having = (fold: Fold | null) => tasks.filter((task) => foldOf(task) === fold);
+    // Lone tasks come first, or one that needs the human could sit below fifty workers.
+    const active = having(null).sort((left, right) => Number(members.has(left.id)) - Number(members.has(right.id)));
     return [
-      ...taskRows(having(null), depth),
+      ...taskRows(active, depth),
       ...between,
       ...folded(owner, "queued", having("queued"), depth),
       ...folded(owner, "in review", having("in review"), depth),
