@@ -1,7 +1,7 @@
 // A font whose lines and blocks fill the terminal's cell exactly, so that neighbours join.
 // xterm draws these itself only with WebGL, which shows a stale screen when compositing is off.
 
-import { COUNT, FIRST, HEIGHT, shapeOf, WIDTH } from "./shapes";
+import { CHARACTERS, HEIGHT, shapeOf, WIDTH } from "./shapes";
 import { type Point, trueType } from "./truetype";
 
 export const CELLS = "TerminalCells";
@@ -20,11 +20,9 @@ function toUnits({ x, y, control }: Point): Point {
 }
 
 export function addCellFont() {
-  const outlines = Array.from({ length: COUNT }, (_, index) =>
-    shapeOf(FIRST + index).map((contour) => contour.map(toUnits)),
-  );
+  const shapes = new Map(CHARACTERS.map((code) => [code, shapeOf(code).map((contour) => contour.map(toUnits))]));
   const metrics = { em: EM, advance: 600, ascent: 1020, descent: 300 };
-  const face = new FontFace(CELLS, trueType(CELLS, metrics, FIRST, outlines), { weight: "100 900" });
+  const face = new FontFace(CELLS, trueType(CELLS, metrics, shapes), { weight: "100 900" });
   document.fonts.add(face);
   return face.load();
 }

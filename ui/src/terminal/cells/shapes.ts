@@ -2,8 +2,10 @@
 
 import type { Outline, Point } from "./truetype";
 
-export const FIRST = 0x2500;
-export const COUNT = 0xa0;
+const FIRST = 0x2500;
+/** Claude Code hangs each tool's result from this, and few fonts have it. */
+const HOOK = 0x23bf;
+export const CHARACTERS = [HOOK, ...Array.from({ length: 0xa0 }, (_, index) => FIRST + index)];
 export const WIDTH = 8;
 export const HEIGHT = 18;
 
@@ -115,6 +117,7 @@ function block(code: number): Outline {
 }
 
 export function shapeOf(code: number): Outline {
+  if (code === HOOK) return [rectangle(3, 2, 4, 13), rectangle(3, 12, WIDTH, 13)];
   const character = String.fromCharCode(code);
   const arms = ARMS[code - FIRST]?.split("").map(Number);
   if (!arms) return block(code);

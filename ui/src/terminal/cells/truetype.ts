@@ -31,22 +31,23 @@ function glyph(outline: Outline, box: number[]) {
   return padded([...u16(outline.length, ...box, ...ends, 0), ...flags, ...u16(...steps("x"), ...steps("y"))]);
 }
 
-/** `outlines` are those of consecutive characters, from the code point `first`. */
-export function trueType(name: string, { em, advance, ascent, descent }: Metrics, first: number, outlines: Outline[]) {
+/** `shapes` is by code point, in rising order. */
+export function trueType(name: string, { em, advance, ascent, descent }: Metrics, shapes: Map<number, Outline>) {
+  const [characters, outlines] = [[...shapes.keys()], [...shapes.values()]];
   const box = [0, -descent, advance, ascent];
   // Glyph 0 stands for a missing character.
   const glyphs = [[], ...outlines].map((outline) => glyph(outline, box));
-  const last = first + outlines.length - 1;
+  const ranges = characters.flatMap((code, index) => u32(code, code, index + 1));
   const mostPoints = Math.max(...outlines.map((outline) => outline.flat().length));
   const mostContours = Math.max(...outlines.map((outline) => outline.length));
   const tables = {
     "OS/2": [
       ...u16(1, advance, 400, 5),
       ...zeros(54),
-      ...u16(0x40, first, last, ascent, -descent, 0, ascent, descent),
+      ...u16(0x40, Math.min(...characters), Math.max(...characters), ascent, -descent, 0, ascent, descent),
       ...zeros(8),
     ],
-    cmap: [...u16(0, 1, 3, 10), ...u32(12), ...u16(12, 0), ...u32(28, 0, 1, first, last, 1)],
+    cmap: [...u16(0, 1, 3, 10), ...u32(12), ...u16(12, 0), ...u32(16 + ranges.length, 0, shapes.size), ...ranges],
     glyf: glyphs.flat(),
     head: [...u32(VERSION_1, VERSION_1, 0, 0x5f0f3cf5), ...u16(3, em), ...zeros(16), ...u16(...box, 0, 1, 2, 1, 0)],
     hhea: [...u32(VERSION_1), ...u16(ascent, -descent, 0, advance, 0, 0, advance, 1), ...zeros(14), ...u16(1)],
