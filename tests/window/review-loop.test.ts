@@ -30,8 +30,11 @@ test("comment on a line, see only the fix at the second look, approve, land and 
 
   await window.press("}", "m");
   await window.sees("", ".diff-comment :focus");
-  await window.type("Tax is 20%");
+  await window.type("Tax is 15%");
   await window.press("Control+Enter");
+  await window.click("Edit the comment");
+  await window.fill("Line comment", "Tax is 20%");
+  await window.click("Save");
   await window.sees("Line 2 · not sent yet", ".diff-comment");
   expect(await seriousFindings(window)).toEqual([]);
   await window.press("v");

@@ -42,6 +42,10 @@ test("earlier output is in the scrollback, and can be searched; colours and widt
   await window.terminalShows("123456B");
   expect((await placeOf(window, "true")).colour).toBe("rgb(12, 200, 99)");
   expect(Math.abs((await placeOf(window, "A")).x - (await placeOf(window, "B")).x)).toBeLessThan(2);
+  // Lines join only if the window's own font was accepted, and cells are whole pixels.
+  const cells = await window.run(() => [...document.fonts].find(({ family }) => family === "TerminalCells").status);
+  expect(cells).toBe("loaded");
+  expect((await placeOf(window, "B")).x - (await placeOf(window, "123456")).x).toBeCloseTo(48, 1);
 
   await window.focusTerminal();
   await window.press("Control+Shift+f");
