@@ -16,6 +16,7 @@ CREATE TABLE batches (
     ceiling      INTEGER,
     paused       INTEGER NOT NULL,
     held         INTEGER NOT NULL,
+    rules        TEXT NOT NULL,
     created_at   INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX batches_by_key ON batches (project, key);
@@ -34,6 +35,7 @@ CREATE TABLE tasks (
     plan_hash     TEXT,
     conversation  INTEGER NOT NULL,
     token         TEXT NOT NULL UNIQUE,
+    part          TEXT NOT NULL,
 
     agent         TEXT NOT NULL,
     model         TEXT,
@@ -77,6 +79,7 @@ CREATE TABLE tasks (
 
     finishes      INTEGER NOT NULL,
     summary       TEXT,
+    held          INTEGER NOT NULL,
     submission    INTEGER,
     reviewed      INTEGER,
     judged        INTEGER,
@@ -93,8 +96,9 @@ CREATE TABLE tasks (
 ) STRICT;
 CREATE INDEX tasks_by_state ON tasks (state, checkout);
 CREATE INDEX tasks_by_process ON tasks (process) WHERE process != 'none';
+CREATE INDEX tasks_in_transit ON tasks (checkout) WHERE checkout IN ('leaving', 'returning');
 CREATE INDEX tasks_by_parent ON tasks (parent);
-CREATE INDEX tasks_by_batch ON tasks (batch);
+CREATE INDEX tasks_by_batch ON tasks (batch, state);
 CREATE INDEX tasks_by_position ON tasks (position);
 
 -- Apart from tasks, which are read far more often.
@@ -114,6 +118,31 @@ CREATE TABLE submissions (
     checked    TEXT NOT NULL,
     created_at INTEGER NOT NULL,
     PRIMARY KEY (task, number)
+) STRICT;
+
+CREATE TABLE judgings (
+    task    TEXT NOT NULL REFERENCES tasks,
+    finish  INTEGER NOT NULL,
+    key     TEXT NOT NULL,
+    gate    TEXT NOT NULL,
+    is_own  INTEGER NOT NULL,
+    judge   TEXT REFERENCES tasks,
+    verdict TEXT,
+    PRIMARY KEY (task, finish, key)
+) STRICT;
+CREATE INDEX open_judgings ON judgings (task) WHERE verdict IS NULL;
+
+CREATE TABLE runs (
+    batch    TEXT PRIMARY KEY REFERENCES batches,
+    state    TEXT NOT NULL,
+    progress TEXT NOT NULL
+) STRICT;
+CREATE INDEX runs_by_state ON runs (state);
+
+-- Apart from runs, which are read far more often.
+CREATE TABLE scripts (
+    batch  TEXT PRIMARY KEY REFERENCES batches,
+    script TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE approvals (

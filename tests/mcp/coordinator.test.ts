@@ -71,7 +71,7 @@ test("a token cannot read or steer a task outside its subtree, and a worker cann
   expect((await other.mcp.call("status")).tasks).toEqual([]);
 
   const worker = await clientAs(world, tasks[0]);
-  expect(worker.tools.map(({ name }) => name)).toEqual(["read", "catalog", "report", "ask"]);
+  expect(worker.tools.map(({ name }) => name)).toEqual(["read", "catalog", "share", "report", "ask"]);
   for (const { id } of [tasks[1], one.task]) expect(await worker.refused("read", { id })).toContain("not one of yours");
   const env = { COPPICE_TOKEN: world.read(`${world.root}/token-${id}`).trim() };
   expect((await world.run(["new", "T", "--prompt", "x"], { env })).stderr).toContain("A worker cannot start tasks");

@@ -13,12 +13,17 @@ test("the tool list is small and described, and has nothing that merges or delet
     "send",
     "stop",
     "set_limits",
+    "judge",
+    "run_pipeline",
     "catalog",
+    "define",
+    "share",
   ]);
-  expect(JSON.stringify(tools).length).toBeLessThan(16_000);
+  // A coordinator task also has `report` and `ask`.
+  expect(JSON.stringify(tools).length).toBeLessThan(14_500);
   for (const tool of tools)
     expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { destructiveHint: false } });
-  expect(client.getInstructions()).toContain("one `spawn` call");
+  expect(client.getInstructions()).toContain("ONE `spawn` call");
   await expect(client.callTool({ name: "approve", arguments: {} })).rejects.toThrow("You have no tool `approve`");
 });
 
@@ -96,11 +101,11 @@ test("a spawn with one bad task starts none, and its error says what to do", asy
     /no agent called `ghost`. Use one of .*fine/,
   );
   expect(await mcp.refused("spawn", { tasks: [good], max_parallel: 0 })).toContain("Use a limit of 1 or more");
-  expect(await mcp.refused("spawn", { tasks: [good], check: "rm -rf ." })).toContain("unknown field `check`");
+  expect(await mcp.refused("spawn", { tasks: [good], check: "rm -rf ." })).toContain("Only the human can set a check");
   expect(await mcp.refused("spawn", {})).toContain("Give exactly one of");
   expect(await mcp.refused("spawn", { template: "{item}", items: Array(10_001).fill("x") })).toContain("10,000");
   expect(await world.json("list")).toEqual([]);
-  expect((await mcp.call("catalog")).agents).toEqual(["fine", "scripted"]);
+  expect((await mcp.call("catalog")).agents).toEqual(["fine", "scripted", "explore"]);
 });
 
 test("no event is lost to a dropped call or an engine restart", async () => {

@@ -93,9 +93,9 @@ export class World {
   }
 
   /** Defines an agent as a bash script that gets its prompt file as $1. */
-  agent(name, script, mode = "print") {
+  agent(name, script, mode = "print", more = "") {
     const file = this.write(`${this.root}/agents/${name}`, `#!/usr/bin/env bash\n${script}\n`, 0o755);
-    this.config(`[agents.${name}]\ncommand = [${JSON.stringify(file)}, "{prompt_file}"]\nmode = "${mode}"`);
+    this.config(`[agents.${name}]\ncommand = [${JSON.stringify(file)}, "{prompt_file}"]\nmode = "${mode}"\n${more}`);
   }
 
   /** Runs the CLI to its end, whatever its exit code. */

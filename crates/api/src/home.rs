@@ -4,7 +4,7 @@ use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use coppice_core::{Error, Result, TaskId};
+use coppice_core::{BatchId, Error, Result, TaskId};
 use etcetera::BaseStrategy;
 use sha2::{Digest, Sha256};
 
@@ -87,6 +87,11 @@ impl Home {
     /// Prompts, logs and screens of one task.
     pub fn task(&self, task: &TaskId) -> PathBuf {
         self.data.join("tasks").join(&task.0)
+    }
+
+    /// The folder that the steps of a pipeline's run share.
+    pub fn shared(&self, run: &BatchId) -> PathBuf {
+        self.data.join("shared").join(&run.0)
     }
 
     pub fn run(&self, task: &TaskId, run: u32) -> PathBuf {

@@ -14,12 +14,23 @@ pub use coppice_core::{Error, ErrorCode, Result};
 pub use home::Home;
 pub use types::*;
 
+pub const SKILL: &str = include_str!("../../../skills/coppice-dispatch/SKILL.md");
+
+/// How to divide a request among agents: the text of the skill, without its front matter.
+pub fn dispatch_rules() -> &'static str {
+    SKILL.split_once("\n---\n").map_or(SKILL, |(_, body)| body).trim()
+}
+
 /// The variables that an agent is started with.
 pub mod env {
     pub const HOME: &str = "COPPICE_HOME";
     pub const TASK: &str = "COPPICE_TASK";
     /// Scopes the agent's requests to its own subtree.
     pub const TOKEN: &str = "COPPICE_TOKEN";
+    /// The folder of the results that it was given.
+    pub const INPUTS: &str = "COPPICE_INPUTS";
+    /// The folder that the steps of its pipeline share.
+    pub const SHARED: &str = "COPPICE_SHARED";
     /// The socket of the agent's holder.
     pub const HOLDER: &str = coppice_terminal::HOLDER_VARIABLE;
 }

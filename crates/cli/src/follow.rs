@@ -9,7 +9,7 @@ use coppice_core::{InboxKind, State};
 
 use crate::{App, show};
 
-/// Returns the `wanted` tasks once `is_awaited` holds for none of them.
+/// Returns the `wanted` tasks once `is_awaited` holds for none of them, and no pipeline of theirs goes on.
 pub async fn until_settled(
     app: &App,
     wanted: impl Fn(&Task, &[Task]) -> bool,
@@ -29,7 +29,8 @@ pub async fn until_settled(
             progress.show(app, &tasks);
         }
         let awaited: Vec<_> = tasks.iter().filter(|task| is_awaited(task)).collect();
-        if awaited.is_empty() {
+        let goes_on = tasks.iter().any(|task| overview.goes_on_after(task));
+        if awaited.is_empty() && !goes_on {
             return Ok(tasks);
         }
         // Nothing would ever happen, and the cause is an error.
@@ -44,20 +45,9 @@ pub async fn until_settled(
                 format!("Mend the cause, then run `coppice answer {} 1`.", item.id),
             ));
         }
-        let is_blocked = |task: &&Task| {
-            task.state == State::Queued
-                && task.reason.as_ref().is_some_and(|reason| reason.starts_with("blocked"))
-        };
-        let is_behind = |task: &&Task| {
-            task.state == State::Queued && awaited.iter().any(|other| task.after.contains(&other.id))
-        };
-        if let Some(first) = awaited
-            .iter()
-            .copied()
-            .find(is_blocked)
-            .filter(|_| awaited.iter().all(|task| is_blocked(task) || is_behind(task)))
-        {
-            let message = format!("{} is {}", first.name, first.reason.as_deref().unwrap_or_default());
+        if let Some(first) = awaited.first().filter(|_| !goes_on && awaited.iter().all(|task| task.blocked)) {
+            let message =
+                format!("{} cannot start: {}", first.name, first.reason.as_deref().unwrap_or_default());
             return Err(Error::new(
                 ErrorCode::WrongState,
                 message,

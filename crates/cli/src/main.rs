@@ -2,6 +2,7 @@
 
 mod follow;
 mod inner;
+mod input;
 mod output;
 mod show;
 mod verbs;

@@ -29,11 +29,15 @@ impl Output {
     /// Prints `value` with `--json`, and otherwise what `describe` makes of it.
     pub fn print<T: Serialize>(self, value: &T, describe: impl FnOnce(&T) -> String) -> Result<()> {
         if self.json {
-            let json = serde_json::to_string_pretty(value).map_err(coppice_api::wire::malformed)?;
-            let _ = std::io::stdout().write_all((json + "\n").as_bytes());
-        } else {
-            self.say(&describe(value));
+            return self.json(value);
         }
+        self.say(&describe(value));
+        Ok(())
+    }
+
+    pub fn json(self, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string_pretty(value).map_err(coppice_api::wire::malformed)?;
+        let _ = std::io::stdout().write_all((json + "\n").as_bytes());
         Ok(())
     }
 

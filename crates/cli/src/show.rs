@@ -1,10 +1,9 @@
 //! Tasks and messages in words.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use anstyle::Style;
-use coppice_api::{Message, Slots, Task, Usage};
-use coppice_core::{Activity, Receipt, State, text};
+use coppice_api::{Message, RunProgress, Slots, Task, Usage};
+use coppice_core::gate::Verdict;
+use coppice_core::{Activity, Grade, Receipt, State, text};
 
 use crate::output::*;
 
@@ -47,6 +46,8 @@ pub fn line(task: &Task) -> String {
     let notes = [
         task.flag.as_ref().map(|_| "UNAPPROVED COMMITS ON THE TARGET".into()),
         task.slots.map(slots),
+        task.verdict.as_ref().filter(|verdict| verdict.passes()).map(grade),
+        task.attempt.filter(|attempt| *attempt > 1).map(|attempt| format!("attempt {attempt}")),
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
         task.usage.cost_usd.map(dollars),
         quiet.map(|seconds| format!("quiet for {}", span(seconds))),
@@ -93,6 +94,36 @@ pub fn usage(usage: Usage) -> Option<String> {
     tokens.into_iter().chain(usage.cost_usd.map(dollars)).reduce(|tokens, cost| format!("{tokens}, {cost}"))
 }
 
+/// What was used, and of how large a budget.
+pub fn spend(used: Usage, budget_usd: Option<f64>) -> Option<String> {
+    match budget_usd {
+        Some(budget) => Some(format!("{} of {}", dollars(used.cost_usd.unwrap_or(0.0)), dollars(budget))),
+        None => usage(used),
+    }
+}
+
+pub fn grade(verdict: &Verdict) -> String {
+    verdict.grade.to_string().to_uppercase()
+        + &verdict.score.map(|score| format!(" {score:.2}")).unwrap_or_default()
+}
+
+pub fn verdict(verdict: &Verdict) -> String {
+    let style = match verdict.grade {
+        Grade::Valid => GREEN,
+        Grade::Invalid => RED,
+        Grade::Partial | Grade::Unknown => YELLOW,
+    };
+    paint(style, format!("{:<12}", grade(verdict)))
+}
+
+pub fn progress(run: &RunProgress) -> String {
+    match (&run.result, &run.reason) {
+        (Some(result), _) => format!("{}, as task {result}", run.state),
+        (_, Some(reason)) => format!("{} at {}: {}", run.state, run.step, text::one_line(reason, 100)),
+        _ => format!("{} {}", run.state, run.step),
+    }
+}
+
 pub fn receipt(message: &Message) -> String {
     let style = if message.receipt == Receipt::Delivered { GREEN } else { YELLOW };
     let reason =
@@ -101,8 +132,7 @@ pub fn receipt(message: &Message) -> String {
 }
 
 pub fn seconds_since(time: i64) -> i64 {
-    (SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64) - time).max(0)
-        / 1000
+    (coppice_api::now() - time).max(0) / 1000
 }
 
 pub fn span(seconds: i64) -> String {

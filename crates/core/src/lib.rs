@@ -1,17 +1,23 @@
 //! The rules of Coppice that need no I/O and no clock: states, scheduling, plans and names.
 
 mod error;
+pub mod gate;
 mod ids;
+pub mod json;
 pub mod limits;
 pub mod names;
 pub mod order;
+pub mod pipeline;
 pub mod plan;
 pub mod review;
+pub mod said;
+pub mod sandbox;
 pub mod schedule;
 mod state;
 pub mod template;
 pub mod text;
+pub mod writes;
 
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{BatchId, ProjectId, TaskId};
-pub use state::{Activity, InboxKind, LandMethod, Mode, Receipt, Role, Sender, State};
+pub use state::*;

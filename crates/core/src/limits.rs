@@ -7,6 +7,8 @@ const MIB: usize = 1024 * 1024;
 pub const PROMPT_BYTES: usize = MIB;
 pub const MESSAGE_BYTES: usize = 16 * MIB;
 pub const BATCH_TASKS: usize = 10_000;
+pub const PIPELINE_STEPS: usize = 1_000;
+pub const ATTEMPTS: u32 = 100;
 pub const COORDINATOR_DEPTH: usize = 2;
 pub const DEFAULT_MAX_PARALLEL: u32 = 5;
 
@@ -24,6 +26,26 @@ pub fn check_batch(tasks: usize) -> Result<()> {
 pub fn check_batch_text(bytes: usize) -> Result<()> {
     let message = || "The batch's prompts are together over the limit of 256 MiB".to_owned();
     check(bytes <= 256 * MIB, message, "Split it into smaller batches.")
+}
+
+pub fn check_pipeline(steps: usize) -> Result<()> {
+    let message = || "The pipeline is over the limit of 1,000 steps".to_owned();
+    check(steps <= PIPELINE_STEPS, message, "Split it, or run the repeated steps as a batch.")
+}
+
+pub fn check_attempts(attempts: Option<u32>) -> Result<()> {
+    let message = || "`attempts` is outside the limit of 1 to 100".to_owned();
+    check(attempts.is_none_or(|count| (1..=ATTEMPTS).contains(&count)), message, "1 means no retry.")
+}
+
+pub fn check_budget(budget_usd: Option<f64>, deadline_s: Option<u32>) -> Result<()> {
+    match budget_usd.is_some_and(|usd| !(usd > 0.0 && usd.is_finite())) || deadline_s == Some(0) {
+        true => Err(Error::invalid(
+            "A budget or a deadline of 0 or less would never start a task",
+            "Give more, or leave it out.",
+        )),
+        false => Ok(()),
+    }
 }
 
 pub fn check_message(bytes: usize) -> Result<()> {

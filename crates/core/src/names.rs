@@ -27,6 +27,12 @@ pub fn slug(title: &str) -> String {
     if slug.is_empty() { "task".to_owned() } else { slug }
 }
 
+/// Whether it can be a type's, a pipeline's or a pool's name, and so a file's.
+pub fn is_plain(name: &str) -> bool {
+    let allowed = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    (1..=80).contains(&name.len()) && !name.starts_with(['.', '-']) && name.chars().all(allowed)
+}
+
 /// `name`, or the first of `name-2`, `name-3`… that is not taken.
 pub fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
     let mut candidate = name.to_owned();

@@ -15,6 +15,9 @@ pub struct Plan {
     pub after: Vec<String>,
     pub agent: Option<String>,
     pub model: Option<String>,
+    pub writes: Vec<String>,
+    pub resources: Vec<String>,
+    pub needs_human: bool,
     /// The front matter says `status: done`.
     pub done: bool,
 }
@@ -50,6 +53,10 @@ pub fn parse(stem: &str, bytes: &[u8]) -> Result<Plan, NotAPlan> {
         after: list(front, "after"),
         agent: scalar(front, "agent"),
         model: scalar(front, "model"),
+        writes: list(front, "writes"),
+        resources: list(front, "resources"),
+        needs_human: scalar(front, "needs_human")
+            .is_some_and(|flag| matches!(&*flag.to_lowercase(), "true" | "yes")),
         done: scalar(front, "status").is_some_and(|status| status.eq_ignore_ascii_case("done")),
         text,
     })

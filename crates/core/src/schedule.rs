@@ -1,36 +1,61 @@
 //! Decides which queued tasks start. This comment is the specification.
 //!
 //! - Tasks are considered in queue order. One that cannot start never holds up the next.
-//! - A task names the pools it draws on: the machine, its batch, each coordinator above it.
-//!   It starts only if all have room, and takes all in one step.
+//! - A task names the pools it draws on: the machine, its batch, each coordinator above it, any
+//!   named pools, and the human if it needs them. It starts only if all have room, and takes all in one step.
+//! - It does not start while a task that writes to the same files runs, unless the two are rivals.
 //! - A coordinator names no pool, so nesting cannot deadlock.
 //! - Use is counted afresh from the running tasks on every call. There is no counter to drift.
 //! - A worker that waits on the human keeps its slots, except that the first `max_waiting`
-//!   of them give theirs up.
+//!   of them give theirs up. Nobody gives up a named pool, the human or their files.
 //! - Every task that does not start gets the reason.
 
 use std::collections::HashMap;
 
-use crate::{BatchId, TaskId};
+use crate::{BatchId, ProjectId, TaskId, writes};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Pool {
     Machine,
     Batch(BatchId),
     Coordinator(TaskId),
+    Named(String),
+    Human,
+}
+
+/// What a task takes while it runs.
+#[derive(Debug, Clone, Default)]
+pub struct Claim {
+    pub pools: Vec<Pool>,
+    pub writes: Option<Writes>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Writes {
+    pub project: ProjectId,
+    pub paths: Vec<String>,
+    /// Of the entrants in this batch only one is kept, so they may write to the same files.
+    pub rivals: Option<BatchId>,
+}
+
+impl Claim {
+    /// Whether all of it can be given up while its agent is still there.
+    pub fn is_only_slots(&self) -> bool {
+        self.writes.is_none() && !self.pools.iter().any(|pool| matches!(pool, Pool::Named(_) | Pool::Human))
+    }
 }
 
 #[derive(Debug, Clone)]
 pub struct Queued {
     pub id: TaskId,
-    pub pools: Vec<Pool>,
+    pub claim: Claim,
     /// A reason to wait that has nothing to do with slots, such as a dependency or a pause.
     pub held: Option<String>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Running {
-    pub pools: Vec<Pool>,
+    pub claim: Claim,
     pub waits_on_human: bool,
 }
 
@@ -50,28 +75,41 @@ pub fn decide(
     queue: &[Queued],
 ) -> Decision {
     let mut used: HashMap<Pool, u32> = HashMap::new();
-    let mut given_up = 0;
+    let (mut given_up, mut written) = (0, Vec::new());
     for task in running {
-        if task.waits_on_human && given_up < max_waiting {
+        if task.waits_on_human && task.claim.is_only_slots() && given_up < max_waiting {
             given_up += 1;
         } else {
-            take(&mut used, &task.pools);
+            take(&mut used, &task.claim.pools);
+            written.extend(&task.claim.writes);
         }
     }
     let mut decision = Decision { in_use: used.clone(), ..Decision::default() };
     for task in queue {
-        let full = task.pools.iter().find_map(|pool| {
-            let limit = *limits.get(pool)?;
-            (used.get(pool).copied().unwrap_or(0) >= limit).then(|| no_slot(pool, limit))
-        });
-        if let Some(reason) = task.held.clone().or(full) {
+        let full = || {
+            task.claim.pools.iter().find_map(|pool| {
+                let limit = *limits.get(pool)?;
+                (used.get(pool).copied().unwrap_or(0) >= limit).then(|| no_slot(pool, limit))
+            })
+        };
+        let shared = || task.claim.writes.as_ref().and_then(|own| clash(own, &written));
+        if let Some(reason) = task.held.clone().or_else(full).or_else(shared) {
             decision.waiting.insert(task.id.clone(), reason);
         } else {
-            take(&mut used, &task.pools);
+            take(&mut used, &task.claim.pools);
+            written.extend(&task.claim.writes);
             decision.start.push(task.id.clone());
         }
     }
     decision
+}
+
+fn clash(own: &Writes, written: &[&Writes]) -> Option<String> {
+    let counts = |other: &&&Writes| {
+        other.project == own.project && (own.rivals.is_none() || own.rivals != other.rivals)
+    };
+    let path = written.iter().filter(counts).find_map(|other| writes::overlap(&own.paths, &other.paths))?;
+    Some(format!("waiting for another task that writes to {path}"))
 }
 
 fn take(used: &mut HashMap<Pool, u32>, pools: &[Pool]) {
@@ -85,6 +123,8 @@ fn no_slot(pool: &Pool, limit: u32) -> String {
         Pool::Machine => format!("waiting for a slot: this machine runs {limit} at a time (max_agents)"),
         Pool::Batch(_) => format!("waiting for a slot: its batch runs {limit} at a time"),
         Pool::Coordinator(_) => format!("waiting for a slot: its coordinator runs {limit} at a time"),
+        Pool::Named(name) => format!("waiting for the pool {name}, which takes {limit} at a time"),
+        Pool::Human => "waiting for another task that needs the human".into(),
     }
 }
 
@@ -100,7 +140,8 @@ mod tests {
     }
 
     fn queued(id: usize, in_batch: usize) -> Queued {
-        Queued { id: TaskId(id.to_string()), pools: vec![batch(in_batch), Pool::Machine], held: None }
+        let claim = Claim { pools: vec![batch(in_batch), Pool::Machine], writes: None };
+        Queued { id: TaskId(id.to_string()), claim, held: None }
     }
 
     #[test]
@@ -115,7 +156,7 @@ mod tests {
     #[test]
     fn only_max_waiting_workers_give_up_their_slot() {
         let limits = HashMap::from([(batch(0), 2)]);
-        let asking = vec![Running { pools: vec![batch(0)], waits_on_human: true }; 2];
+        let asking = vec![Running { claim: queued(9, 0).claim, waits_on_human: true }; 2];
         let queue = [queued(0, 0), queued(1, 0)];
         assert_eq!(decide(&limits, 0, &asking, &queue).start.len(), 0);
         assert_eq!(decide(&limits, 1, &asking, &queue).start.len(), 1);
@@ -136,10 +177,10 @@ mod tests {
             for next in finishing {
                 let start = decide(&limits, 0, &running, &queue).start;
                 for task in queue.extract_if(.., |task| start.contains(&task.id)) {
-                    running.push(Running { pools: task.pools, waits_on_human: false });
+                    running.push(Running { claim: task.claim, waits_on_human: false });
                 }
                 for (pool, limit) in &limits {
-                    prop_assert!(running.iter().filter(|task| task.pools.contains(pool)).count() <= *limit as usize);
+                    prop_assert!(running.iter().filter(|task| task.claim.pools.contains(pool)).count() <= *limit as usize);
                 }
                 if !running.is_empty() {
                     running.remove(next.index(running.len()));

@@ -77,6 +77,46 @@ words! {
     LandMethod { Squash, Merge, Rebase, PullRequest }
 }
 
+words! {
+    /// What becomes of a task's work.
+    Purpose {
+        /// It goes to review, unless the task is read-only.
+        Work,
+        /// It is one of several tries, and goes to review if it wins.
+        Entrant,
+        Loser,
+        /// The next task of a chain takes over its worktree.
+        Link,
+        /// Other tasks start from its commit, or gather it.
+        Piece,
+        /// It is one visit to a pipeline's step.
+        Step,
+        /// It only gives a verdict, or governs a pipeline.
+        Judge,
+        /// It brings other tasks' work to review as one submission.
+        Gather,
+    }
+}
+
+words! {
+    /// `all` keeps every result, `any` the first to pass, and `best` the one that is judged highest.
+    Join { All, Any, Best }
+}
+
+words! {
+    /// `unknown`: the judge failed, or gave no verdict.
+    Grade { Unknown, Invalid, Partial, Valid }
+}
+
+words! {
+    /// `halted`: a governor ended it early, with its work kept.
+    RunState { Running, Finished, Halted, Broken, Stopped }
+}
+
+words! {
+    SandboxEngine { Bubblewrap, Podman, Docker }
+}
+
 impl State {
     /// Coppice or an agent still has something to do before the human's turn.
     pub fn is_busy(self) -> bool {
@@ -86,6 +126,11 @@ impl State {
     /// Tasks that come after this one may start.
     pub fn is_complete(self) -> bool {
         matches!(self, Self::Landed | Self::Done)
+    }
+
+    /// It has finished, and passed whatever it had to.
+    pub fn has_passed(self) -> bool {
+        matches!(self, Self::Review | Self::Landing | Self::Landed | Self::Done)
     }
 
     /// The task's agent is ended on entering this state.

@@ -29,6 +29,27 @@ pub fn for_plan(template: &str, title: &str, path: &str, plan: &str) -> String {
     }
 }
 
+/// Replaces each path of `moved`, where it stands as a path of its own, with where it really is.
+pub fn move_paths(text: &str, moved: &[(String, String)]) -> String {
+    let is_inner = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let (mut result, mut rest) = (String::new(), text);
+    while let Some(next) = rest.chars().next() {
+        let is_start =
+            !text[..text.len() - rest.len()].ends_with(|c: char| is_inner(c) || "./~@".contains(c));
+        let found = moved.iter().filter(|(from, _)| is_start && !from.is_empty()).find_map(|(from, to)| {
+            Some((to, rest.strip_prefix(from).filter(|after| !after.starts_with(is_inner))?))
+        });
+        match found {
+            Some((to, after)) => (result, rest) = (result + to, after),
+            None => {
+                result.push(next);
+                rest = &rest[next.len_utf8()..];
+            }
+        }
+    }
+    result
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -37,6 +58,15 @@ mod tests {
     fn only_known_names_in_the_template_are_filled() {
         let prompt = for_plan("{{title}} {x} {plan} {", "T", "p.md", "use {path} and $HOME");
         assert_eq!(prompt, "{T} {x} use {path} and $HOME {");
+    }
+
+    #[test]
+    fn only_a_whole_path_is_moved() {
+        let moved = move_paths(
+            "Put /shared/a in (/shared). Not src/shared, /shared-x",
+            &[("/shared".into(), "/d/shared".into())],
+        );
+        assert_eq!(moved, "Put /d/shared/a in (/d/shared). Not src/shared, /shared-x");
     }
 
     #[test]

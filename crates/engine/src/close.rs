@@ -1,4 +1,4 @@
-//! The worktree's side of closing and restoring a task.
+//! The worktree's side of closing and restoring a task, and of being done with one that nobody will look at.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let (repo, path, trash, key) =
         (project.repo(), task.tree().path, trash(engine, &task), task.id.0.clone());
     crate::shell::close(engine, &task).await;
-    crate::command::abandon(engine, &task).await;
+    crate::command::abandon(engine, &task, crate::command::OWN).await;
     let outcome = engine.git(move || repo.put_away(&path, &trash, &key)).await;
     engine.lanes.tidy(engine, &project, &task.id, false).await?;
 
@@ -38,6 +38,23 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     tx.commit().await
 }
 
+pub async fn clear_away(engine: &Engine, task: TaskRow) -> Result<()> {
+    let repo = engine.store.read().await?.project(&task.project).await?.repo();
+    let (id, trash) = (task.id.clone(), trash(engine, &task));
+    crate::shell::close(engine, &task).await;
+    let outcome = engine.git(move || repo.clear_away(&task.tree(), &trash, &task.id.0, &task.branch)).await;
+    let record = |task: &mut TaskRow| match outcome {
+        // It was called back meanwhile.
+        _ if task.checkout != Checkout::Leaving => {}
+        Err(error) if task.tree().path.exists() => {
+            (task.checkout, task.reason) =
+                (Checkout::Ready, Some(format!("Its worktree was kept. {}", error.sentence())));
+        }
+        _ => (task.checkout, task.port) = (Checkout::Away, None),
+    };
+    engine.store.update(&id, record).await.map(drop)
+}
+
 pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     let repo = engine.store.read().await?.project(&task.project).await?.repo();
     let (id, trash) = (task.id.clone(), trash(engine, &task));
@@ -47,9 +64,14 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     let record = |task: &mut TaskRow| match outcome {
         Ok(()) => {
             task.checkout = Checkout::Ready;
-            reopen(task);
+            if task.state == State::Closed {
+                reopen(task);
+            }
         }
-        Err(error) => (task.checkout, task.reason) = (Checkout::Away, Some(error.sentence())),
+        Err(error) => {
+            task.checkout = Checkout::Away;
+            task.enter(if task.state.is_busy() { State::Failed } else { task.state }, Some(error.sentence()));
+        }
     };
     engine.store.update(&id, record).await.map(drop)
 }

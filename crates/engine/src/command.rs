@@ -13,6 +13,10 @@ use crate::engine::Engine;
 use crate::store::{TaskRow, now};
 use crate::{holder, workspace};
 
+/// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
+pub const OWN: &str = "cmd";
+pub const GATE: &str = "gate";
+
 const LOG_FOR_AGENT: usize = 6000;
 
 pub struct Ran {
@@ -25,18 +29,19 @@ pub fn log_path(engine: &Engine, task: &TaskId) -> PathBuf {
     engine.home.task(task).join("check.log")
 }
 
-fn socket(engine: &Engine, task: &TaskRow) -> PathBuf {
-    engine.home.holder_socket(&task.id, "cmd")
+fn socket(engine: &Engine, task: &TaskRow, line: &str) -> PathBuf {
+    engine.home.holder_socket(&task.id, line)
 }
 
-/// Ends the task's command, if one is running.
-pub async fn abandon(engine: &Engine, task: &TaskRow) {
-    holder::end(Holder::at(socket(engine, task))).await;
+/// Ends the task's command on that line, if one is running.
+pub async fn abandon(engine: &Engine, task: &TaskRow, line: &str) {
+    holder::end(Holder::at(socket(engine, task, line))).await;
 }
 
-pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path) -> Result<Ran> {
-    abandon(engine, task).await;
-    let (record, socket, started) = (engine.home.task(&task.id).join("command"), socket(engine, task), now());
+pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, line: &str) -> Result<Ran> {
+    abandon(engine, task, line).await;
+    let (record, socket, started) =
+        (engine.home.task(&task.id).join(line), socket(engine, task, line), now());
     let _ = std::fs::remove_dir_all(&record);
     // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
     let mut env = workspace::environment(engine, task, task.search_path.as_deref());
@@ -79,7 +84,7 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path) 
     if timed_out {
         log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");
     }
-    crate::engine::write_file(&log_path(engine, &task.id), &log)?;
+    crate::files::write(&log_path(engine, &task.id), &log)?;
     Ok(Ran {
         result: CheckResult { command: command.into(), passed, duration_ms: now() - started },
         log_tail: text::tail(&log, LOG_FOR_AGENT).into(),

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use coppice_api::{AgentSettings, ProjectSettings};
+use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, ErrorCode, Result, text};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -26,7 +27,9 @@ pub struct Config {
     pub agents: BTreeMap<String, AgentSettings>,
     /// By the path of the main checkout.
     pub projects: BTreeMap<String, ProjectSettings>,
-    pub sandboxes: BTreeMap<String, toml::Table>,
+    pub sandboxes: BTreeMap<String, Sandbox>,
+    /// A pool that is not listed takes one task at a time.
+    pub pools: BTreeMap<String, NonZeroU32>,
 }
 
 impl Default for Config {
@@ -44,11 +47,16 @@ impl Default for Config {
             agents: BTreeMap::new(),
             projects: BTreeMap::new(),
             sandboxes: BTreeMap::new(),
+            pools: BTreeMap::new(),
         }
     }
 }
 
 impl Config {
+    pub fn pool_sizes(&self) -> BTreeMap<String, u32> {
+        self.pools.iter().map(|(name, size)| (name.to_lowercase(), size.get())).collect()
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
         match std::fs::read(path) {
             Ok(bytes) => parse(&path.display().to_string(), &bytes),

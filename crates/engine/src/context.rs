@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use coppice_api::env;
 use coppice_api::wire::Origin;
-use coppice_core::{Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
+use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
 use coppice_git::Repo;
 use coppice_terminal::tree;
 use sha2::{Digest, Sha256};
 
 use crate::engine::Engine;
-use crate::store::{Db, ProjectRow, TaskRow, now};
+use crate::store::{BatchRow, Checkout, Db, ProjectRow, TaskRow, now};
 
 pub struct Context {
     pub engine: Arc<Engine>,
@@ -71,8 +71,12 @@ impl Context {
         self.peer.is_some_and(|peer| tree::descends_from(peer, is_agents))
     }
 
+    pub fn is_surely_human(&self) -> bool {
+        self.is_human() && !self.is_inside_task()
+    }
+
     pub fn require_human(&self, action: &str) -> Result<()> {
-        match self.is_human() && !self.is_inside_task() {
+        match self.is_surely_human() {
             true => Ok(()),
             false => Err(forbidden(
                 format!("Only the human can {action}, and this request came from an agent"),
@@ -145,6 +149,30 @@ impl Context {
         Ok(task)
     }
 
+    /// A batch that the caller may act on, if `reference` is one's id. With it, its tasks in order.
+    pub async fn find_batch(&self, reference: &str) -> Result<Option<(BatchRow, Vec<TaskRow>)>> {
+        let mut db = self.store.read().await?;
+        let Some(batch) = db.batch(&BatchId(reference.into())).await? else { return Ok(None) };
+        let tasks = db.tasks_of_batch(&batch.id).await?;
+        drop(db);
+        if let Some(task) = tasks.first() {
+            self.check_reach(task).await?;
+        }
+        Ok(Some((batch, tasks)))
+    }
+
+    /// The tasks that are named, and those of the batches that are.
+    pub async fn find_all(&self, references: &[String]) -> Result<Vec<TaskRow>> {
+        let mut tasks = Vec::new();
+        for reference in references {
+            match self.find_batch(reference).await? {
+                Some((_, members)) => tasks.extend(members),
+                None => tasks.push(self.find(reference).await?),
+            }
+        }
+        Ok(tasks)
+    }
+
     pub async fn check_reach(&self, task: &TaskRow) -> Result<()> {
         let within = match &self.caller {
             None => self.is_human() || self.project().await?.id == task.project,
@@ -213,4 +241,16 @@ pub fn wrong_state(task: &TaskRow, action: &str, hint: &str) -> Error {
         format!("Cannot {action} {}: its state is {}", task.name, task.state),
         hint,
     )
+}
+
+/// Refuses to set a task to work in a worktree that is now another's.
+pub fn check_has_worktree(task: &TaskRow, action: &str) -> Result<()> {
+    match task.checkout {
+        Checkout::HandedOn => Err(Error::new(
+            ErrorCode::WrongState,
+            format!("Cannot {action} {}: it has handed its worktree on", task.name),
+            "Turn to the latest task of its chain or pipeline.",
+        )),
+        _ => Ok(()),
+    }
 }

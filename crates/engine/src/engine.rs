@@ -131,12 +131,6 @@ pub fn explain(error: coppice_git::Error) -> Error {
     Error::new(code, error.to_string(), hint)
 }
 
-pub fn write_file(path: &std::path::Path, text: &str) -> Result<()> {
-    let written =
-        std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
-    written.map_err(|cause| Error::storage(format_args!("write {}", path.display()), cause))
-}
-
 /// `length` characters that are hard to misread, of which the first is a letter.
 pub fn random_id(length: usize) -> String {
     const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";

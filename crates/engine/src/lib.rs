@@ -7,21 +7,28 @@
 pub mod agents;
 mod close;
 mod command;
+mod compose;
 mod config;
 mod context;
+mod drafting;
 mod engine;
+mod files;
 mod handlers;
 mod holder;
 mod host;
+mod library;
 mod project;
 mod queue;
 mod reconcile;
+mod results;
 mod review;
 mod run;
+mod sandbox;
 mod server;
 mod shell;
 mod store;
 mod view;
+mod waits;
 mod watch;
 mod workspace;
 

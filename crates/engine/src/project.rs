@@ -33,15 +33,7 @@ impl Layers {
         let repository: ProjectSettings =
             file.map_or(Ok(Default::default()), |bytes| config::parse(FILE, &bytes))?;
 
-        let mut trust = None;
-        if repository.setup.is_some() || repository.check.is_some() {
-            let commands = serde_json::json!([repository.setup, repository.check]).to_string();
-            let fingerprint = format!("{:x}", Sha256::digest(commands));
-            trust = Some(TrustState {
-                trusted: engine.store.read().await?.trust(&project.id, &fingerprint).await?,
-                fingerprint,
-            });
-        }
+        let trust = trust_in(engine, project, commands(&repository)).await?;
         Ok(Self { own, repository, trust })
     }
 
@@ -51,11 +43,8 @@ impl Layers {
         let check = check.or(own.check);
         repository.setup = repository.setup.filter(|_| own.setup.is_none());
         repository.check = repository.check.filter(|_| check.is_none());
-        let wanted = [("setup", &repository.setup), ("check", &repository.check)];
-        let wanted: String = wanted
-            .iter()
-            .filter_map(|(name, command)| Some(format!("\n  {name}: {}", command.as_ref()?)))
-            .collect();
+        repository.checks.retain(|name, _| !own.checks.contains_key(name));
+        let wanted: String = commands(&repository).iter().map(|line| format!("\n  {line}")).collect();
         match trust.and_then(|trust| trust.trusted) {
             Some(true) => {}
             None if !wanted.is_empty() => {
@@ -66,13 +55,14 @@ impl Layers {
                     hint,
                 ));
             }
-            _ => (repository.setup, repository.check) = (None, None),
+            _ => (repository.setup, repository.check, repository.checks) = Default::default(),
         }
         // An empty command switches off the one beneath it.
         let command = |command: Option<String>| command.filter(|command| !command.trim().is_empty());
         Ok(ProjectSettings {
             setup: command(own.setup.or(repository.setup)),
             check: command(check.or(repository.check)),
+            checks: repository.checks.into_iter().chain(own.checks).collect(),
             land: own.land.or(repository.land),
             remote: own.remote.or(repository
                 .remote
@@ -80,4 +70,43 @@ impl Layers {
             mark_done: own.mark_done.or(repository.mark_done),
         })
     }
+}
+
+fn commands(settings: &ProjectSettings) -> Vec<String> {
+    let fixed = [("setup", &settings.setup), ("check", &settings.check)];
+    let fixed =
+        fixed.into_iter().filter_map(|(name, command)| Some(format!("{name}: {}", command.as_ref()?)));
+    fixed.chain(settings.checks.iter().map(|(name, command)| format!("checks.{name}: {command}"))).collect()
+}
+
+/// The human's decision on exactly these things that a repository `asks` to do. `None` if it asks nothing.
+pub async fn trust_in(
+    engine: &Engine,
+    project: &ProjectRow,
+    asks: Vec<String>,
+) -> Result<Option<TrustState>> {
+    if asks.is_empty() {
+        return Ok(None);
+    }
+    let fingerprint = format!("{:x}", Sha256::digest(serde_json::json!(asks).to_string()));
+    let trusted = engine.store.read().await?.trust(&project.id, &fingerprint).await?;
+    Ok(Some(TrustState { fingerprint, asks, trusted }))
+}
+
+/// Refuses a repository's `file` unless the human has trusted what it `asks` to do.
+pub async fn require_trust(
+    engine: &Engine,
+    project: &ProjectRow,
+    file: &str,
+    asks: Vec<String>,
+) -> Result<()> {
+    let Some(trust) = trust_in(engine, project, asks).await?.filter(|trust| trust.trusted != Some(true))
+    else {
+        return Ok(());
+    };
+    Err(Error::new(
+        ErrorCode::Untrusted,
+        format!("This repository's {file} asks to do this on your machine:\n  {}", trust.asks.join("\n  ")),
+        format!("The human can run `coppice trust {file}` to allow that."),
+    ))
 }

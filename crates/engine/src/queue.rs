@@ -1,11 +1,11 @@
 //! Turns rows into the scheduler's question. The reconciler acts on the answer, and views
 //! quote it, so a task's stated reason for waiting is the real one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use coppice_api::Slots;
-use coppice_core::schedule::{self, Decision, Pool, Queued, Running};
-use coppice_core::{Activity, Result, Role, State};
+use coppice_core::schedule::{self, Claim, Decision, Pool, Queued, Running, Writes};
+use coppice_core::{Activity, Purpose, Result, Role, State, TaskId};
 
 use crate::config::Config;
 use crate::store::{Checkout, Db, TaskRow, now};
@@ -13,6 +13,8 @@ use crate::store::{Checkout, Db, TaskRow, now};
 pub struct Queue {
     pub active: Vec<TaskRow>,
     pub decision: Decision,
+    /// Queued tasks that wait on one that has failed, or on one of these.
+    pub blocked: HashSet<TaskId>,
     /// When a wait that depends only on time ends.
     pub next_change: Option<i64>,
     limits: HashMap<Pool, u32>,
@@ -24,8 +26,20 @@ pub fn pools(task: &TaskRow) -> Vec<Pool> {
     task.batch.iter().cloned().map(Pool::Batch).chain(owners).chain([Pool::Machine]).collect()
 }
 
-fn slots_taken(task: &TaskRow) -> Vec<Pool> {
-    if task.role == Role::Worker { pools(task) } else { Vec::new() }
+fn claim(task: &TaskRow) -> Claim {
+    let (part, mut pools) = (
+        &task.part,
+        if task.role == Role::Worker && !task.part.agentless { pools(task) } else { Vec::new() },
+    );
+    pools.extend(
+        part.resources.iter().cloned().map(Pool::Named).chain(part.needs_human.then_some(Pool::Human)),
+    );
+    let writes = part.writes.clone().filter(|paths| !paths.is_empty()).map(|paths| Writes {
+        project: task.project.clone(),
+        paths,
+        rivals: task.batch.clone().filter(|_| part.purpose == Purpose::Entrant),
+    });
+    Claim { pools, writes }
 }
 
 /// A dialog does not count: the human may answer it in the terminal, where no queue can hold the agent.
@@ -41,11 +55,14 @@ impl Queue {
         let mut queue = Self {
             active: Vec::new(),
             decision: Decision::default(),
+            blocked: HashSet::new(),
             next_change: None,
             limits: HashMap::new(),
             paused: Vec::new(),
         };
-        for pool in active.iter().flat_map(pools) {
+        let in_use: HashSet<_> =
+            active.iter().flat_map(|task| pools(task).into_iter().chain(claim(task).pools)).collect();
+        for pool in in_use {
             queue.learn(db, pool, config).await?;
         }
         let limited: Vec<_> =
@@ -57,18 +74,21 @@ impl Queue {
             None => None,
         };
 
-        let mut queued = Vec::new();
+        let (mut queued, mut waits) = (Vec::new(), crate::waits::survey(db, &active).await?);
         for task in active.iter().filter(|task| task.state == State::Queued) {
-            let is_new = task.run == 0 && task.role == Role::Worker;
+            let is_new = task.run == 0
+                && task.role == Role::Worker
+                && !task.part.agentless
+                && !task.part.is_backstage();
             let held = if let Err(error) = config {
                 Some(error.message.clone())
             } else if task.ending.is_some() {
                 Some("waiting for its last agent to end".into())
-            } else if task.checkout == Checkout::Away {
+            } else if matches!(task.checkout, Checkout::Away | Checkout::Returning | Checkout::Leaving) {
                 Some("waiting for its worktree to be restored".into())
             } else if pools(task).iter().any(|pool| queue.paused.contains(pool)) {
                 Some("paused".into())
-            } else if let Some(reason) = dependency(db, task).await? {
+            } else if let Some(reason) = waits.reasons.remove(&task.id) {
                 Some(reason)
             } else if !task.has_process() && limited.iter().any(|other| other.agent == task.agent) {
                 Some(format!("waiting out a rate limit on {}", task.agent))
@@ -77,24 +97,34 @@ impl Queue {
                     .filter(|_| is_new)
                     .map(|limit| format!("waiting for reviews: {limit} may be unreviewed (max_unreviewed)"))
             };
-            queued.push(Queued { id: task.id.clone(), pools: slots_taken(task), held });
+            queued.push(Queued { id: task.id.clone(), claim: claim(task), held });
         }
         // A stopped task's slot is free only once its processes are confirmed gone.
         let holds_slot = |task: &&TaskRow| {
             task.state == State::Running
                 || (task.has_process() && matches!(task.state, State::Stopped | State::Failed))
         };
+        // A check may use the GPU or the database just as the agent did.
+        let is_checked = |task: &&TaskRow| task.state == State::Checking && !task.part.resources.is_empty();
+        let checking = active.iter().filter(is_checked).map(|task| Running {
+            claim: Claim {
+                pools: task.part.resources.iter().cloned().map(Pool::Named).collect(),
+                writes: None,
+            },
+            waits_on_human: false,
+        });
         let running: Vec<_> = active
             .iter()
             .filter(holds_slot)
             .map(|task| Running {
-                pools: slots_taken(task),
+                claim: claim(task),
                 waits_on_human: task.role == Role::Worker && waits_on_human(task),
             })
+            .chain(checking)
             .collect();
         let max_waiting = config.as_ref().map_or(0, |config| config.max_waiting);
         queue.decision = schedule::decide(&queue.limits, max_waiting, &running, &queued);
-        queue.active = active;
+        (queue.active, queue.blocked) = (active, waits.blocked);
         Ok(queue)
     }
 
@@ -108,6 +138,10 @@ impl Queue {
                 db.batch(id).await?.map_or((None, false), |batch| (Some(batch.max_parallel), batch.paused))
             }
             Pool::Coordinator(id) => db.task(id).await.map(|task| (task.max_parallel, task.paused))?,
+            Pool::Named(name) => {
+                (config.as_ref().ok().and_then(|config| config.pool_sizes().remove(name)).or(Some(1)), false)
+            }
+            Pool::Human => (Some(1), false),
         };
         self.paused.extend(paused.then(|| pool.clone()));
         self.limits.insert(pool, limit.unwrap_or(u32::MAX));
@@ -117,23 +151,4 @@ impl Queue {
     pub fn slots(&self, pool: Pool, limit: Option<u32>, paused: bool) -> Slots {
         Slots { used: self.decision.in_use.get(&pool).copied().unwrap_or(0), limit, paused }
     }
-}
-
-/// Only a task that has yet to choose its base waits for others.
-async fn dependency(db: &mut Db, task: &TaskRow) -> Result<Option<String>> {
-    let mut waiting = None;
-    for id in task.after.iter().filter(|_| task.checkout == Checkout::Unmade) {
-        let other = db.task(id).await?;
-        if other.is_discarded() || matches!(other.state, State::Failed | State::Stopped) {
-            let how = if other.reverted.is_some() {
-                "which was reverted".into()
-            } else {
-                format!("whose state is {}", other.state)
-            };
-            return Ok(Some(format!("blocked: it comes after {}, {how}", other.name)));
-        } else if !other.is_complete() {
-            waiting = waiting.or(Some(format!("waiting for {} to land", other.name)));
-        }
-    }
-    Ok(waiting)
 }

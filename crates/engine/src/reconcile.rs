@@ -11,8 +11,8 @@ use tokio::sync::mpsc;
 
 use crate::engine::Engine;
 use crate::queue::Queue;
-use crate::store::{Checkout, Process, Seen, TaskRow, now};
-use crate::{close, review, run};
+use crate::store::{Checkout, Process, Seen, TaskRow, Tx, now};
+use crate::{close, compose, review, run};
 
 /// A job records its own failures on its task. It returns one only if it cannot, as on a full disk.
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -23,6 +23,7 @@ enum Job {
     Supervise(TaskId),
     /// Submitting, closing and restoring all work on the worktree, so they take turns.
     Worktree(TaskId),
+    Judge(TaskId),
     Land(ProjectId),
     WatchTarget(ProjectId, String),
 }
@@ -40,8 +41,8 @@ pub async fn run(engine: Arc<Engine>) {
         while let Ok(job) = finishes.try_recv() {
             in_flight.remove(&job);
         }
-        let queue = match admit(&engine).await {
-            Ok(queue) => queue,
+        let (queue, judgings) = match admit(&engine).await {
+            Ok(admitted) => admitted,
             Err(error) => {
                 eprintln!("reconciling: {error}");
                 tokio::time::sleep(AFTER_FAILURE).await;
@@ -52,6 +53,7 @@ pub async fn run(engine: Arc<Engine>) {
             .active
             .iter()
             .flat_map(jobs)
+            .chain(judgings.into_iter().map(Job::Judge))
             .chain(at_start.drain(..))
             .filter(|job| in_flight.insert(job.clone()))
         {
@@ -76,24 +78,45 @@ pub async fn run(engine: Arc<Engine>) {
     }
 }
 
-/// Deciding and taking the slots are one transaction.
-async fn admit(engine: &Engine) -> Result<Queue> {
+/// Deciding and taking the slots are one transaction. Also returns the tasks that have a judging due.
+async fn admit(engine: &Engine) -> Result<(Queue, Vec<TaskId>)> {
     let config = engine.config();
     let mut tx = engine.store.write().await?;
+    let deadline = compose::settle(engine, &mut tx).await?;
     let mut queue = Queue::survey(&mut tx, &config).await?;
-    let mut project = None;
     for task in queue.active.iter_mut().filter(|task| queue.decision.start.contains(&task.id)) {
-        // A commit announces one project. The pass that this one causes starts the others.
-        if *project.get_or_insert_with(|| task.project.clone()) == task.project {
-            start(task);
-            tx.save(task).await?;
-        }
+        take_over(&mut tx, task).await?;
+        start(task);
+        tx.save(task).await?;
     }
+    let judgings = tx.due_judgings().await?.into_iter().map(|judging| judging.task).collect();
     tx.commit().await?;
-    Ok(queue)
+    queue.next_change = queue.next_change.into_iter().chain(deadline).min();
+    Ok((queue, judgings))
+}
+
+/// A worktree changes hands in the rows alone, so at no moment is it nobody's or two tasks'.
+async fn take_over(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
+    let Some(from) = task.part.from.as_ref().filter(|_| task.part.takes_over && task.base.is_none()) else {
+        return Ok(());
+    };
+    let mut from = tx.task(from).await?;
+    // If the human has taken an interest in it, it keeps its worktree and this task starts from its commit.
+    if from.checkout == Checkout::Ready && matches!(from.state, State::Done | State::Failed | State::Stopped)
+    {
+        (task.worktree, task.branch, task.base) =
+            (from.worktree.clone(), from.branch.clone(), from.base.clone());
+        (task.port, task.checkout, from.checkout) = (from.port.take(), Checkout::Ready, Checkout::HandedOn);
+        tx.save(&mut from).await?;
+    }
+    Ok(())
 }
 
 fn start(task: &mut TaskRow) {
+    if task.part.agentless {
+        task.started_at.get_or_insert_with(now);
+        return task.finish(task.summary.clone());
+    }
     task.enter(State::Running, None);
     task.started_at.get_or_insert_with(now);
     if !task.has_process() {
@@ -106,14 +129,8 @@ fn start(task: &mut TaskRow) {
 
 fn jobs(task: &TaskRow) -> impl Iterator<Item = Job> + use<> {
     let other = match task.state {
-        State::Checking => Some(Job::Worktree(task.id.clone())),
-        State::Closed
-            if !task.has_process() && matches!(task.checkout, Checkout::Ready | Checkout::Returning) =>
-        {
-            Some(Job::Worktree(task.id.clone()))
-        }
         State::Landing => Some(Job::Land(task.project.clone())),
-        _ => None,
+        _ => chore(task).map(|_| Job::Worktree(task.id.clone())),
     };
     let watch = (task.checkout == Checkout::Ready)
         .then(|| Job::WatchTarget(task.project.clone(), task.target.clone()));
@@ -125,16 +142,34 @@ async fn perform(engine: &Arc<Engine>, job: &Job) -> Result<()> {
         Job::Supervise(id) => run::supervise(engine, id).await,
         Job::WatchTarget(project, target) => review::watch_target(engine, project, target).await,
         Job::Land(project) => review::land_next(engine, project).await,
+        Job::Judge(id) => compose::judging::advance(engine, id).await,
         Job::Worktree(id) => {
             let task = engine.store.task(id).await?;
-            match (task.state, task.checkout) {
-                (State::Checking, _) => review::submit(engine, task).await,
-                (State::Closed, Checkout::Ready) if !task.has_process() => {
-                    close::put_away(engine, task).await
-                }
-                (State::Closed, Checkout::Returning) => close::bring_back(engine, task).await,
-                _ => Ok(()),
+            match chore(&task) {
+                Some(Chore::Submit) => review::submit(engine, task).await,
+                Some(Chore::PutAway) => close::put_away(engine, task).await,
+                Some(Chore::ClearAway) => close::clear_away(engine, task).await,
+                Some(Chore::BringBack) => close::bring_back(engine, task).await,
+                None => Ok(()),
             }
         }
+    }
+}
+
+enum Chore {
+    Submit,
+    PutAway,
+    ClearAway,
+    BringBack,
+}
+
+fn chore(task: &TaskRow) -> Option<Chore> {
+    match (task.state, task.checkout) {
+        (_, Checkout::Returning) => Some(Chore::BringBack),
+        (State::Checking, _) if !task.held => Some(Chore::Submit),
+        _ if task.has_process() => None,
+        (_, Checkout::Leaving) => Some(Chore::ClearAway),
+        (State::Closed, Checkout::Ready) => Some(Chore::PutAway),
+        _ => None,
     }
 }

@@ -49,7 +49,7 @@ async fn converse(engine: Arc<Engine>, connection: &mut Connection) -> Result<()
             return attach(&cx, connection, request, method == calls::SHELL).await;
         }
         // These wait, and an answer must not be taken when nobody is left to receive it.
-        AwaitAnswer::METHOD | AwaitReply::METHOD | AwaitChanges::METHOD => tokio::select! {
+        AwaitAnswer::METHOD | AwaitReply::METHOD | AwaitChanges::METHOD | Judge::METHOD => tokio::select! {
             reply = dispatch(&cx, &method, params) => reply?,
             _ = connection.read_u8() => return Ok(()),
         },

@@ -1,6 +1,6 @@
 //! Rows as the API shows them.
 
-use coppice_api::{Batch, InboxItem, Message, Project, Submission, Task, Usage};
+use coppice_api::{Batch, InboxItem, Message, Project, RunProgress, Submission, Task};
 use coppice_core::schedule::Pool;
 use coppice_core::{Activity, InboxKind, Receipt, Result, Role, State, TaskId};
 
@@ -38,6 +38,10 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
     };
     let printed = row.has_process().then(|| engine.record(row).last_output()).flatten().map(millis);
     let is_coordinator = row.role == Role::Coordinator;
+    let has_worktree =
+        row.state != State::Closed && !matches!(row.checkout, Checkout::Away | Checkout::HandedOn);
+    let engine_name =
+        row.part.confinement().and_then(|sandbox| sandbox.engine).map(|engine| engine.to_string());
     Task {
         id: row.id.clone(),
         name: row.name.clone(),
@@ -52,14 +56,24 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
         state: row.state,
         activity: row.shown_activity(),
         reason,
+        blocked: queue.blocked.contains(&row.id),
+        retry_at: row.retry_at,
         alive: row.process == Process::Live,
         run: row.run,
         branch: row.branch.clone(),
-        worktree: (row.state != State::Closed).then(|| row.worktree.clone()),
+        worktree: has_worktree.then(|| row.worktree.clone()),
         target: row.target.clone(),
         base: row.base.clone(),
         plan: row.plan.clone(),
         after: row.after.0.clone(),
+        purpose: row.part.purpose,
+        read_only: row.part.is_read_only(),
+        inputs: row.part.inputs.clone(),
+        from: row.part.from.clone(),
+        verdict: row.part.verdict.clone(),
+        attempt: row.part.attempts.filter(|attempts| *attempts > 1).map(|_| row.part.failed_attempts + 1),
+        result_hash: row.result().map(|result| result.hash.clone()),
+        sandbox: engine_name.map(|engine| row.part.sandbox_name.clone().unwrap_or(engine)),
         slots: is_coordinator
             .then(|| queue.slots(Pool::Coordinator(row.id.clone()), row.max_parallel, row.paused)),
         summary: row.summary.clone(),
@@ -73,16 +87,12 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
             Some(Exit::Code(code)) => Some(code),
             _ => None,
         },
-        usage: usage(row),
+        usage: row.usage.total(),
         created_at: row.created_at,
         started_at: row.started_at,
         finished_at: row.finished_at,
         active_at: printed.max(Some(row.seen.status_since).filter(|at| *at > 0)),
     }
-}
-
-fn usage(row: &TaskRow) -> Usage {
-    [row.usage.conversation, row.usage.turns].into_iter().sum()
 }
 
 pub fn submission(row: SubmissionRow) -> Submission {
@@ -94,13 +104,24 @@ pub fn project(row: &ProjectRow) -> Project {
     Project { id: row.id.clone(), name: row.name(), path: row.path.clone() }
 }
 
-pub fn batch(queue: &Queue, row: &BatchRow, tasks: &[TaskRow]) -> Batch {
-    Batch {
+pub async fn batch(db: &mut Db, queue: &Queue, row: &BatchRow) -> Result<Batch> {
+    let Rules { join, winner, budget_usd, deadline_at, .. } = row.rules.0.clone();
+    Ok(Batch {
         id: row.id.clone(),
         title: row.title.clone(),
         slots: queue.slots(Pool::Batch(row.id.clone()), Some(row.max_parallel), row.paused),
-        usage: tasks.iter().filter(|task| task.batch.as_ref() == Some(&row.id)).map(usage).sum(),
-    }
+        usage: db.spent(&row.id).await?,
+        pipeline: db.run(&row.id).await?.as_ref().map(progress),
+        join,
+        winner,
+        budget_usd,
+        deadline_at,
+    })
+}
+
+pub fn progress(run: &RunRow) -> RunProgress {
+    let Progress { step, reason, result, .. } = &run.progress.0;
+    RunProgress { state: run.state, step: step.clone(), reason: reason.clone(), result: result.clone() }
 }
 
 pub fn message(row: MessageRow) -> Message {

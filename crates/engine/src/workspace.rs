@@ -2,10 +2,10 @@
 //! its setup command. Agents, checks and shells all get the same.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use coppice_api::env;
-use coppice_core::{Error, ErrorCode, Result, names, text};
+use coppice_api::{PORTS_EACH, env};
+use coppice_core::{Error, ErrorCode, Purpose, Result, names, text};
 use coppice_git::{Repo, Worktree};
 
 use crate::command;
@@ -14,7 +14,6 @@ use crate::store::{Checkout, ProjectRow, TaskRow};
 
 /// Below the ports that Linux and macOS hand out by themselves.
 const PORTS: std::ops::Range<u16> = 20_000..32_000;
-const PORTS_EACH: u16 = 10;
 
 /// What every process that works for the task is given.
 pub fn environment(engine: &Engine, task: &TaskRow, search_path: Option<&str>) -> Vec<(String, String)> {
@@ -25,6 +24,7 @@ pub fn environment(engine: &Engine, task: &TaskRow, search_path: Option<&str>) -
         (env::HOME, engine.home.data().display().to_string()),
         (env::TASK, task.id.0.clone()),
     ];
+    variables.extend(shared(engine, task).map(|folder| (env::SHARED, folder.display().to_string())));
     if let Some(port) = task.port {
         variables.extend(
             [("PORT", port), ("COPPICE_PORT", port), ("COPPICE_PORT_LAST", port + PORTS_EACH - 1)]
@@ -32,6 +32,13 @@ pub fn environment(engine: &Engine, task: &TaskRow, search_path: Option<&str>) -
         );
     }
     variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// The folder that the steps of the task's pipeline share.
+pub fn shared(engine: &Engine, task: &TaskRow) -> Option<PathBuf> {
+    let folder = engine.home.shared(task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Step)?);
+    let _ = std::fs::create_dir_all(&folder);
+    Some(folder)
 }
 
 /// Makes the task's own worktree. Safe to repeat until it has succeeded.
@@ -47,7 +54,20 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
                 "Create it again.",
             )
         };
-        task.base = Some(task.fork.0.as_ref().map(|fork| fork.head.clone()).or(tip).ok_or_else(gone)?);
+        let from = match &task.part.from {
+            Some(from) => Some(engine.store.task(from).await?),
+            None => None,
+        };
+        let chosen = match from {
+            // Its commit may have been squashed, and would bring the same changes again.
+            Some(from) if from.landed.is_some() => None,
+            from => from
+                .and_then(|from| from.part.0.result)
+                .map(|result| result.commit)
+                .or(task.part.start.clone()),
+        };
+        task.base =
+            Some(task.fork.0.as_ref().map(|fork| fork.head.clone()).or(chosen).or(tip).ok_or_else(gone)?);
         task.branch = names::unique(&task.branch, |name| names::clashes(name, &branches));
     }
     let mut tx = engine.store.write().await?;
@@ -69,9 +89,9 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         };
         engine.git(add).await?;
         tokio::select! {
-            ready = set_up(engine, &now, Path::new(&now.worktree)) => ready,
+            ready = set_up(engine, &now, Path::new(&now.worktree), command::OWN) => ready,
             _ = engine.store.until(&now.id, |task| task.state.ends_agent()), if now.settings.setup.is_some() => {
-                command::abandon(engine, &now).await;
+                command::abandon(engine, &now, command::OWN).await;
                 Err(Error::new(ErrorCode::WrongState, "It was stopped during its setup command", "Resume it."))
             }
         }
@@ -98,9 +118,9 @@ pub fn furnish(repo: &Repo, worktree: &Worktree) -> coppice_git::Result<()> {
     repo.init_submodules(worktree)
 }
 
-pub async fn set_up(engine: &Engine, task: &TaskRow, folder: &Path) -> Result<()> {
+pub async fn set_up(engine: &Engine, task: &TaskRow, folder: &Path, line: &str) -> Result<()> {
     let Some(setup) = &task.settings.setup else { return Ok(()) };
-    let ran = command::run(engine, task, setup, folder).await?;
+    let ran = command::run(engine, task, setup, folder, line).await?;
     match ran.result.passed {
         true => Ok(()),
         false => Err(Error::invalid(

@@ -41,6 +41,27 @@ impl Repo {
         git(&self.root, &commit).with_identity()?.text()
     }
 
+    /// A merge of two commits that is on no branch, or else the paths on which they conflict.
+    pub fn combine(&self, left: &str, right: &str) -> Result<std::result::Result<String, Vec<String>>> {
+        let (tree, conflicts) = self.merged_tree(left, right)?;
+        if !conflicts.is_empty() {
+            return Ok(Err(conflicts));
+        }
+        let commit = ["commit-tree", "--no-gpg-sign", "-p", left, "-p", right, "-m", "Combine", &tree];
+        git(&self.root, &commit).as_coppice("AUTHOR").as_coppice("COMMITTER").text().map(Ok)
+    }
+
+    /// The paths in `commit` that match any of the patterns. `*` crosses folders unless the pattern has `**`.
+    pub fn matching(&self, commit: &str, patterns: &[String]) -> Result<Vec<String>> {
+        let nothing = git(&self.root, &["hash-object", "-t", "tree", "--stdin"]).text()?;
+        let spec = |pattern: &String| {
+            if pattern.contains("**") { format!(":(glob){pattern}") } else { pattern.clone() }
+        };
+        git(&self.root, &["diff-tree", "-r", "-z", "--name-only", &nothing, commit, "--"])
+            .args(patterns.iter().map(spec))
+            .fields()
+    }
+
     /// The branch's own line of commits, the newest first.
     pub fn first_parents(&self, tip: &str, most: usize) -> Result<Vec<String>> {
         let line =

@@ -70,11 +70,15 @@ impl Git {
     pub fn with_identity(mut self) -> Result<Self> {
         for role in ["AUTHOR", "COMMITTER"] {
             if !git(&self.folder, &["var", &format!("GIT_{role}_IDENT")]).succeeds()? {
-                self = self.env(&format!("GIT_{role}_NAME"), "Coppice");
-                self = self.env(&format!("GIT_{role}_EMAIL"), "coppice@localhost");
+                self = self.as_coppice(role);
             }
         }
         Ok(self)
+    }
+
+    pub fn as_coppice(self, role: &str) -> Self {
+        self.env(&format!("GIT_{role}_NAME"), "Coppice")
+            .env(&format!("GIT_{role}_EMAIL"), "coppice@localhost")
     }
 
     pub fn output(&mut self) -> Result<Output> {

@@ -32,6 +32,29 @@ impl Repo {
         }
     }
 
+    /// Deletes a worktree and its branch. Refs keep all but its ignored files for [`Self::bring_back`].
+    /// Safe to repeat after an interruption.
+    pub fn clear_away(&self, worktree: &Worktree, trash: &Path, key: &str, branch: &str) -> Result<()> {
+        let doomed = trash.with_extension("deleting");
+        if worktree.path.exists() {
+            if worktree.uncommitted()?.is_empty() {
+                git(&self.root, &["update-ref", "-d", &closed(key, "files")]).run()?;
+                self.pin(&closed(key, "head"), &worktree.head()?)?;
+            } else {
+                self.pin_contents(worktree, key)?;
+            }
+            // Half deleted where it is, it would be taken for a worktree whose files were removed.
+            fs::create_dir_all(trash.parent().unwrap_or(trash))?;
+            let _ = fs::remove_dir_all(&doomed);
+            fs::rename(&worktree.path, &doomed)?;
+        }
+        let _ = fs::remove_dir_all(doomed);
+        self.discard_worktree(&worktree.path)?;
+        // A branch that has moved from what was pinned stays.
+        let Some(head) = self.resolve(&closed(key, "head"))? else { return Ok(()) };
+        git(&self.root, &["update-ref", "-d", &format!("refs/heads/{branch}"), &head]).succeeds().map(drop)
+    }
+
     fn pin_contents(&self, worktree: &Worktree, key: &str) -> Result<()> {
         worktree.admin()?;
         // One from an earlier closing must not stand in for a snapshot that fails now.

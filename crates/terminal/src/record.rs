@@ -115,6 +115,15 @@ impl Record {
         }
     }
 
+    /// The last MiB that the program printed, as plain text. Unlike a screen's, it is not cut to the scrollback.
+    pub fn printed(&self) -> String {
+        let plain = anstream::adapter::strip_bytes(&log::tail(&self.folder)).into_vec();
+        let plain = String::from_utf8_lossy(&plain);
+        // A progress bar redraws its line.
+        let lines = plain.lines().map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
+        lines.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
+    }
+
     pub(crate) fn last_screen(&self) -> PathBuf {
         self.folder.join("screen")
     }

@@ -29,6 +29,14 @@ export type Calls = {
   new_task: { params: NewTask; reply: Task };
   preview_plans: { params: PreviewPlans; reply: PlanPreview };
   spawn: { params: Spawn; reply: Spawned };
+  judge: { params: Judge; reply: Judged };
+  run_pipeline: { params: RunPipeline; reply: PipelineRun };
+  resume_pipeline: { params: ResumePipeline; reply: PipelineRun };
+  pipeline: { params: GetPipeline; reply: PipelineRun };
+  catalog: { params: GetCatalog; reply: Catalog };
+  define: { params: Define; reply: null };
+  share: { params: Share; reply: Shared };
+  file_trust: { params: GetFileTrust; reply: TrustState | null };
   sample: { params: StartSample; reply: Project };
   stop: { params: Stop; reply: Array<Stopped> };
   stop_all: { params: StopAll; reply: Array<Stopped> };
@@ -80,7 +88,11 @@ export type AgentSettings = { command: Array<string>, args: Array<string>, env: 
 /**
  * The built-in agent that this one is a variant of.
  */
-cli: string | null, };
+cli: string | null, 
+/**
+ * A custom agent always gives its cost with `coppice report --cost`, so it may have a budget.
+ */
+reports_cost?: boolean, };
 
 export type Answer = { item: number, 
 /**
@@ -124,7 +136,11 @@ export type AwaitChanges = { task: string, head: string, };
 
 export type AwaitReply = { message: number, timeout_s: number, };
 
-export type Batch = { id: BatchId, title: string, slots: Slots, usage: Usage, };
+export type Batch = { id: BatchId, title: string, slots: Slots, usage: Usage, join: Join, winner: TaskId | null, budget_usd: number | null, deadline_at: number | null, 
+/**
+ * If it is a pipeline's run.
+ */
+pipeline: RunProgress | null, };
 
 export type BatchId = string;
 
@@ -136,6 +152,16 @@ export type Branches = { target: string,
  * The target's tip.
  */
 commit: string, all: Array<string>, };
+
+export type Catalog = { 
+/**
+ * Those that can run on this machine.
+ */
+agents: Array<string>, sandboxes: Array<string>, 
+/**
+ * Each name, and its summary.
+ */
+types: { [key in string]: string }, pipelines: { [key in string]: string }, checks: { [key in string]: string }, pools: { [key in string]: number }, };
 
 /**
  * Sent to subscribers after each commit. It says where to look, not what changed.
@@ -200,6 +226,16 @@ is_over: boolean, };
  */
 export type Converse = { name: string, spec: TaskSpec, };
 
+export type Criterion = { criterion: string, met: boolean, feedback: string, };
+
+export type Definable = "type" | "pipeline";
+
+export type Define = { kind: Definable, name: string, 
+/**
+ * A type's summary line and criteria, or a pipeline's JSON.
+ */
+text: string, };
+
 /**
  * The human vouches that a queued message can be typed now. Refused while a dialog is open.
  */
@@ -222,6 +258,18 @@ tasks: Array<TaskDiskUse>, };
 export type Dismiss = { item: number, };
 
 export type Doctor = Record<symbol, never>;
+
+export type Edge = { from: number, 
+/**
+ * Null for the end, and for a governor, which may choose any step.
+ */
+to: number | null, kind: EdgeKind, 
+/**
+ * The keyword of a `retry_if`.
+ */
+keyword: string | null, governor: string | null, };
+
+export type EdgeKind = "success" | "failure" | "retry";
 
 export type EngineStatus = { pid: number, started_at: number, version: string, home: string, config: string, 
 /**
@@ -283,11 +331,38 @@ export type Finding = { subject: string, level: Level, text: string, fix: string
 export type Finish = { task: string, };
 
 /**
+ * Each part that is given must pass.
+ */
+export type Gate = { 
+/**
+ * A check's name, from `catalog`.
+ */
+check?: string, 
+/**
+ * A JSON Schema for the result.
+ */
+schema: unknown, 
+/**
+ * A type's name: prose criteria that another agent judges.
+ */
+type?: string, 
+/**
+ * Or the criteria themselves.
+ */
+criteria?: string, 
+/**
+ * The judge.
+ */
+agent?: string, model?: string, };
+
+/**
  * One version of a file, in base64; 8 MiB at most.
  */
 export type GetBlob = { task: string, id: string, };
 
 export type GetBranches = Record<symbol, never>;
+
+export type GetCatalog = Record<symbol, never>;
 
 export type GetChanges = { task: string, 
 /**
@@ -308,6 +383,11 @@ export type GetEngineStatus = Record<symbol, never>;
  */
 export type GetEvents = { cursor?: number, notable_only?: boolean, };
 
+/**
+ * What a pipeline's or a sandbox's file asks to do on this machine. `trust` takes the fingerprint.
+ */
+export type GetFileTrust = { file: string, };
+
 export type GetOverview = Record<symbol, never>;
 
 /**
@@ -318,6 +398,8 @@ export type GetPatch = { task: string, base: string, head: string,
  * Only these files. Give both names of a renamed one.
  */
 paths?: Array<string>, offset?: number, };
+
+export type GetPipeline = { run: string, };
 
 /**
  * Tries the merges of all open tasks, in memory.
@@ -331,6 +413,11 @@ export type GetSettings = {
 target?: string, };
 
 export type GetTask = { task: string, };
+
+/**
+ * `unknown`: the judge failed, or gave no verdict.
+ */
+export type Grade = "unknown" | "invalid" | "partial" | "valid";
 
 export type InboxItem = { id: number, task: TaskId, kind: InboxKind, text: string, 
 /**
@@ -348,6 +435,34 @@ for_parent: boolean,
 unblocks: number, created_at: number, };
 
 export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "notice";
+
+/**
+ * `all` keeps every result, `any` the first to pass, and `best` the one that is judged highest.
+ */
+export type Join = "all" | "any" | "best";
+
+/**
+ * Puts finished tasks' results through a gate, and changes no task. One result is judged by one gate only once.
+ */
+export type Judge = { 
+/**
+ * Tasks or batches.
+ */
+tasks: Array<string>, gate: Gate, 
+/**
+ * How long to wait for the verdicts.
+ */
+timeout_s: number, };
+
+export type Judged = { 
+/**
+ * The best first, as is `rejected`.
+ */
+passed: Array<Ranked>, rejected: Array<Ranked>, 
+/**
+ * Still being judged. The same request collects their verdicts.
+ */
+pending: Array<TaskId>, };
 
 export type LandMethod = "squash" | "merge" | "rebase" | "pull_request";
 
@@ -372,6 +487,16 @@ reason: string | null, created_at: number, };
  * An `interactive` agent finishes by reporting; a `print` agent also by exiting 0.
  */
 export type Mode = "interactive" | "print";
+
+export type Mount = { host_path: string, 
+/**
+ * By default the same path.
+ */
+container_path?: string, 
+/**
+ * Default: true.
+ */
+readonly?: boolean, };
 
 export type NewTask = { spec: TaskSpec, 
 /**
@@ -423,6 +548,20 @@ export type Page = { text: string,
  */
 next: number | null, total_bytes: number, };
 
+export type PipelineRun = { 
+/**
+ * The batch that holds its tasks. Null for a dry run, as is `progress`.
+ */
+id: BatchId | null, name: string, description: string, progress: RunProgress | null, steps: Array<RunStep>, edges: Array<Edge>, 
+/**
+ * Each task that has run, in order.
+ */
+visits: Array<Visit>, usage: Usage, budget_usd: number | null, deadline_at: number | null, 
+/**
+ * Fields that are ignored. In a dry run, also what this machine lacks.
+ */
+warnings: Array<string>, };
+
 export type PlanEntry = { path: string, title: string, after: Array<string>, 
 /**
  * Why importing would leave it out.
@@ -473,7 +612,11 @@ setup: string | null,
 /**
  * A shell command that work must pass.
  */
-check: string | null, land: LandMethod | null, 
+check: string | null, 
+/**
+ * Commands that a gate may name.
+ */
+checks?: { [key in string]: string }, land: LandMethod | null, 
 /**
  * Where pull requests are pushed.
  */
@@ -482,6 +625,11 @@ remote: string | null,
  * Set `status: done` in a plan's file when its task lands.
  */
 mark_done: boolean | null, };
+
+/**
+ * What becomes of a task's work.
+ */
+export type Purpose = "work" | "entrant" | "loser" | "link" | "piece" | "step" | "judge" | "gather";
 
 export type Radar = { 
 /**
@@ -493,7 +641,13 @@ conflicts: Array<Conflicts>,
  */
 order: Array<TaskId>, };
 
-export type Read = { task: string, what: Readable, 
+export type Ranked = { id: TaskId, title: string, verdict: Verdict, };
+
+export type Read = { 
+/**
+ * Also a share, or a batch for its results in order.
+ */
+task: string, what: Readable, 
 /**
  * For `file`: a path in the worktree.
  */
@@ -513,7 +667,15 @@ export type Receipt = "queued" | "delivered" | "unconfirmed" | "withdrawn";
 /**
  * The calling agent says that it is finished.
  */
-export type Report = { summary?: string, };
+export type Report = { summary?: string, 
+/**
+ * It could not do what was asked, or what it tested does not pass.
+ */
+failed?: boolean, 
+/**
+ * What this run has cost, for an agent whose CLI does not say.
+ */
+cost_usd?: number, };
 
 /**
  * Sends `text` and the task's unsent line comments as one message. Either may be empty.
@@ -528,11 +690,151 @@ export type Restore = { task: string, };
 export type Resume = { task: string, };
 
 /**
+ * Goes on with a run that has ended, with its spend and its retries as they were.
+ */
+export type ResumePipeline = { run: string, 
+/**
+ * A step, by default the one that it ended on. `end` sends its work to review as it is.
+ */
+from?: string, 
+/**
+ * A new total.
+ */
+budget_usd?: number, 
+/**
+ * From now.
+ */
+deadline_s?: number, };
+
+/**
  * Queues a commit that undoes a landed task. It is merged and checked like any landing.
  */
 export type Revert = { task: string, };
 
 export type Role = "worker" | "coordinator";
+
+export type RunPipeline = { 
+/**
+ * A pipeline's name, or the path of its file.
+ */
+pipeline?: string, 
+/**
+ * Or the pipeline itself.
+ */
+definition: unknown, 
+/**
+ * Fills `{input}` in its prompts.
+ */
+input?: string, 
+/**
+ * For the steps that name none.
+ */
+agent?: string, model?: string, mode?: Mode, sandbox?: string, budget_usd?: number, deadline_s?: number, target?: string, dry_run?: boolean, 
+/**
+ * The same key returns the same run.
+ */
+key?: string, };
+
+export type RunProgress = { state: RunState, 
+/**
+ * The live step, or the one that it ended on.
+ */
+step: string, 
+/**
+ * Why it is broken, stopped or halted.
+ */
+reason: string | null, 
+/**
+ * The task that brings its work to review.
+ */
+result: TaskId | null, };
+
+/**
+ * `halted`: a governor ended it early, with its work kept.
+ */
+export type RunState = "running" | "finished" | "halted" | "broken" | "stopped";
+
+export type RunStep = { id: string, 
+/**
+ * Null if it only runs its check.
+ */
+agent: string | null, 
+/**
+ * The start of its prompt, or its check.
+ */
+about: string, 
+/**
+ * It runs only when a failure jumps to it.
+ */
+is_handler: boolean, retries: number, max_retries: number, };
+
+export type Sandbox = { 
+/**
+ * By default bubblewrap, or a container engine if a setting needs one.
+ */
+engine?: SandboxEngine, image?: string, mounts?: Array<Mount>, 
+/**
+ * Default: true.
+ */
+network?: boolean, 
+/**
+ * A container's network, such as `host`.
+ */
+network_mode?: string, 
+/**
+ * Such as `2g`.
+ */
+memory?: string, cpus?: number, 
+/**
+ * The most processes and threads.
+ */
+pids?: number, gpu?: boolean, env?: { [key in string]: string }, timeout_s?: number, 
+/**
+ * The only built-in tools that the agent gets.
+ */
+tools?: Array<string>, 
+/**
+ * Those of the user's own MCP servers that it gets.
+ */
+mcps?: Array<string>, 
+/**
+ * Named pools.
+ */
+resources?: Array<string>, model?: string, effort?: string, 
+/**
+ * Dollars for each run of the agent.
+ */
+max_budget?: number, 
+/**
+ * Goes before the prompt.
+ */
+system_prompt?: string, 
+/**
+ * Goes before the prompt.
+ */
+claude_md?: string, 
+/**
+ * The result must be JSON that fits this.
+ */
+output_schema: Record<string, unknown>, 
+/**
+ * A type that is described to the agent.
+ */
+input_type?: string, 
+/**
+ * A type that is described to the agent. To have it judged, use a gate.
+ */
+output_type?: string, 
+/**
+ * Paths that the prompt mentions, and the text of each.
+ */
+input_files?: { [key in string]: string }, 
+/**
+ * Ignored: an agent always starts in its worktree.
+ */
+workdir?: string, };
+
+export type SandboxEngine = "bubblewrap" | "podman" | "docker";
 
 /**
  * Stores a line comment, to be sent with `request_changes`. Returns the task's unsent comments.
@@ -563,6 +865,14 @@ export type SetLimits = {
  */
 of?: string, max_parallel?: number, paused?: boolean, 
 /**
+ * A batch's new total.
+ */
+budget_usd?: number, 
+/**
+ * A batch's new deadline, from now.
+ */
+deadline_s?: number, 
+/**
  * Tasks to move to the front of the queue, in this order.
  */
 first?: Array<string>, };
@@ -578,14 +888,14 @@ key: Array<string>,
 /**
  * Null removes the key.
  */
-value: string | number | boolean | string[] | Record<string, string | string[]> | null, };
+value: string | number | boolean | object | null, };
 
 /**
  * Does the one-time step that an agent needs. Ask the human first.
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */
@@ -599,28 +909,108 @@ repository: ProjectSettings,
  */
 trust: TrustState | null, };
 
+export type Share = { text?: string, 
+/**
+ * Or a file in your worktree.
+ */
+path?: string, };
+
+export type Shared = { 
+/**
+ * Goes in a task's `inputs`, or to `read`.
+ */
+id: string, bytes: number, };
+
 export type Side = "old" | "new";
 
 export type Skipped = { path: string, reason: string, 
 /**
  * The task that an earlier import made of it.
  */
-task: TaskId | null, };
+task: TaskId | null, 
+/**
+ * The file has changed since then.
+ */
+changed: boolean, };
 
 export type Slots = { used: number, limit: number | null, paused: boolean, };
 
 /**
- * Makes one batch of `tasks`, of `template` over `items`, or of `plans`.
+ * Makes one batch of `tasks`, of `template` over `items` or `files`, or of `plans`.
  */
-export type Spawn = { tasks?: Array<TaskSpec>, items?: Array<string>, plans?: Array<string>, template?: string, agent?: string, model?: string, mode?: Mode, timeout_s?: number, max_parallel?: number, target?: string, check?: string, 
+export type Spawn = { 
 /**
- * Also start a coordinator that supervises the batch.
+ * Folders or files of Markdown plans. Any already imported is skipped.
  */
-coordinator?: boolean, 
+plans?: Array<string>, tasks?: Array<TaskSpec>, 
+/**
+ * One task for each.
+ */
+items?: Array<string>, 
+/**
+ * Globs. The tracked files that match are the items.
+ */
+files?: Array<string>, 
+/**
+ * The prompt, with {item}; for plans, with {plan}, {path} and {title}.
+ */
+template?: string, 
+/**
+ * Items to a task.
+ */
+chunk?: number, 
+/**
+ * Run the one task this many times.
+ */
+copies?: number, 
+/**
+ * Each task continues the one before, and only the last is reviewed.
+ */
+chain?: boolean, 
+/**
+ * any: the first to pass wins and the rest stop. best: a judge ranks them.
+ */
+join?: Join, 
+/**
+ * Merge all their changes into one submission.
+ */
+gather?: boolean, 
+/**
+ * The prompt of a last task, which gets every result.
+ */
+reduce?: TaskSpec, 
+/**
+ * The most that run at once. Default 5.
+ */
+max_parallel?: number, budget_usd?: number, deadline_s?: number, 
 /**
  * The same key returns the same batch.
  */
-key?: string, };
+key?: string, title?: string, 
+/**
+ * Default: your own. This and what follows are defaults for each task.
+ */
+agent?: string, model?: string, mode?: Mode, 
+/**
+ * What a result must pass.
+ */
+gate?: Gate, 
+/**
+ * Tries, each with the last one's feedback. Default 1.
+ */
+attempts?: number, inputs?: Array<string>, from?: string, 
+/**
+ * May use {item}.
+ */
+writes?: Array<string>, timeout_s?: number, sandbox?: string, 
+/**
+ * Named pools, such as gpu.
+ */
+resources?: Array<string>, target?: string, check?: string, 
+/**
+ * Also start a coordinator that supervises the batch.
+ */
+coordinator?: boolean, };
 
 export type Spawned = { 
 /**
@@ -646,7 +1036,11 @@ export type State = "queued" | "running" | "checking" | "review" | "landing" | "
  * Ends the tasks' processes and keeps their work. Returns once that is confirmed. They stop
  * together, so that one's slot never starts another.
  */
-export type Stop = { tasks: Array<string>, };
+export type Stop = { 
+/**
+ * Tasks or batches.
+ */
+tasks: Array<string>, };
 
 /**
  * Stops every agent and every queued task, in all projects.
@@ -698,6 +1092,14 @@ activity: Activity | null,
  */
 reason: string | null, 
 /**
+ * It is queued behind a task that failed, so it cannot start until someone acts.
+ */
+blocked: boolean, 
+/**
+ * When it tries again after a rate limit.
+ */
+retry_at: number | null, 
+/**
  * Its agent's process is running.
  */
 alive: boolean, 
@@ -706,7 +1108,7 @@ alive: boolean,
  */
 run: number, branch: string, 
 /**
- * The folder is made when the task starts. Null once the task is closed.
+ * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
  */
 worktree: string | null, target: string, 
 /**
@@ -716,7 +1118,35 @@ base: string | null,
 /**
  * The plan file it was imported from.
  */
-plan: string | null, after: Array<TaskId>, 
+plan: string | null, after: Array<TaskId>, purpose: Purpose, 
+/**
+ * Nothing that it changes reaches review.
+ */
+read_only: boolean, 
+/**
+ * The tasks and shares whose results it is given.
+ */
+inputs: Array<string>, 
+/**
+ * The task whose files it starts from.
+ */
+from: TaskId | null, 
+/**
+ * Of its own gate.
+ */
+verdict: Verdict | null, 
+/**
+ * Counts from 1. Null unless it may retry.
+ */
+attempt: number | null, 
+/**
+ * The SHA-256 of its result's text.
+ */
+result_hash: string | null, 
+/**
+ * The sandbox that it runs in.
+ */
+sandbox: string | null, 
 /**
  * For a coordinator: the slots that its workers share.
  */
@@ -776,6 +1206,14 @@ activity: Activity | null,
  */
 reason: string | null, 
 /**
+ * It is queued behind a task that failed, so it cannot start until someone acts.
+ */
+blocked: boolean, 
+/**
+ * When it tries again after a rate limit.
+ */
+retry_at: number | null, 
+/**
  * Its agent's process is running.
  */
 alive: boolean, 
@@ -784,7 +1222,7 @@ alive: boolean,
  */
 run: number, branch: string, 
 /**
- * The folder is made when the task starts. Null once the task is closed.
+ * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
  */
 worktree: string | null, target: string, 
 /**
@@ -794,7 +1232,35 @@ base: string | null,
 /**
  * The plan file it was imported from.
  */
-plan: string | null, after: Array<TaskId>, 
+plan: string | null, after: Array<TaskId>, purpose: Purpose, 
+/**
+ * Nothing that it changes reaches review.
+ */
+read_only: boolean, 
+/**
+ * The tasks and shares whose results it is given.
+ */
+inputs: Array<string>, 
+/**
+ * The task whose files it starts from.
+ */
+from: TaskId | null, 
+/**
+ * Of its own gate.
+ */
+verdict: Verdict | null, 
+/**
+ * Counts from 1. Null unless it may retry.
+ */
+attempt: number | null, 
+/**
+ * The SHA-256 of its result's text.
+ */
+result_hash: string | null, 
+/**
+ * The sandbox that it runs in.
+ */
+sandbox: string | null, 
 /**
  * For a coordinator: the slots that its workers share.
  */
@@ -846,13 +1312,29 @@ prompt: string, title?: string, agent?: string, model?: string, mode?: Mode, rol
  */
 after?: Array<string>, 
 /**
- * A task whose conversation and files this one starts from.
+ * Tasks or shares whose results it gets, as files. It waits for them.
+ */
+inputs?: Array<string>, 
+/**
+ * A task whose finished work it continues, before that lands.
+ */
+from?: string, 
+/**
+ * A task whose conversation and files it copies.
  */
 fork?: string, 
 /**
- * Stop the agent after this many seconds.
+ * Paths that it changes; tasks that overlap take turns. [] is read-only: no review.
  */
-timeout_s?: number, };
+writes?: Array<string>, 
+/**
+ * Such tasks run one at a time.
+ */
+needs_human?: boolean, 
+/**
+ * As the batch's.
+ */
+gate?: Gate, attempts?: number, timeout_s?: number, sandbox?: string, resources?: Array<string>, };
 
 /**
  * The human's decision on the commands in the repository's `.coppice/project.toml`.
@@ -869,6 +1351,10 @@ trusted: boolean, };
 
 export type TrustState = { fingerprint: string, 
 /**
+ * Each thing that it asks to do, as a line to show the human.
+ */
+asks: Array<string>, 
+/**
  * Null until the human has decided. Until then, creating a task fails with `untrusted`.
  */
 trusted: boolean | null, };
@@ -877,6 +1363,22 @@ trusted: boolean | null, };
  * As the agent's CLI reported it. Null where it reported nothing.
  */
 export type Usage = { input_tokens: number | null, output_tokens: number | null, cost_usd: number | null, };
+
+export type Verdict = { grade: Grade, 
+/**
+ * From 0 to 1, if a judge gave one.
+ */
+score: number | null, feedback: string, criteria: Array<Criterion>, };
+
+export type Visit = { task: TaskId, 
+/**
+ * An index into `steps`.
+ */
+step: number, 
+/**
+ * The task is this governor, consulted after the step.
+ */
+governor: string | null, };
 
 /**
  * Takes back a queued message.

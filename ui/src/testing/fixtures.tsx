@@ -22,6 +22,16 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   state: "running",
   activity: null,
   reason: null,
+  blocked: false,
+  retry_at: null,
+  purpose: "work",
+  read_only: false,
+  inputs: [],
+  from: null,
+  verdict: null,
+  attempt: null,
+  result_hash: null,
+  sandbox: null,
   alive: false,
   run: 0,
   branch: id,
@@ -47,7 +57,17 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   ...fields,
 });
 
-export const batch = (id: string): Batch => ({ id, title: id, slots, usage });
+export const batch = (id: string): Batch => ({
+  id,
+  title: id,
+  slots,
+  usage,
+  join: "all",
+  winner: null,
+  budget_usd: null,
+  deadline_at: null,
+  pipeline: null,
+});
 
 export const submission = (number: number): Submission => ({
   number,

@@ -29,6 +29,7 @@ pub struct GetTask {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Read {
+    /// Also a share, or a batch for its results in order.
     pub task: String,
     pub what: Readable,
     /// For `file`: a path in the worktree.

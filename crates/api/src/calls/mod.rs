@@ -2,14 +2,18 @@
 //!
 //! A `task` field takes an id, a unique prefix of one, or a task's name, title or branch.
 
+mod compose;
 mod create;
+mod lenient;
 mod look;
 mod review;
 mod settings;
 mod steer;
 mod talk;
 
+pub use compose::*;
 pub use create::*;
+pub use lenient::Strings;
 pub use look::*;
 pub use review::*;
 use serde::Serialize;
@@ -60,6 +64,14 @@ macro_rules! each_call {
             new_task: NewTask => Task,
             preview_plans: PreviewPlans => PlanPreview,
             spawn: Spawn => Spawned,
+            judge: Judge => Judged,
+            run_pipeline: RunPipeline => PipelineRun,
+            resume_pipeline: ResumePipeline => PipelineRun,
+            pipeline: GetPipeline => PipelineRun,
+            catalog: GetCatalog => Catalog,
+            define: Define => (),
+            share: Share => Shared,
+            file_trust: GetFileTrust => Option<TrustState>,
             sample: StartSample => Project,
             stop: Stop => Vec<Stopped>,
             stop_all: StopAll => Vec<Stopped>,

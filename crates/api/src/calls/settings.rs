@@ -16,7 +16,7 @@ pub struct SetSetting {
     /// Such as `["max_agents"]` or `["agents", "claude", "args"]`. A leading `"project"` stands for this project's table.
     pub key: Vec<String>,
     /// Null removes the key.
-    #[ts(type = "string | number | boolean | string[] | Record<string, string | string[]> | null")]
+    #[ts(type = "string | number | boolean | object | null")]
     pub value: serde_json::Value,
 }
 

@@ -11,6 +11,7 @@ pub struct StopEngine {}
 /// together, so that one's slot never starts another.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Stop {
+    /// Tasks or batches.
     pub tasks: Vec<String>,
 }
 
@@ -48,6 +49,10 @@ pub struct SetLimits {
     pub of: Option<String>,
     pub max_parallel: Option<u32>,
     pub paused: Option<bool>,
+    /// A batch's new total.
+    pub budget_usd: Option<f64>,
+    /// A batch's new deadline, from now.
+    pub deadline_s: Option<u32>,
     /// Tasks to move to the front of the queue, in this order.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
@@ -68,4 +73,10 @@ pub struct Adopt {
 #[ts(optional_fields)]
 pub struct Report {
     pub summary: Option<String>,
+    /// It could not do what was asked, or what it tested does not pass.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub failed: bool,
+    /// What this run has cost, for an agent whose CLI does not say.
+    pub cost_usd: Option<f64>,
 }

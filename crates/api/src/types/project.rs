@@ -1,10 +1,10 @@
 //! A project, its batches and its plans.
 
-use coppice_core::{BatchId, ProjectId, State, TaskId};
+use coppice_core::{BatchId, Join, ProjectId, RunState, State, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{InboxItem, Slots, Task, Usage};
+use super::{InboxItem, RunProgress, Slots, Task, Usage};
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Project {
@@ -44,6 +44,12 @@ pub struct Batch {
     pub title: String,
     pub slots: Slots,
     pub usage: Usage,
+    pub join: Join,
+    pub winner: Option<TaskId>,
+    pub budget_usd: Option<f64>,
+    pub deadline_at: Option<i64>,
+    /// If it is a pipeline's run.
+    pub pipeline: Option<RunProgress>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -74,6 +80,8 @@ pub struct Skipped {
     pub reason: String,
     /// The task that an earlier import made of it.
     pub task: Option<TaskId>,
+    /// The file has changed since then.
+    pub changed: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -83,4 +91,15 @@ pub struct Spawned {
     pub coordinator: Option<Task>,
     pub tasks: Vec<Task>,
     pub skipped: Vec<Skipped>,
+}
+
+impl Overview {
+    /// Whether the task's pipeline is running, and so has more tasks to come.
+    pub fn goes_on_after(&self, task: &Task) -> bool {
+        let batch = self.batches.iter().find(|batch| task.batch.as_ref() == Some(&batch.id));
+        !task.state.is_busy()
+            && batch
+                .and_then(|batch| batch.pipeline.as_ref())
+                .is_some_and(|run| run.state == RunState::Running)
+    }
 }

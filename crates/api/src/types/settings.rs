@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use coppice_core::sandbox::Sandbox;
 use coppice_core::{LandMethod, Mode, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -16,6 +17,8 @@ pub struct Settings {
     pub park_after_s: u32,
     pub check_retries: u32,
     pub agents: BTreeMap<String, AgentSettings>,
+    pub sandboxes: BTreeMap<String, Sandbox>,
+    pub pools: BTreeMap<String, u32>,
     /// The user's own for this project. They outrank the repository's.
     pub project: ProjectSettings,
     /// From `.coppice/project.toml` on the target.
@@ -34,6 +37,9 @@ pub struct AgentSettings {
     pub model: Option<String>,
     /// The built-in agent that this one is a variant of.
     pub cli: Option<String>,
+    /// A custom agent always gives its cost with `coppice report --cost`, so it may have a budget.
+    #[ts(as = "Option<_>", optional)]
+    pub reports_cost: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -43,6 +49,10 @@ pub struct ProjectSettings {
     pub setup: Option<String>,
     /// A shell command that work must pass.
     pub check: Option<String>,
+    /// Commands that a gate may name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[ts(as = "Option<_>", optional)]
+    pub checks: BTreeMap<String, String>,
     pub land: Option<LandMethod>,
     /// Where pull requests are pushed.
     pub remote: Option<String>,
@@ -50,9 +60,18 @@ pub struct ProjectSettings {
     pub mark_done: Option<bool>,
 }
 
+impl ProjectSettings {
+    /// The names that a gate may give as its check. `check` is the project's own.
+    pub fn check_names(&self) -> Vec<&str> {
+        self.check.iter().map(|_| "check").chain(self.checks.keys().map(String::as_str)).collect()
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct TrustState {
     pub fingerprint: String,
+    /// Each thing that it asks to do, as a line to show the human.
+    pub asks: Vec<String>,
     /// Null until the human has decided. Until then, creating a task fails with `untrusted`.
     pub trusted: Option<bool>,
 }

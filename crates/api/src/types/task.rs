@@ -1,10 +1,14 @@
 //! A task, and what it submitted.
 
-use coppice_core::{Activity, BatchId, Mode, ProjectId, Role, State, TaskId};
+use coppice_core::gate::Verdict;
+use coppice_core::{Activity, BatchId, Mode, ProjectId, Purpose, Role, State, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{DiffStat, Message};
+
+/// How many ports each task has to itself.
+pub const PORTS_EACH: u16 = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Task {
@@ -24,12 +28,16 @@ pub struct Task {
     pub activity: Option<Activity>,
     /// Why it is queued, what it is blocked on, or why it failed or came back.
     pub reason: Option<String>,
+    /// It is queued behind a task that failed, so it cannot start until someone acts.
+    pub blocked: bool,
+    /// When it tries again after a rate limit.
+    pub retry_at: Option<i64>,
     /// Its agent's process is running.
     pub alive: bool,
     /// How many times its agent has been started. Each run has its own terminal.
     pub run: u32,
     pub branch: String,
-    /// The folder is made when the task starts. Null once the task is closed.
+    /// The folder is made when the task starts. Null once it is closed, cleared away or handed on.
     pub worktree: Option<String>,
     pub target: String,
     /// The commit it started from.
@@ -37,6 +45,21 @@ pub struct Task {
     /// The plan file it was imported from.
     pub plan: Option<String>,
     pub after: Vec<TaskId>,
+    pub purpose: Purpose,
+    /// Nothing that it changes reaches review.
+    pub read_only: bool,
+    /// The tasks and shares whose results it is given.
+    pub inputs: Vec<String>,
+    /// The task whose files it starts from.
+    pub from: Option<TaskId>,
+    /// Of its own gate.
+    pub verdict: Option<Verdict>,
+    /// Counts from 1. Null unless it may retry.
+    pub attempt: Option<u32>,
+    /// The SHA-256 of its result's text.
+    pub result_hash: Option<String>,
+    /// The sandbox that it runs in.
+    pub sandbox: Option<String>,
     /// For a coordinator: the slots that its workers share.
     pub slots: Option<Slots>,
     /// What it said when it last finished.

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use coppice_api::calls::GetOverview;
 use coppice_api::{Overview, Result, Task};
-use coppice_core::{State, text};
+use coppice_core::{Purpose, State, text};
 
 use crate::output::{BOLD, DIM, YELLOW, paint};
 use crate::{App, show};
@@ -13,7 +13,7 @@ const QUEUED_SHOWN: usize = 3;
 /// Show the project's tasks as a tree
 #[derive(clap::Args)]
 pub struct Args {
-    /// Include closed tasks, and every queued one. JSON always has them all
+    /// Include closed tasks, finished judges, and every queued one. JSON always has them all
     #[arg(long, short)]
     all: bool,
 }
@@ -23,8 +23,12 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     app.out.print(&overview.tasks, |_| describe(&overview, args.all))
 }
 
+fn is_over(task: &Task) -> bool {
+    task.state == State::Closed || (task.purpose == Purpose::Judge && task.state == State::Done)
+}
+
 fn describe(overview: &Overview, all: bool) -> String {
-    let tasks: Vec<_> = overview.tasks.iter().filter(|task| all || task.state != State::Closed).collect();
+    let tasks: Vec<_> = overview.tasks.iter().filter(|task| all || !is_over(task)).collect();
     if tasks.is_empty() {
         return "No tasks. Start some with `coppice run plans/` or `coppice new`.".into();
     }
@@ -40,13 +44,19 @@ fn describe(overview: &Overview, all: bool) -> String {
     for batch in &overview.batches {
         let members: Vec<_> =
             roots.iter().copied().filter(|task| task.batch.as_ref() == Some(&batch.id)).collect();
-        let used = show::usage(batch.usage);
+        let used = show::spend(batch.usage, batch.budget_usd);
+        let standing = batch.pipeline.as_ref().map_or_else(|| show::slots(batch.slots), show::progress);
         // A batch under a coordinator has been listed already, and needs a line only for its usage.
         if !members.is_empty() || used.is_some() {
-            let notes: Vec<_> = [Some(batch.id.0.clone()), Some(show::slots(batch.slots)), used]
-                .into_iter()
-                .flatten()
-                .collect();
+            let notes: Vec<_> = [
+                Some(batch.id.0.clone()),
+                Some(standing),
+                batch.winner.as_ref().map(|id| format!("won by {id}")),
+                used,
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
             lines.push(format!("{}  {}", paint(BOLD, &batch.title), paint(DIM, notes.join(" · "))));
             branch(&mut lines, &tasks, members, "  ", all);
         }

@@ -6,6 +6,7 @@ mod approve;
 mod ask;
 mod attach;
 mod call;
+mod catalog;
 mod close;
 mod comment;
 mod completions;
@@ -20,10 +21,12 @@ mod doctor;
 mod engine;
 mod finish;
 mod inbox;
+mod judge;
 mod list;
 mod mcp;
 mod new;
 mod options;
+mod pipeline;
 mod queue;
 mod read;
 mod report;
@@ -35,7 +38,10 @@ mod run;
 mod send;
 mod serve;
 mod setup;
+mod share;
 mod show_task;
+mod skill;
+mod spawn;
 mod stop;
 mod trust;
 mod viewed;
@@ -76,13 +82,14 @@ macro_rules! verbs {
 }
 
 verbs! {
-    Run: run, New: new, Call: call, List: list, Show: show_task, Read: read, Diff: diff, Attach: attach, Wait: wait,
+    Run: run, New: new, Spawn: spawn, Pipeline: pipeline, Call: call, Judge: judge, Share: share, Catalog: catalog,
+    List: list, Show: show_task, Read: read, Diff: diff, Attach: attach, Wait: wait,
     Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss,
     Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
     Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
     Report: report, Ask: ask,
     Config: config, Trust: trust, Disk: disk,
-    Mcp: mcp, Serve: serve, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Completions: completions,
+    Mcp: mcp, Serve: serve, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
 }
 
 /// Acts on each task in turn. One that is refused does not hold up the rest.

@@ -1,13 +1,12 @@
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use coppice_api::Result;
 use coppice_api::calls::{NewTask, TaskSpec};
-use coppice_api::{Error, Result};
-use coppice_core::{Role, limits, text};
+use coppice_core::Role;
 
-use super::options::{AgentOptions, WorkOptions};
+use super::options::{self, AgentOptions, GateOptions, PartOptions, WorkOptions};
 use crate::output::{DIM, paint};
-use crate::{App, follow, show};
+use crate::{App, follow, input, show};
 
 /// Start one task
 #[derive(clap::Args)]
@@ -42,14 +41,19 @@ pub struct Args {
     max_parallel: Option<u32>,
     #[command(flatten)]
     work: WorkOptions,
+    /// It will ask you questions. Such tasks run one at a time
+    #[arg(long)]
+    needs_human: bool,
+    #[command(flatten)]
+    part: PartOptions,
+    #[command(flatten)]
+    gate: GateOptions,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    args.work.refuse_sandbox()?;
-    args.agent.offer_setup(app).await?;
-    super::trust::offer(app, args.work.target.clone()).await?;
+    options::offer(app, &args.agent, &args.work.target).await?;
     let spec = TaskSpec {
-        prompt: args.prompt_file.as_deref().map_or(Ok(args.prompt.unwrap_or_default()), read)?,
+        prompt: args.prompt_file.as_deref().map_or(Ok(args.prompt.unwrap_or_default()), input::text)?,
         title: Some(args.title),
         mode: args.agent.mode(),
         agent: args.agent.agent,
@@ -58,6 +62,14 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         after: args.after,
         fork: args.fork,
         timeout_s: args.work.timeout,
+        sandbox: args.work.sandbox,
+        needs_human: args.needs_human,
+        writes: args.part.writes(),
+        inputs: args.part.inputs,
+        from: args.part.from,
+        resources: args.part.resources,
+        attempts: args.part.attempts,
+        gate: args.gate.read()?,
     };
     let mut task = app
         .client
@@ -80,18 +92,4 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             .unwrap_or(task);
     }
     app.out.print(&task, |_| String::new())
-}
-
-fn read(path: &Path) -> Result<String> {
-    let (mut bytes, most) = (Vec::new(), 2 * limits::PROMPT_BYTES as u64 + 4);
-    let read = match path == Path::new("-") {
-        true => std::io::stdin().take(most).read_to_end(&mut bytes),
-        false => std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
-    };
-    read.map_err(|cause| {
-        Error::invalid(format!("Could not read {}: {cause}", path.display()), "Check the path.")
-    })?;
-    limits::check_prompt("The prompt", bytes.len() / 2)?;
-    text::decode(&bytes)
-        .ok_or_else(|| Error::invalid(format!("{} is binary, not text", path.display()), "Name a text file."))
 }

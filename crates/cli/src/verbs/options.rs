@@ -1,10 +1,13 @@
 //! Options that several verbs share.
 
-use coppice_api::calls::{ListAgents, SetUpAgent};
-use coppice_api::{Error, ErrorCode, Result};
-use coppice_core::Mode;
+use std::path::PathBuf;
 
-use crate::{App, output};
+use coppice_api::calls::{ListAgents, SetUpAgent};
+use coppice_api::{ErrorCode, Result};
+use coppice_core::Mode;
+use coppice_core::gate::Gate;
+
+use crate::{App, input, output};
 
 #[derive(clap::Args)]
 pub struct AgentOptions {
@@ -54,20 +57,87 @@ pub struct WorkOptions {
     /// Show live progress until the work needs you
     #[arg(long)]
     pub follow: bool,
-    #[arg(long, hide = true)]
-    sandbox: Option<String>,
+    /// Run in this sandbox, from config.toml or .coppice/sandboxes/
+    #[arg(long, value_name = "NAME")]
+    pub sandbox: Option<String>,
 }
 
-impl WorkOptions {
-    /// Asking for a sandbox must never lead to a run on the host.
-    pub fn refuse_sandbox(&self) -> Result<()> {
-        let refusal = |name| {
-            Error::new(
-                ErrorCode::Unsupported,
-                format!("This version cannot run the sandbox `{name}`"),
-                "Leave out --sandbox to run on the host.",
-            )
+/// On a terminal, asks what the human has to agree to before tasks can start.
+pub async fn offer(app: &App, agent: &AgentOptions, target: &Option<String>) -> Result<()> {
+    agent.offer_setup(app).await?;
+    super::trust::offer(app, target.clone()).await
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What a result must pass")]
+pub struct GateOptions {
+    /// A command, or a check's name
+    #[arg(long, value_name = "CMD", allow_hyphen_values = true)]
+    gate: Option<String>,
+    /// A JSON Schema's file
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// A type in .coppice/types/, which another agent judges
+    #[arg(long = "type", value_name = "NAME")]
+    type_name: Option<String>,
+    /// Criteria for that judge, in your own words
+    #[arg(long, value_name = "TEXT")]
+    criteria: Option<String>,
+    /// The agent that judges
+    #[arg(long, value_name = "AGENT")]
+    judge: Option<String>,
+}
+
+impl GateOptions {
+    pub fn read(self) -> Result<Option<Gate>> {
+        let Self { gate: check, schema, type_name, criteria, judge: agent } = self;
+        let gate = Gate {
+            check,
+            schema: schema.as_deref().map(input::json).transpose()?,
+            type_name,
+            criteria,
+            agent,
+            model: None,
         };
-        self.sandbox.as_ref().map_or(Ok(()), |name| Err(refusal(name)))
+        Ok(Some(gate).filter(|gate| *gate != Gate::default()))
     }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Among other tasks")]
+pub struct PartOptions {
+    /// Give it this task's result, or this share, as a file. May be repeated
+    #[arg(long = "input", value_name = "ID")]
+    pub inputs: Vec<String>,
+    /// Continue this task's finished work, before it lands
+    #[arg(long, value_name = "ID")]
+    pub from: Option<String>,
+    /// A path that it changes. Tasks whose paths overlap take turns. May be repeated
+    #[arg(long, value_name = "PATH")]
+    writes: Vec<String>,
+    /// Keep only what it says; nothing goes to review
+    #[arg(long, conflicts_with = "writes")]
+    read_only: bool,
+    /// Take a place in this pool, such as gpu. May be repeated
+    #[arg(long = "resource", value_name = "POOL")]
+    pub resources: Vec<String>,
+    /// Try up to N times, each with the feedback on the last
+    #[arg(long, value_name = "N")]
+    pub attempts: Option<u32>,
+}
+
+impl PartOptions {
+    pub fn writes(&self) -> Option<Vec<String>> {
+        Some(self.writes.clone()).filter(|paths| self.read_only || !paths.is_empty())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Allowance {
+    /// Start nothing more once this many dollars are spent in all
+    #[arg(long, value_name = "USD")]
+    pub budget: Option<f64>,
+    /// Stop whatever is unfinished this long from now
+    #[arg(long, value_name = "SECONDS")]
+    pub deadline: Option<u32>,
 }

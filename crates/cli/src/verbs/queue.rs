@@ -19,10 +19,26 @@ pub struct Args {
     /// Move these tasks to the front of the queue
     #[arg(long, group = "change", value_name = "ID", num_args = 1..)]
     first: Vec<String>,
+    /// A new total for a batch that has a budget
+    #[arg(long, group = "change", value_name = "USD", requires = "of")]
+    budget: Option<f64>,
+    /// A new deadline for a batch, from now
+    #[arg(long, group = "change", value_name = "SECONDS", requires = "of")]
+    deadline: Option<u32>,
 }
 
-pub async fn run(app: &App, Args { of, max_parallel, pause, resume, first }: Args) -> Result<()> {
-    let request = SetLimits { of, max_parallel, paused: (pause || resume).then_some(pause), first };
+pub async fn run(
+    app: &App,
+    Args { of, max_parallel, pause, resume, first, budget, deadline }: Args,
+) -> Result<()> {
+    let request = SetLimits {
+        of,
+        max_parallel,
+        paused: (pause || resume).then_some(pause),
+        first,
+        budget_usd: budget,
+        deadline_s: deadline,
+    };
     app.client.call(request.clone()).await?;
     app.out.print(&request, |_| "Done.".into())
 }

@@ -7,6 +7,7 @@ use crate::App;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what"))]
 pub struct Args {
+    /// A task, a share, or a batch for its results in order
     id: String,
     /// Only its terminal, with the scrollback
     #[arg(long, group = "what")]

@@ -9,8 +9,19 @@ pub struct Args {
     /// What was done, for the reviewer
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     summary: Option<String>,
+    /// It could not be done, or what was tested does not pass
+    #[arg(long)]
+    failed: bool,
+    /// What this run cost, in dollars
+    #[arg(long, value_name = "USD")]
+    cost: Option<f64>,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    app.out.print(&app.client.call_again(Report { summary: args.summary }).await?, show::line)
+    app.out.print(
+        &app.client
+            .call_again(Report { summary: args.summary, failed: args.failed, cost_usd: args.cost })
+            .await?,
+        show::line,
+    )
 }

@@ -4,9 +4,9 @@ use coppice_api::calls::Spawn;
 use coppice_api::{Result, Spawned};
 use coppice_core::text;
 
-use super::options::{AgentOptions, WorkOptions};
+use super::options::{self, AgentOptions, Allowance, GateOptions, WorkOptions};
 use crate::output::{DIM, paint};
-use crate::{App, follow};
+use crate::{App, follow, input};
 
 /// Start one task for each Markdown plan
 #[derive(clap::Args)]
@@ -30,23 +30,19 @@ pub struct Args {
     coordinator: bool,
     #[command(flatten)]
     work: WorkOptions,
+    #[command(flatten)]
+    allowance: Allowance,
+    /// Try each up to N times, with the feedback on the last try
+    #[arg(long, value_name = "N")]
+    attempts: Option<u32>,
+    #[command(flatten)]
+    gate: GateOptions,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    args.work.refuse_sandbox()?;
-    args.agent.offer_setup(app).await?;
-    super::trust::offer(app, args.work.target.clone()).await?;
-    // A path that is not found from here is left for the engine to find from the repository.
-    let located = |path: &PathBuf| {
-        std::path::absolute(path)
-            .ok()
-            .filter(|full| full.exists())
-            .unwrap_or(path.clone())
-            .display()
-            .to_string()
-    };
+    options::offer(app, &args.agent, &args.work.target).await?;
     let request = Spawn {
-        plans: args.plans.iter().map(located).collect(),
+        plans: args.plans.iter().map(|path| input::located(path)).collect(),
         template: args.template,
         mode: args.agent.mode(),
         agent: args.agent.agent,
@@ -56,11 +52,20 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         target: args.work.target,
         check: args.work.check,
         coordinator: args.coordinator,
+        sandbox: args.work.sandbox,
+        budget_usd: args.allowance.budget,
+        deadline_s: args.allowance.deadline,
+        attempts: args.attempts,
+        gate: args.gate.read()?,
         ..Default::default()
     };
+    start(app, request, args.work.follow).await
+}
+
+pub async fn start(app: &App, request: Spawn, stays: bool) -> Result<()> {
     let mut spawned = app.client.call(request).await?;
     app.out.say(&describe(&spawned));
-    if args.work.follow {
+    if stays {
         spawned.tasks = follow::tasks(app, &spawned.tasks).await?;
     }
     app.out.print(&spawned, |_| String::new())
@@ -68,7 +73,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
 
 fn describe(spawned: &Spawned) -> String {
     let (known, rejected): (Vec<_>, Vec<_>) =
-        spawned.skipped.iter().partition(|plan| plan.task.is_some() && !plan.reason.contains("changed"));
+        spawned.skipped.iter().partition(|plan| plan.task.is_some() && !plan.changed);
     let mut lines: Vec<_> =
         rejected.iter().map(|plan| text::inert(&format!("Skipped {}: {}", plan.path, plan.reason))).collect();
     lines.extend(

@@ -70,9 +70,17 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
                 format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
             }),
         ),
+        ("sandbox", task.sandbox.clone()),
+        ("inputs", Some(task.inputs.join(", ")).filter(|inputs| !inputs.is_empty())),
+        (
+            "verdict",
+            task.verdict
+                .as_ref()
+                .map(|verdict| format!("{}\n{}", show::grade(verdict), verdict.explanation()).trim().into()),
+        ),
         ("landed as", task.landed.clone()),
         ("warning", task.flag.clone()),
-        ("ports", task.port.map(|port| format!("{port} to {}", port + 9))),
+        ("ports", task.port.map(|port| format!("{port} to {}", port + coppice_api::PORTS_EACH - 1))),
         ("usage", show::usage(task.usage)),
         ("summary", task.summary.clone()),
     ];

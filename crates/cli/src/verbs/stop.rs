@@ -6,6 +6,7 @@ use crate::App;
 /// End tasks' agents and everything they started. Their work is kept
 #[derive(clap::Args)]
 pub struct Args {
+    /// Tasks or batches
     #[arg(required = true)]
     ids: Vec<String>,
 }

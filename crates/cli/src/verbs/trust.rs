@@ -1,14 +1,17 @@
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
-use coppice_api::calls::{GetSettings, Trust};
-use coppice_api::{Result, Settings};
+use coppice_api::calls::{GetFileTrust, GetSettings, Trust};
+use coppice_api::{Result, TrustState};
 use coppice_core::text;
 
-use crate::{App, output};
+use crate::{App, input, output};
 
-/// Allow the setup and check commands in the repository's .coppice/project.toml, as they are now
+/// Allow the commands in the repository's .coppice/project.toml, as they are now
 #[derive(clap::Args)]
 pub struct Args {
+    /// Instead, allow what this pipeline's or sandbox's file asks for
+    file: Option<PathBuf>,
     /// Go on without them instead
     #[arg(long)]
     ignore: bool,
@@ -18,13 +21,16 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let settings = app.client.call_again(GetSettings { target: args.target }).await?;
-    let Some(trust) = &settings.trust else {
-        return app.out.print(&settings.repository, |_| "The repository asks to run nothing.".into());
+    let trust = match args.file {
+        Some(file) => app.client.call_again(GetFileTrust { file: input::located(&file) }).await?,
+        None => app.client.call_again(GetSettings { target: args.target }).await?.trust,
     };
+    let Some(trust) = trust else { return app.out.print(&(), |()| "It asks to run nothing.".into()) };
     app.client.call(Trust { fingerprint: trust.fingerprint.clone(), trusted: !args.ignore }).await?;
     let verdict = if args.ignore { "These will not run" } else { "These may now run, until they change" };
-    app.out.print(&settings.repository, |_| format!("{verdict}:\n{}", commands(&settings)))
+    app.out.print(&TrustState { trusted: Some(!args.ignore), ..trust }, |trust| {
+        format!("{verdict}:\n{}", asks(trust))
+    })
 }
 
 /// On a terminal, asks about commands that the human has not yet decided on.
@@ -34,23 +40,15 @@ pub async fn offer(app: &App, target: Option<String>) -> Result<()> {
     }
     // Whatever is wrong, the request that follows says it better.
     let Ok(settings) = app.client.call(GetSettings { target }).await else { return Ok(()) };
-    match settings.trust.as_ref().filter(|trust| trust.trusted.is_none()) {
-        Some(trust)
-            if output::confirm(&format!(
-                "This repository asks to run commands on your machine:\n{}Trust them?",
-                commands(&settings)
-            )) =>
-        {
-            app.client.call(Trust { fingerprint: trust.fingerprint.clone(), trusted: true }).await
-        }
-        _ => Ok(()),
+    let question = |trust: &TrustState| {
+        format!("This repository asks to run commands on your machine:\n{}Trust them?", asks(trust))
+    };
+    match settings.trust.filter(|trust| trust.trusted.is_none() && output::confirm(&question(trust))) {
+        Some(trust) => app.client.call(Trust { fingerprint: trust.fingerprint, trusted: true }).await,
+        None => Ok(()),
     }
 }
 
-fn commands(Settings { repository, .. }: &Settings) -> String {
-    let named = [("setup", &repository.setup), ("check", &repository.check)];
-    named
-        .iter()
-        .filter_map(|(name, command)| Some(format!("  {name}: {}\n", text::inert(command.as_ref()?))))
-        .collect()
+fn asks(trust: &TrustState) -> String {
+    trust.asks.iter().map(|line| format!("  {}\n", text::inert(line))).collect()
 }

@@ -9,7 +9,7 @@ use crate::{App, follow, show};
 /// Wait until no worker is queued, running, checking or landing
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only these tasks, and those below them
+    /// Only these tasks or batches, and those below them
     ids: Vec<String>,
     /// Give up, and fail, after this long
     #[arg(long, value_name = "SECONDS")]
@@ -23,15 +23,23 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let limit = args.timeout.map(Duration::try_from_secs_f64).transpose();
     let limit = limit
         .map_err(|_| Error::invalid("That timeout is not a length of time", "Give a number of seconds."))?;
-    let mut ids = Vec::new();
+    let (mut ids, mut batches) = (Vec::new(), Vec::new());
+    let known =
+        if args.ids.is_empty() { Vec::new() } else { app.client.call_again(GetOverview {}).await?.batches };
     for task in args.ids {
-        ids.push(app.client.call_again(GetTask { task }).await?.task.id);
+        match known.iter().find(|batch| batch.id.0 == task) {
+            Some(batch) => batches.push(batch.id.clone()),
+            None => ids.push(app.client.call_again(GetTask { task }).await?.task.id),
+        }
     }
     let own = std::env::var(coppice_api::env::TASK).ok().map(TaskId);
+    let is_chosen = |task: &Task| {
+        ids.contains(&task.id) || task.batch.as_ref().is_some_and(|batch| batches.contains(batch))
+    };
     let wanted = |task: &Task, all: &[Task]| {
         let parent = |task: &&Task| all.iter().find(|other| Some(&other.id) == task.parent.as_ref());
-        let is_named =
-            ids.is_empty() || std::iter::successors(Some(task), parent).any(|above| ids.contains(&above.id));
+        let is_named = (ids.is_empty() && batches.is_empty())
+            || std::iter::successors(Some(task), parent).any(is_chosen);
         // A coordinator that was named is waited for until it has children to wait for instead.
         let stands_in =
             || ids.contains(&task.id) && !all.iter().any(|other| other.parent.as_ref() == Some(&task.id));

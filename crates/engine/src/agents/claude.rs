@@ -22,6 +22,8 @@ impl Cli for Claude {
             folder: ("CLAUDE_CONFIG_DIR", ".claude"),
             unguarded: &["--dangerously-skip-permissions", "bypassPermissions"],
             loads_late: false,
+            reports_cost: true,
+            takes: &["tools", "effort", "max_budget"],
             cannot_fork: None,
         }
     }
@@ -32,7 +34,11 @@ impl Cli for Claude {
             json!({ "command": launch.coppice, "args": ["mcp"], "alwaysLoad": true, "timeout": 120_000 });
         call.push(["--mcp-config", &json!({ "mcpServers": { "coppice": server } }).to_string()]);
         // Not `--add-dir`, which opens a trust dialog at every start.
-        let allowed = [format!("Read(/{}/**)", launch.files.display())];
+        let folders = [("Read", Some(launch.files)), ("Read", launch.shared), ("Edit", launch.shared)];
+        let rule = |(tool, folder): (&str, Option<&std::path::Path>)| {
+            Some(format!("{tool}(/{}/**)", folder?.display()))
+        };
+        let allowed: Vec<_> = folders.into_iter().filter_map(rule).collect();
         call.push(["--allowedTools", "mcp__coppice"]);
         // The hooks that give a phase are a fallback, for versions that send no OSC 7501.
         let hook = json!([{ "hooks": [{ "type": "command", "command": "\"$COPPICE_HOME/bin/coppice\" hook claude" }] }]);
@@ -44,6 +50,13 @@ impl Cli for Claude {
             &json!({ "hooks": hooks, "permissions": { "allow": allowed } }).to_string(),
         ]);
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        let options = [
+            ("tools", launch.sandbox.tools.as_ref().map(|tools| tools.join(","))),
+            ("effort", launch.sandbox.effort.clone()),
+            ("max-budget-usd", launch.budget_usd.map(|usd| usd.to_string())),
+        ];
+        call.args
+            .extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
         match launch.conversation {
             Conversation::New => {}
             Conversation::Resume(session) => call.push(["--resume", session]),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use coppice_api::{Usage, env};
 use coppice_core::Mode;
+use coppice_core::sandbox::Sandbox;
 use coppice_terminal::Phase;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -60,6 +61,10 @@ pub struct About {
     /// In interactive mode it may send a prompt from its arguments before it has loaded the
     /// conversation, so that prompt has to be typed once it has finished starting.
     pub loads_late: bool,
+    /// In print mode it says what it cost in dollars.
+    pub reports_cost: bool,
+    /// Which of a sandbox's `tools`, `effort` and `max_budget` it can be held to.
+    pub takes: &'static [&'static str],
 }
 
 pub struct Launch<'a> {
@@ -71,6 +76,11 @@ pub struct Launch<'a> {
     pub worktree: &'a Path,
     /// A folder outside the worktree with prompts too long for an argument or a paste.
     pub files: &'a Path,
+    /// A folder outside the worktree that it may write to.
+    pub shared: Option<&'a Path>,
+    pub sandbox: &'a Sandbox,
+    /// The most that this run may spend, in dollars.
+    pub budget_usd: Option<f64>,
     pub coppice: &'a str,
 }
 

@@ -24,6 +24,8 @@ impl Cli for Codex {
             folder: ("CODEX_HOME", ".codex"),
             unguarded: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "danger-full-access"],
             loads_late: false,
+            reports_cost: false,
+            takes: &[],
             cannot_fork: None,
         }
     }
@@ -37,6 +39,9 @@ impl Cli for Codex {
         }
         // Without `-C`, a resumed or forked session offers to go back to its old folder.
         call.push(["-C", &launch.worktree.to_string_lossy()]);
+        if let Some(shared) = launch.shared {
+            call.push(["-c", &format!("sandbox_workspace_write.writable_roots={}", json!([shared]))]);
+        }
         match launch.conversation {
             Conversation::New => {}
             Conversation::Resume(session) => call.push(["resume", session]),

@@ -27,6 +27,8 @@ impl Cli for Gemini {
             folder: ("GEMINI_CLI_HOME", ""),
             unguarded: &["--yolo", "-y", "yolo"],
             loads_late: true,
+            reports_cost: false,
+            takes: &[],
             cannot_fork: None,
         }
     }
@@ -39,6 +41,10 @@ impl Cli for Gemini {
         call.push(["--policy", &policy.to_string_lossy()]);
         call.files.push((policy, POLICY.into()));
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        let folders = launch.shared.map(|shared| [shared.to_owned()]).into_iter().flatten();
+        for folder in folders.chain(Some(launch.files.join("inputs")).filter(|inputs| inputs.is_dir())) {
+            call.push([&format!("--include-directories={}", folder.display())]);
+        }
         match launch.conversation {
             Conversation::New => {}
             Conversation::Resume(session) => call.push(["--resume", session]),

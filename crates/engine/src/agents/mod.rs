@@ -23,6 +23,11 @@ use crate::config::Config;
 /// The sample project's agent.
 pub const SCRIPTED: &str = "scripted";
 
+/// A read-only look-up by the usual agent, unless the user has defined an agent of this name.
+pub(crate) const EXPLORE: &str = "explore";
+/// The agent that judges, if the user has defined one of this name.
+pub(crate) const JUDGE: &str = "judge";
+
 const CLIS: [&dyn Cli; 4] = [&claude::Claude, &codex::Codex, &gemini::Gemini, &opencode::OpenCode];
 
 pub fn cli(name: &str) -> Option<&'static dyn Cli> {
@@ -40,6 +45,7 @@ pub(crate) struct Agent {
     pub env: BTreeMap<String, String>,
     pub mode: Mode,
     pub model: Option<String>,
+    reports_cost: bool,
     coppice: PathBuf,
 }
 
@@ -96,6 +102,7 @@ impl Agent {
             env: settings.env,
             mode: settings.mode,
             model: settings.model,
+            reports_cost: settings.reports_cost,
             coppice: coppice.into(),
         })
     }
@@ -111,6 +118,19 @@ impl Agent {
     pub fn menu(&self, screen: &str) -> Option<menu::Menu> {
         self.cli
             .map_or_else(|| menu::numbered(screen, None, menu::Keys::NumberAndEnter), |cli| cli.menu(screen))
+    }
+
+    /// For work that nobody watches. A custom agent has only the mode that it was given.
+    pub fn unattended_mode(&self) -> Mode {
+        if self.cli.is_some() { Mode::Print } else { self.mode }
+    }
+
+    pub fn takes_model(&self) -> bool {
+        self.cli.is_some() || self.argv.iter().any(|argument| argument.contains("{model}"))
+    }
+
+    pub fn reports_cost(&self, mode: Mode) -> bool {
+        self.cli.map_or(self.reports_cost, |cli| mode == Mode::Print && cli.about().reports_cost)
     }
 
     /// The user has turned its permission prompts off.

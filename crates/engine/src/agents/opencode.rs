@@ -20,6 +20,8 @@ impl Cli for OpenCode {
             folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
             unguarded: &["--dangerously-skip-permissions", "--auto", "--yolo"],
             loads_late: false,
+            reports_cost: true,
+            takes: &[],
             cannot_fork: Some("it runs a forked session in the original's folder"),
         }
     }
@@ -28,10 +30,13 @@ impl Cli for OpenCode {
         let mut call = Invocation::default();
         let plugin = launch.files.with_file_name("opencode-plugin.js");
         let server = json!({ "type": "local", "command": [launch.coppice, "mcp"], "timeout": 120_000 });
+        let allow = |folder: &std::path::Path| (format!("{}/*", folder.display()), json!("allow"));
+        let folders: serde_json::Map<_, _> =
+            [launch.files].into_iter().chain(launch.shared).map(allow).collect();
         let config = json!({
             "mcp": { "coppice": server },
             "plugin": [plugin],
-            "permission": { "external_directory": { format!("{}/*", launch.files.display()): "allow" } },
+            "permission": { "external_directory": folders },
         });
         call.env.push(("OPENCODE_CONFIG_CONTENT".into(), config.to_string()));
         call.files.push((plugin, include_str!("opencode-plugin.js").into()));

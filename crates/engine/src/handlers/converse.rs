@@ -5,9 +5,9 @@ use std::time::Duration;
 use coppice_api::calls::{AwaitReply, Conversation, Converse, TaskSpec};
 use coppice_core::{Error, ErrorCode, Receipt, Result, State, names};
 
-use super::draft::Drafter;
 use super::messages;
 use crate::context::Context;
+use crate::drafting::Drafter;
 use crate::view;
 
 pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
@@ -38,9 +38,8 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
         Some(task) => cx.check_reach(task).await?,
         None => {
             let mut drafter = Drafter::new(cx, None, None).await?;
-            let mut draft = drafter
-                .draft(TaskSpec { title: Some(request.name.clone()), ..request.spec.clone() }, None)
-                .await?;
+            let mut draft =
+                drafter.draft(TaskSpec { title: Some(request.name.clone()), ..request.spec.clone() }).await?;
             // The first message is stored as a message, so that it has a receipt and a reply like the rest.
             (draft.row.conversation, draft.row.settings.check, draft.prompt) = (true, None, String::new());
             // A program with no conversation of its own to copy is told what was said.
@@ -64,7 +63,7 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
     let mut task = match (find(&existing), &mut new) {
         (None, Some((drafter, draft))) => {
             project.put(&mut tx).await?;
-            drafter.store(&mut tx, &existing, draft, &[]).await?;
+            drafter.store(&mut tx, &existing, draft, Vec::new()).await?;
             draft[0].row.clone()
         }
         (task, _) => task.unwrap_or_default(),

@@ -2,12 +2,12 @@
 
 use coppice_api::calls::{NewTask, Spawn, TaskSpec};
 use coppice_api::{Skipped, Spawned, Task};
-use coppice_core::{BatchId, Error, Result, Role, limits, template, text};
+use coppice_core::{BatchId, Error, Result, Role, limits, order, text};
 use sqlx::types::Json;
 
-use super::draft::{Draft, Drafter, owners_below};
 use super::plans::{self, Found};
 use crate::context::Context;
+use crate::drafting::{Draft, Drafter, owners_below, shape};
 use crate::engine::random_id;
 use crate::queue::Queue;
 use crate::store::*;
@@ -21,28 +21,26 @@ pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
             "Make it a coordinator, or leave the limit out.",
         ));
     }
+    limits::check_prompt("The prompt", request.spec.prompt.len())?;
     let mut drafter = Drafter::new(cx, request.target, request.check).await?;
     let mut draft = [match request.branch {
         Some(branch) => drafter.adopt(request.spec, branch).await?,
-        None => drafter.draft(request.spec, None).await?,
+        None => drafter.draft(request.spec).await?,
     }];
     (draft[0].row.max_parallel, draft[0].row.ceiling) = (request.max_parallel, request.max_parallel);
     let mut tx = cx.store.write().await?;
     drafter.project.put(&mut tx).await?;
     let existing = tx.tasks(&drafter.project.id).await?;
-    drafter.store(&mut tx, &existing, &mut draft, &[]).await?;
+    drafter.store(&mut tx, &existing, &mut draft, Vec::new()).await?;
     tx.commit().await?;
     view::one(cx, &draft[0].row.id).await
 }
 
 pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
-    limits::check_max_parallel(request.max_parallel)?;
-    limits::check_batch(request.tasks.len() + request.items.len())?;
-    limits::check_prompt("The template", request.template.as_ref().map_or(0, String::len))?;
+    shape::check(&request)?;
     let mut drafter = Drafter::new(cx, request.target.clone(), request.check.clone()).await?;
-    let project = drafter.project.clone();
-    let key =
-        request.key.as_ref().map(|key| format!("{}:{key}", cx.caller.as_ref().map_or("", |task| &task.id.0)));
+    drafter.is_budgeted = request.budget_usd.is_some();
+    let (project, key) = (drafter.project.clone(), scoped_key(cx, &request.key));
     let repeated = batch_with(&mut cx.store.read().await?, &project, &key).await?;
     if let Some(batch) = repeated {
         return spawned(cx, Some(batch), None, Vec::new()).await;
@@ -52,30 +50,17 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         true => Default::default(),
         false => plans::load(cx, &project, request.plans.clone()).await?,
     };
-    let mut drafts = Vec::new();
-    for (spec, plan) in specs(&request, &found)? {
-        let named = |error: Error| Error {
-            message: plan.map_or(error.message.clone(), |found| format!("{}: {}", found.path, error.message)),
-            ..error
-        };
-        let names_own_agent =
-            plan.is_some_and(|found| found.plan.agent.is_some() || found.plan.model.is_some());
-        drafts.push(
-            drafter
-                .draft(spec, plan)
-                .await
-                .map_err(|error| if names_own_agent { named(error) } else { error })?,
-        );
-    }
+    let mut drafts = draft_members(&mut drafter, &request, &found).await?;
     let wanted = request
         .max_parallel
         .or(cx.caller.as_ref().and_then(|task| task.max_parallel))
         .unwrap_or(limits::DEFAULT_MAX_PARALLEL);
     let max_parallel =
         cx.caller.as_ref().and_then(|task| task.ceiling).map_or(wanted, |ceiling| wanted.min(ceiling));
-    let title = batch_title(&found, &drafts);
+    let title = batch_title(&request, &found, &drafts);
+    let closers = shape::closers(&mut drafter, &request, &title, &drafts).await?;
     let mut coordinator = match request.coordinator {
-        true => Some(drafter.draft(supervisor(&request, &title), None).await?),
+        true => Some(drafter.draft(supervisor(&request, &title)).await?),
         false => None,
     };
 
@@ -92,8 +77,16 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         let Some(found) = plans.next() else { return true };
         let earlier = imported.get(found.path.as_str()).copied();
         let Some(reason) = found.skip(earlier) else { return true };
-        done_plans.extend(earlier.is_none().then_some(found));
-        skipped.push(Skipped { path: found.path.clone(), reason, task: earlier.map(|task| task.id.clone()) });
+        let (title, plan) = (found.plan.title.clone(), Some(found.path.clone()));
+        done_plans.extend(earlier.is_none().then(|| order::Node { title, plan, ..Default::default() }));
+        let changed =
+            earlier.is_some_and(|task| task.landed.is_none() && task.plan_hash.as_ref() != Some(&found.hash));
+        skipped.push(Skipped {
+            path: found.path.clone(),
+            reason,
+            task: earlier.map(|task| task.id.clone()),
+            changed,
+        });
         false
     });
     if drafts.is_empty() {
@@ -101,17 +94,11 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         return spawned(cx, None, None, skipped).await;
     }
 
-    let batch = BatchRow {
-        id: BatchId(format!("batch-{}", random_id(6))),
-        project: project.id.clone(),
-        title,
-        key,
-        max_parallel,
-        ceiling: cx.is_human().then_some(max_parallel),
-        paused: false,
-        held: false,
-        created_at: now(),
-    };
+    shape::tie(&request, &drafter.start.tip, &mut drafts, closers)?;
+    limits::check_batch(drafts.len())?;
+    let mut batch = new_batch(cx, &project, title, key, request.budget_usd, request.deadline_s);
+    (batch.max_parallel, batch.ceiling) = (max_parallel, cx.is_human().then_some(max_parallel));
+    batch.rules.join = request.join.unwrap_or_default();
     project.put(&mut tx).await?;
     batch.put(&mut tx).await?;
     for draft in &mut drafts {
@@ -125,7 +112,7 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     }
     let coordinator_id = coordinator.as_ref().map(|draft| draft.row.id.clone());
     drafts.splice(..0, coordinator);
-    drafter.store(&mut tx, &existing, &mut drafts, &done_plans).await?;
+    drafter.store(&mut tx, &existing, &mut drafts, done_plans).await?;
     // One limit covers all of a coordinator's batches: the largest that it has asked for.
     if let Some(caller) = &cx.caller {
         let mut caller = tx.task(&caller.id).await?;
@@ -140,65 +127,90 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     spawned(cx, Some(batch), coordinator, skipped).await
 }
 
-async fn batch_with(db: &mut Db, project: &ProjectRow, key: &Option<String>) -> Result<Option<BatchRow>> {
+/// One caller's keys never meet another's.
+pub fn scoped_key(cx: &Context, key: &Option<String>) -> Option<String> {
+    key.as_ref().map(|key| format!("{}:{key}", cx.caller.as_ref().map_or("", |task| &task.id.0)))
+}
+
+pub fn new_batch(
+    cx: &Context,
+    project: &ProjectRow,
+    title: String,
+    key: Option<String>,
+    budget_usd: Option<f64>,
+    deadline_s: Option<u32>,
+) -> BatchRow {
+    let deadline_at = deadline_s.map(|seconds| now() + i64::from(seconds) * 1000);
+    BatchRow {
+        id: BatchId(format!("batch-{}", random_id(6))),
+        project: project.id.clone(),
+        title,
+        key,
+        max_parallel: 1,
+        rules: Json(Rules { budget_usd, deadline_at, is_agents_own: !cx.is_human(), ..Rules::default() }),
+        created_at: now(),
+        ..BatchRow::default()
+    }
+}
+
+pub async fn batch_with(db: &mut Db, project: &ProjectRow, key: &Option<String>) -> Result<Option<BatchRow>> {
     match key {
         Some(key) => db.batch_with_key(&project.id, key).await,
         None => Ok(None),
     }
 }
 
-fn specs<'a>(request: &Spawn, found: &'a [Found]) -> Result<Vec<(TaskSpec, Option<&'a Found>)>> {
-    let specs: Vec<_> = match (&request.tasks[..], &request.items[..], found, request.template.as_deref()) {
-        (tasks @ [_, ..], [], [], None) => tasks.iter().map(|spec| (spec.clone(), None)).collect(),
-        ([], items @ [_, ..], [], Some(template)) if template.contains("{item}") => {
-            let filled = template
-                .matches("{item}")
-                .count()
-                .saturating_mul(items.iter().map(String::len).max().unwrap_or(0));
-            limits::check_prompt("A filled template", filled)?;
-            limits::check_batch_text((template.len() + filled).saturating_mul(items.len()))?;
-            let spec = |item: &String| TaskSpec {
-                prompt: template::fill(template, &[("item", item)]),
-                title: Some(text::one_line(item, 60)),
-                ..Default::default()
-            };
-            items.iter().map(|item| (spec(item), None)).collect()
-        }
-        ([], [], [_, ..], template) => {
-            let spec = |found: &Found| TaskSpec {
-                prompt: found.prompt(template),
-                title: Some(found.plan.title.clone()),
-                agent: found.plan.agent.clone(),
-                model: found.plan.model.clone(),
-                after: found.plan.after.clone(),
-                ..Default::default()
-            };
-            found.iter().map(|found| (spec(found), Some(found))).collect()
-        }
-        _ => {
-            return Err(Error::invalid(
-                "It is not clear what to start",
-                "Give exactly one of: `plans`; `tasks`; or `items` with a `template` that contains {item}.",
-            ));
-        }
-    };
-    let with_defaults = |(spec, plan): (TaskSpec, _)| {
-        let (agent, model) = (spec.agent.or(request.agent.clone()), spec.model.or(request.model.clone()));
-        (
-            TaskSpec {
-                agent,
-                model,
-                mode: spec.mode.or(request.mode),
-                timeout_s: spec.timeout_s.or(request.timeout_s),
-                ..spec
-            },
-            plan,
-        )
-    };
-    Ok(specs.into_iter().map(with_defaults).collect())
+async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, plans: &[Found]) -> Result<Vec<Draft>> {
+    let mut drafts = Vec::new();
+    for found in plans {
+        let spec = TaskSpec {
+            prompt: found.prompt(request.template.as_deref()),
+            title: Some(found.plan.title.clone()),
+            agent: found.plan.agent.clone(),
+            model: found.plan.model.clone(),
+            after: found.plan.after.clone(),
+            writes: Some(found.plan.writes.clone()).filter(|paths| !paths.is_empty()),
+            needs_human: found.plan.needs_human,
+            resources: found.plan.resources.clone(),
+            ..Default::default()
+        };
+        let is_particular = spec.agent.is_some() || spec.model.is_some() || !spec.resources.is_empty();
+        let named = |error: Error| match is_particular {
+            true => Error { message: format!("{}: {}", found.path, error.message), ..error },
+            false => error,
+        };
+        let mut draft = drafter.draft(shape::with_defaults(spec, request)).await.map_err(named)?;
+        (draft.row.plan, draft.row.plan_hash) = (Some(found.path.clone()), Some(found.hash.clone()));
+        drafts.push(draft);
+    }
+    let specs = if plans.is_empty() { shape::specs(drafter, request).await? } else { Vec::new() };
+    let (count, mut size) = (specs.len(), 0);
+    for (spec, number) in specs.into_iter().zip(1..) {
+        let numbered = |error: Error| match count > 1 && !request.tasks.is_empty() {
+            true => Error { message: format!("Task {number}: {}", error.message), ..error },
+            false => error,
+        };
+        limits::check_prompt("The prompt", spec.prompt.len()).map_err(numbered)?;
+        let draft = drafter.draft(shape::with_defaults(spec, request)).await.map_err(numbered)?;
+        size += draft.prompt.len();
+        limits::check_batch_text(size)?;
+        drafts.push(draft);
+    }
+    Ok(drafts)
 }
 
-fn batch_title(found: &[Found], drafts: &[Draft]) -> String {
+fn batch_title(request: &Spawn, found: &[Found], drafts: &[Draft]) -> String {
+    let template =
+        request.template.as_ref().filter(|_| found.is_empty()).and_then(|text| text.trim().lines().next());
+    let only = request.tasks.first().filter(|_| request.copies.is_some());
+    let given = request
+        .title
+        .as_deref()
+        .or(template)
+        .or(only.map(|spec| spec.title.as_deref().unwrap_or(&spec.prompt)));
+    if let Some(title) = given.filter(|title| !title.trim().is_empty()) {
+        return text::one_line(&title.replace("{items}", "…").replace("{item}", "…"), 60);
+    }
     let folder = found.first().and_then(|found| std::path::Path::new(&found.path).parent()?.file_name());
     match (folder, drafts) {
         (Some(folder), _) => text::one_line(&format!("{}/", folder.to_string_lossy()), 200),
@@ -216,6 +228,7 @@ fn supervisor(request: &Spawn, batch: &str) -> TaskSpec {
         agent: request.agent.clone(),
         model: request.model.clone(),
         mode: request.mode,
+        sandbox: request.sandbox.clone(),
         role: Some(Role::Coordinator),
         ..Default::default()
     }
@@ -233,5 +246,5 @@ async fn spawned(
     let mut db = cx.store.read().await?;
     let (rows, queue) = (db.tasks_of_batch(&batch.id).await?, Queue::survey(&mut db, &cx.config()).await?);
     let tasks = view::many(cx, &mut db, &queue, &rows).await?;
-    Ok(Spawned { batch: Some(view::batch(&queue, &batch, &rows)), coordinator, tasks, skipped })
+    Ok(Spawned { batch: Some(view::batch(&mut db, &queue, &batch).await?), coordinator, tasks, skipped })
 }

@@ -7,8 +7,8 @@ use coppice_api::{Branches, Event, Overview, Project, TaskDetail};
 use coppice_core::schedule::Pool;
 use coppice_core::{Receipt, Result};
 
-use super::start::Start;
 use crate::context::Context;
+use crate::drafting::Start;
 use crate::queue::Queue;
 use crate::store::{EventRow, ProjectRow, WAKE_UP, now};
 use crate::view;
@@ -42,15 +42,14 @@ pub async fn overview(cx: &Context, _: GetOverview) -> Result<Overview> {
     let mut db = cx.store.read().await?;
     let (rows, queue) = (cx.visible(&mut db, &project.id).await?, Queue::survey(&mut db, &config).await?);
     let in_view: HashSet<_> = rows.iter().filter_map(|task| task.batch.as_ref()).collect();
-    let batches = db.batches(&project.id).await?;
+    let mut batches = Vec::new();
+    for batch in db.batches(&project.id).await?.iter().filter(|batch| in_view.contains(&batch.id)) {
+        batches.push(view::batch(&mut db, &queue, batch).await?);
+    }
     Ok(Overview {
         project: view::project(&project),
         tasks: view::many(cx, &mut db, &queue, &rows).await?,
-        batches: batches
-            .iter()
-            .filter(|batch| in_view.contains(&batch.id))
-            .map(|batch| view::batch(&queue, batch, &rows))
-            .collect(),
+        batches,
         inbox: view::inbox(db.inbox(&project.id).await?, &rows),
         machine: queue.slots(Pool::Machine, config.ok().map(|config| config.max_agents.get()), false),
         cursor: db.cursor().await?,

@@ -9,7 +9,6 @@ use coppice_core::{Error, ErrorCode, Result, text};
 
 use crate::agents::{self, Agent, Located};
 use crate::context::Context;
-use crate::engine::write_file;
 use crate::holder;
 
 pub async fn engine_status(cx: &Context, _: GetEngineStatus) -> Result<EngineStatus> {
@@ -69,7 +68,7 @@ pub async fn set_up_agent(cx: &Context, request: SetUpAgent) -> Result<()> {
         .one_time_step()
         .iter()
         .flat_map(|step| &step.files)
-        .try_for_each(|(path, text)| write_file(path, text))
+        .try_for_each(|(path, text)| crate::files::write(path, text))
 }
 
 pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {

@@ -6,7 +6,7 @@ use coppice_api::Message;
 use coppice_api::calls::{Deliver, SendMessage, Withdraw};
 use coppice_core::{Error, ErrorCode, InboxKind, Mode, Receipt, Result, Sender, State, limits};
 
-use crate::context::{Context, wrong_state};
+use crate::context::{Context, check_has_worktree, wrong_state};
 use crate::queue::{self, Queue};
 use crate::store::{MessageRow, TaskRow, Tx};
 use crate::view;
@@ -65,12 +65,15 @@ pub async fn queue_message(
 
 pub fn make_room(cx: &Context, task: &mut TaskRow) -> Result<()> {
     let may_have_no_slot = queue::waits_on_human(task) && cx.config()?.max_waiting > 0;
+    check_has_worktree(task, "send to")?;
+    // It now has something to say to an agent.
+    task.part.agentless &= task.state == State::Queued;
     match task.state {
         State::Landing | State::Landed => {
             return Err(wrong_state(task, "send to", "Start a new task for more work."));
         }
         State::Closed => return Err(wrong_state(task, "send to", "Restore it first.")),
-        State::Queued | State::Checking => {}
+        State::Queued | State::Checking if !task.held => {}
         State::Running if task.has_process() && !may_have_no_slot => {}
         _ => task.requeue(),
     }

@@ -110,7 +110,7 @@ pub async fn load(
                 Ok(plan) => {
                     found.push(Found { hash: format!("{:x}", Sha256::digest(&plan.text)), path, plan })
                 }
-                Err(reason) => rejected.push(Skipped { path, reason, task: None }),
+                Err(reason) => rejected.push(Skipped { path, reason, task: None, changed: false }),
             }
         }
         if found.is_empty() {

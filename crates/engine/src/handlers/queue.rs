@@ -5,8 +5,8 @@ use coppice_api::calls::{Adopt, SetLimits};
 use coppice_core::{BatchId, Error, ErrorCode, InboxKind, Result, Role, Sender, State, limits};
 use sqlx::types::Json;
 
-use super::draft::owners_below;
 use crate::context::{Context, forbidden};
+use crate::drafting::owners_below;
 use crate::queue::Queue;
 use crate::store::*;
 use crate::view;
@@ -20,27 +20,22 @@ async fn subject(cx: &Context, reference: Option<&str>) -> Result<Subject> {
     let unclear =
         || Error::invalid("It is not clear whose limits to change", "Name a batch or a coordinator.");
     let reference = reference.or(cx.caller.as_ref().map(|task| task.id.0.as_str())).ok_or_else(unclear)?;
-    let mut batch = cx.store.read().await?.batch(&BatchId(reference.into())).await?;
-    if batch.is_none() {
-        let task = cx.find(reference).await?;
-        if task.role == Role::Coordinator {
-            return Ok(Subject::Coordinator(Box::new(task)));
-        }
-        batch = cx.store.read().await?.batch(&task.batch.ok_or_else(unclear)?).await?;
+    if let Some((batch, _)) = cx.find_batch(reference).await? {
+        return Ok(Subject::Batch(batch));
     }
-    let batch = batch.ok_or_else(unclear)?;
-    let tasks = cx.store.read().await?.tasks_of_batch(&batch.id).await?;
-    if let Some(task) = tasks.first() {
-        cx.check_reach(task).await?;
+    let task = cx.find(reference).await?;
+    if task.role == Role::Coordinator {
+        return Ok(Subject::Coordinator(Box::new(task)));
     }
-    Ok(Subject::Batch(batch))
+    Ok(Subject::Batch(cx.find_batch(&task.batch.ok_or_else(unclear)?.0).await?.ok_or_else(unclear)?.0))
 }
 
 pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
     cx.refuse_workers("change limits")?;
     limits::check_max_parallel(request.max_parallel)?;
     check_ceiling(cx, cx.caller.as_ref().and_then(|task| task.ceiling), request.max_parallel)?;
-    let subject = match request.max_parallel.is_some() || request.paused.is_some() {
+    let is_allowance = request.budget_usd.is_some() || request.deadline_s.is_some();
+    let subject = match request.max_parallel.is_some() || request.paused.is_some() || is_allowance {
         true => Some(subject(cx, request.of.as_deref()).await?),
         false => None,
     };
@@ -52,7 +47,11 @@ pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
     let mut tx = cx.store.write().await?;
     match subject {
         Some(Subject::Batch(batch)) => {
-            set_batch(cx, &mut tx, &batch.id, request.max_parallel, request.paused).await?
+            set_batch(cx, &mut tx, &batch.id, request.max_parallel, request.paused).await?;
+            set_allowance(cx, &mut tx, &batch.id, request.budget_usd, request.deadline_s).await?;
+        }
+        Some(Subject::Coordinator(_)) if is_allowance => {
+            return Err(Error::invalid("Only a batch has a budget or a deadline", "Name a batch."));
         }
         Some(Subject::Coordinator(task)) => {
             let mut task = tx.task(&task.id).await?;
@@ -76,6 +75,32 @@ pub async fn set_limits(cx: &Context, request: SetLimits) -> Result<()> {
         tx.save(&mut task).await?;
     }
     tx.commit().await
+}
+
+pub async fn set_allowance(
+    cx: &Context,
+    tx: &mut Tx,
+    id: &BatchId,
+    budget_usd: Option<f64>,
+    deadline_s: Option<u32>,
+) -> Result<()> {
+    limits::check_budget(budget_usd, deadline_s)?;
+    let Some(mut batch) = tx.batch(id).await?.filter(|_| budget_usd.is_some() || deadline_s.is_some()) else {
+        return Ok(());
+    };
+    if !batch.rules.is_agents_own {
+        cx.require_human("change a budget or a deadline that the human set")?;
+    }
+    if budget_usd.is_some() && batch.rules.budget_usd.is_none() {
+        let message = format!("The dollar budget cannot be measured: {id} was started without one");
+        return Err(Error::new(ErrorCode::Unsupported, message, "Give it a deadline instead."));
+    }
+    batch.rules.budget_usd = budget_usd.or(batch.rules.budget_usd);
+    batch.rules.deadline_at =
+        deadline_s.map(|seconds| now() + i64::from(seconds) * 1000).or(batch.rules.deadline_at);
+    batch.rules.is_agents_own &= !cx.is_human();
+    tx.touch_project(&batch.project);
+    batch.put(tx).await
 }
 
 fn check_ceiling(cx: &Context, ceiling: Option<u32>, wanted: Option<u32>) -> Result<()> {

@@ -27,7 +27,10 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
     cx.git(move || {
         let repo = project.repo();
         let is_open = |task: &&TaskRow| {
-            task.checkout == Checkout::Ready && (task.state.is_busy() || task.state == State::Review)
+            task.checkout == Checkout::Ready
+                && task.part.may_land()
+                && task.part.purpose != coppice_core::Purpose::Entrant
+                && (task.state.is_busy() || task.state == State::Review)
         };
         // A worktree that cannot be read just now has its own error elsewhere.
         let work: Vec<_> =

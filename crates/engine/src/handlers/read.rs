@@ -1,29 +1,32 @@
 //! A task's texts, a page at a time.
 
-use std::io::Read as _;
 use std::path::Path;
 
 use coppice_api::Page;
 use coppice_api::calls::{GetChanges, Read, Readable};
-use coppice_core::{Error, ErrorCode, Result, limits, text};
+use coppice_core::{Error, ErrorCode, Purpose, Result, text};
 
-use crate::command;
 use crate::context::Context;
 use crate::run::transcript;
-use crate::store::TaskRow;
+use crate::store::{SHARE, TaskRow};
+use crate::{command, files, results};
 
 const LARGEST_PAGE: usize = 1024 * 1024;
 
 pub async fn read(cx: &Context, request: Read) -> Result<Page> {
+    if let Some((_, tasks)) = cx.find_batch(&request.task).await? {
+        return Ok(page(&joined(cx, &tasks).await?, request.offset, request.limit));
+    }
+    if request.task.starts_with(SHARE)
+        && let Ok(file) = results::shared_file(cx, &cx.project().await?.id, &request.task)
+    {
+        let text = as_text(&files::read_bounded(&file, &request.task)?, &request.task)?;
+        return Ok(page(&text, request.offset, request.limit));
+    }
     let task = cx.find(&request.task).await?;
     let changes = || super::changes(cx, GetChanges { task: task.id.0.clone(), ..Default::default() });
     let text = match request.what {
-        Readable::Result => {
-            match task.summary.clone().filter(|_| !task.state.is_busy()).or(task.reply.clone()) {
-                Some(result) => result,
-                None => cx.screen(&task).await?,
-            }
-        }
+        Readable::Result => results::text(cx, &task).await?,
         Readable::Output => {
             let summary = task.summary.as_ref().map(|summary| format!("Summary: {summary}"));
             [cx.screen(&task).await?]
@@ -48,7 +51,8 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
             cx.git(move || repo.patch(&changes.base, &changes.head, request.path.as_slice())).await?
         }
         Readable::File => {
-            cx.blocking(move || file(&task, request.path.as_deref().unwrap_or_default())).await??
+            let path = request.path.unwrap_or_default();
+            cx.blocking(move || as_text(&file(&task, &path)?, &path)).await??
         }
     };
     Ok(page(&text, request.offset, request.limit))
@@ -60,7 +64,17 @@ pub fn page(text: &str, offset: Option<usize>, limit: Option<usize>) -> Page {
     Page { text: text[start..end].into(), next: (end < text.len()).then_some(end), total_bytes: text.len() }
 }
 
-fn file(task: &TaskRow, path: &str) -> Result<String> {
+/// A batch's results, in the order of its request.
+async fn joined(cx: &Context, tasks: &[TaskRow]) -> Result<String> {
+    let mut joined = String::new();
+    for task in tasks.iter().filter(|task| task.part.purpose != Purpose::Judge) {
+        let result = if task.state.is_busy() { String::new() } else { results::with_error(cx, task).await? };
+        joined += &format!("## {} ({}, {})\n\n{result}\n\n", task.title, task.id, task.state);
+    }
+    Ok(joined)
+}
+
+pub fn file(task: &TaskRow, path: &str) -> Result<Vec<u8>> {
     let hint = "Give `path` relative to the task's worktree; reading `files` lists what it changed.";
     let missing = || {
         Error::new(
@@ -69,17 +83,10 @@ fn file(task: &TaskRow, path: &str) -> Result<String> {
             hint,
         )
     };
-    let root = Path::new(&task.worktree).canonicalize().map_err(|_| missing())?;
-    let full = root
-        .join(path)
-        .canonicalize()
-        .ok()
-        .filter(|full| full.starts_with(&root) && full.is_file())
-        .ok_or_else(missing)?;
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(full)
-        .and_then(|file| file.take(limits::MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes));
-    limits::check_message(read.map_err(|cause| Error::storage(format_args!("read {path}"), cause))?)?;
-    text::decode(&bytes)
-        .ok_or_else(|| Error::invalid(format!("`{path}` is a binary file"), "Only text can be read."))
+    files::take(files::open_within(Path::new(&task.worktree), Path::new(path)).ok_or_else(missing)?, path)
+}
+
+fn as_text(bytes: &[u8], name: &str) -> Result<String> {
+    text::decode(bytes)
+        .ok_or_else(|| Error::invalid(format!("`{name}` is a binary file"), "Only text can be read."))
 }

@@ -1,55 +1,81 @@
 //! Finishing work, and the human's verdict on it.
 
 use coppice_api::calls::*;
-use coppice_api::{Message, Task};
-use coppice_core::{Error, ErrorCode, Receipt, Result, Sender, State, TaskId, limits};
+use coppice_api::{Message, Task, Usage};
+use coppice_core::{Error, ErrorCode, Mode, Purpose, Receipt, Result, Sender, State, TaskId, limits};
 
 use super::messages;
-use crate::context::{Context, wrong_state};
-use crate::store::{ApprovalRow, Checkout, TaskRow, Tx, now};
+use crate::context::{Context, check_has_worktree, wrong_state};
+use crate::store::{ApprovalRow, Checkout, Said, TaskRow, Tx, now};
 use crate::view;
 
 pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
-    let may = |task: &TaskRow| match task.state {
-        State::Running | State::Checking | State::Review | State::Done => Ok(()),
-        State::Queued if task.has_process() && task.ending.is_none() => Ok(()),
-        _ => Err(wrong_state(
-            task,
-            "take a report from",
-            "Nothing was submitted. Stop here; your files are kept.",
-        )),
+    if request.cost_usd.is_some_and(|cost| !(cost >= 0.0 && cost.is_finite())) {
+        return Err(Error::invalid("That cost is not an amount", "Give dollars, such as 0.12."));
+    }
+    let summary = request.summary.filter(|summary| !summary.trim().is_empty());
+    let said = Said { summary: summary.clone(), failed: request.failed };
+    let report = |task: &mut TaskRow| {
+        let is_sent_back = task.state == State::Queued && task.has_process() && task.ending.is_none();
+        let is_open = matches!(task.state, State::Running | State::Checking | State::Review | State::Done);
+        if !is_sent_back && !(is_open && task.checkout == Checkout::Ready && task.ending.is_none()) {
+            return Err(wrong_state(
+                task,
+                "take a report from",
+                "Nothing was submitted. Stop here; your files are kept.",
+            ));
+        }
+        // A report that is repeated because its reply was lost costs nothing more.
+        if task.part.report.replace(said.clone()).as_ref() != Some(&said) {
+            task.usage.turns = [task.usage.turns, Usage { cost_usd: request.cost_usd, ..Usage::default() }]
+                .into_iter()
+                .sum();
+        }
+        // What comes next needs its exit code, its cost and its last writes, which come as it exits.
+        let waits_for_exit = task.mode == Mode::Print && task.state == State::Running;
+        if !(waits_for_exit && (task.part.is_composed() || said.failed)) {
+            task.finish(summary);
+        }
+        Ok(())
     };
-    submit(cx, &cx.own_task("report")?.id, request.summary, may).await
+    submit(cx, &cx.own_task("report")?.id, report).await
 }
 
 pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
     cx.require_human("finish another task")?;
-    let task = cx.find(&request.task).await?;
-    let may = |task: &TaskRow| match task.state {
-        _ if task.checkout != Checkout::Ready => {
-            Err(wrong_state(task, "finish", "It has no worktree, so there is nothing to submit."))
+    let finish = |task: &mut TaskRow| {
+        check_has_worktree(task, "finish")?;
+        match task.state {
+            State::Landing | State::Landed | State::Closed => {
+                return Err(wrong_state(task, "finish", "Start a new task for more work."));
+            }
+            _ if task.checkout == Checkout::Unmade => {
+                return Err(wrong_state(
+                    task,
+                    "finish",
+                    "It has no worktree, so there is nothing to submit.",
+                ));
+            }
+            // The human overrules its gate, or wants to see work that was not meant for review.
+            State::Failed => task.part.gate = None,
+            State::Done if task.part.purpose != Purpose::Step => {
+                (task.part.purpose, task.part.writes, task.part.gate) = (Purpose::Work, None, None);
+            }
+            _ => {}
         }
-        State::Landing | State::Landed | State::Closed => {
-            Err(wrong_state(task, "finish", "Start a new task for more work."))
-        }
-        _ => Ok(()),
+        task.part.report = None;
+        task.finish(task.reply.clone().or(task.summary.clone()));
+        Ok(())
     };
-    submit(cx, &task.id, task.reply.or(task.summary), may).await
+    submit(cx, &cx.find(&request.task).await?.id, finish).await
 }
 
 /// Returns once the work is frozen, so that nothing the agent does next can slip in.
-async fn submit(
-    cx: &Context,
-    id: &TaskId,
-    summary: Option<String>,
-    may: impl Fn(&TaskRow) -> Result<()>,
-) -> Result<Task> {
+async fn submit(cx: &Context, id: &TaskId, finish: impl FnOnce(&mut TaskRow) -> Result<()>) -> Result<Task> {
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(id).await?;
-    may(&task)?;
-    let earlier = task.submission;
-    task.finish(summary.filter(|summary| !summary.trim().is_empty()));
+    finish(&mut task)?;
     tx.save(&mut task).await?;
     for mut message in tx.queued_messages(id).await? {
         if message.is_unsent() && (message.sender == Sender::Coppice || cx.is_human()) {
@@ -57,11 +83,10 @@ async fn submit(
         }
     }
     tx.commit().await?;
-    cx.store
-        .until(id, |task| {
-            task.state != State::Checking || (task.submission != earlier && task.settings.check.is_some())
-        })
-        .await?;
+    let is_slow = |task: &TaskRow| {
+        task.settings.check.is_some() && task.submission.is_some() && task.result().is_some()
+    };
+    cx.store.until(id, |task| task.state != State::Checking || task.held || is_slow(task)).await?;
     view::one(cx, id).await
 }
 
@@ -72,6 +97,13 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     let mut task = tx.task(&id).await?;
     let submission = match (task.state, task.submission) {
         (State::Review | State::Landing | State::Landed, Some(submission)) => submission,
+        (State::Done, Some(_)) => {
+            return Err(wrong_state(
+                &task,
+                "approve",
+                "Its work was not meant for review. `coppice finish` sends it there.",
+            ));
+        }
         (State::Done, _) => {
             return Err(wrong_state(&task, "approve", "It changed nothing, so there is nothing to land."));
         }

@@ -7,7 +7,6 @@ use coppice_git::Repo;
 
 use crate::agents::SCRIPTED;
 use crate::context::{Context, project_of};
-use crate::engine::write_file;
 use crate::view;
 
 const TREES: &str = include_str!("../../../../examples/field-guide/trees.txt");
@@ -19,7 +18,7 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
     cx.fresh_config()?;
     let samples = cx.home.data().join("samples");
     let folder = samples.join(names::unique("field-guide", |name| samples.join(name).exists()));
-    write_file(&folder.join("README.md"), README)?;
+    crate::files::write(&folder.join("README.md"), README)?;
     for (index, line) in TREES.lines().enumerate() {
         let question = match index {
             3 => "\nAsk the coordinator: Should I name the plant family too? (Yes / No)\n",
@@ -31,7 +30,7 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
         // In the window there is more to look at, so the agents take longer.
         let pace = if request.unattended { 1 } else { 3 + index * 7 % 5 };
         let (name, plan) = plan(index, line, &format!("{question}\nTake {pace} s over it.\n"));
-        write_file(&folder.join("plans").join(name), &plan)?;
+        crate::files::write(&folder.join("plans").join(name), &plan)?;
     }
     let project = project_of(&cx.git(move || Repo::create(&folder, "Start the field guide")).await?);
 

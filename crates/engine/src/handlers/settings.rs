@@ -7,9 +7,9 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::start::Start;
 use crate::config::{self, Config};
 use crate::context::Context;
+use crate::drafting::Start;
 use crate::project::Layers;
 use crate::store::TrustRow;
 
@@ -24,10 +24,12 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
         max_agents: config.max_agents.get(),
         max_waiting: config.max_waiting,
         max_unreviewed: config.max_unreviewed.map(|limit| limit.get()),
-        default_agent: config.default_agent,
+        default_agent: config.default_agent.clone(),
         park_after_s: config.park_after_s,
         check_retries: config.check_retries,
+        pools: config.pool_sizes(),
         agents: config.agents,
+        sandboxes: config.sandboxes,
         project: own,
         repository,
         trust,
@@ -109,9 +111,13 @@ fn set(table: &mut dyn TableLike, key: &[String], value: &Value) -> Option<()> {
 fn scalar(value: &Value) -> Option<toml_edit::Value> {
     Some(match value {
         Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => number.as_i64()?.into(),
+        Value::Number(number) => number.as_i64().map(Into::into).or(number.as_f64().map(Into::into))?,
         Value::String(text) => text.into(),
         Value::Array(items) => items.iter().map(scalar).collect::<Option<toml_edit::Array>>()?.into(),
-        _ => return None,
+        Value::Object(entries) => {
+            let entry = |(name, value): (&String, &Value)| Some((name.clone(), scalar(value)?));
+            entries.iter().map(entry).collect::<Option<toml_edit::InlineTable>>()?.into()
+        }
+        Value::Null => return None,
     })
 }

@@ -4,21 +4,17 @@ use std::time::Duration;
 
 use coppice_api::calls::*;
 use coppice_api::{Stopped, Task};
-use coppice_core::{Error, ErrorCode, Result, State, TaskId};
+use coppice_core::{Error, ErrorCode, Purpose, Result, RunState, State, TaskId};
 
-use crate::context::{Context, wrong_state};
-use crate::store::{Checkout, TaskRow, Tx};
+use crate::context::{Context, check_has_worktree, wrong_state};
+use crate::store::{Checkout, RunRow, TaskRow, Tx};
 use crate::{close, view};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub async fn stop(cx: &Context, request: Stop) -> Result<Vec<Stopped>> {
     cx.refuse_workers("stop tasks")?;
-    let mut tasks = Vec::new();
-    for reference in &request.tasks {
-        tasks.push(cx.find(reference).await?);
-    }
-    stop_together(cx, tasks).await
+    stop_together(cx, cx.find_all(&request.tasks).await?).await
 }
 
 pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
@@ -43,8 +39,6 @@ async fn stop_together(cx: &Context, mut tasks: Vec<TaskRow>) -> Result<Vec<Stop
         halt(cx, &mut tx, task).await?;
     }
     tx.commit().await?;
-    // They may be of several projects, and a commit announces only one.
-    cx.store.announce(Default::default());
     let mut stopped = Vec::new();
     for task in tasks {
         stopped.push(confirm_stop(cx, &task.id, task.has_process()).await?);
@@ -68,7 +62,23 @@ async fn halt(cx: &Context, tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
         _ => {}
     }
     task.end_agent();
-    tx.save(task).await
+    tx.save(task).await?;
+    // Between two steps a run has no task at work, and must not go on to the next.
+    let Some(batch) = task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Step) else {
+        return Ok(());
+    };
+    let is_at = |run: &RunRow| {
+        run.state == RunState::Running
+            && run.progress.visits.last().is_some_and(|visit| visit.task == task.id)
+    };
+    match tx.run(batch).await?.filter(|run| is_at(run) && task.state != State::Stopped) {
+        Some(mut run) => {
+            (run.state, run.progress.reason) = (RunState::Stopped, Some(format!("Stopped by {by}.")));
+            tx.touch(task);
+            run.put(tx).await
+        }
+        None => Ok(()),
+    }
 }
 
 async fn confirm_stop(cx: &Context, id: &TaskId, had_process: bool) -> Result<Stopped> {
@@ -107,6 +117,7 @@ pub async fn resume(cx: &Context, request: Resume) -> Result<Task> {
             "Only a stopped, failed or parked task can be resumed. Send it a message instead.",
         ));
     }
+    check_has_worktree(&task, "resume")?;
     task.requeue();
     (task.rejections, task.interruptions) = (0, 0);
     tx.save(&mut task).await?;
@@ -137,9 +148,7 @@ pub async fn close(cx: &Context, request: Close) -> Result<Task> {
         }
     }
     tx.commit().await?;
-    let is_away = |task: &TaskRow| {
-        task.state != State::Closed || (!task.has_process() && task.checkout != Checkout::Ready)
-    };
+    let is_away = |task: &TaskRow| task.state != State::Closed || task.is_put_away();
     let task = settled(cx, &id, "closing", is_away).await?;
     match task.reason.filter(|_| task.state != State::Closed) {
         Some(reason) => Err(Error::new(ErrorCode::Git, reason, "The task is as it was.")),
@@ -153,10 +162,10 @@ pub async fn restore(cx: &Context, request: Restore) -> Result<Task> {
     if task.state != State::Closed {
         return Err(wrong_state(&task, "restore", "Only a closed task can be restored."));
     }
-    settled(cx, &task.id, "closing", |task| !task.has_process() && task.checkout != Checkout::Ready).await?;
+    settled(cx, &task.id, "closing", TaskRow::is_put_away).await?;
     let ask = |task: &mut TaskRow| match task.checkout {
         _ if task.state != State::Closed => {}
-        Checkout::Unmade => close::reopen(task),
+        Checkout::Unmade | Checkout::HandedOn => close::reopen(task),
         _ => task.checkout = Checkout::Returning,
     };
     cx.store.update(&task.id, ask).await?;

@@ -60,7 +60,7 @@ impl Landing<'_> {
             }
             return pull_request::open(engine, project, task, &self.submission).await.map(Outcome::Proposed);
         }
-        let lane = engine.lanes.for_landing(engine, project).await;
+        let lane = engine.lanes.for_landing(engine, project, task).await;
         let (target, earlier, base) =
             (approval.target.clone(), approval.candidate.clone(), self.submission.base.clone());
         let look = lane.git(engine, move |repo, _| {
@@ -104,7 +104,7 @@ impl Landing<'_> {
         let checked = tokio::select! {
             checked = lane.check(engine, task) => checked?,
             _ = engine.store.until(&task.id, |task| task.state != State::Landing) => {
-                command::abandon(engine, task).await;
+                command::abandon(engine, task, command::OWN).await;
                 return Ok(Outcome::Again);
             }
         };

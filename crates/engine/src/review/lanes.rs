@@ -2,10 +2,12 @@
 //! checks, for each project. They keep their ignored files between uses, so builds stay warm.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
 
 use coppice_core::{ProjectId, Result, TaskId};
 use coppice_git::{Repo, Worktree};
+use sha2::{Digest, Sha256};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::command::{self, Ran};
@@ -30,19 +32,28 @@ impl Lanes {
             .clone()
     }
 
-    async fn take(&self, engine: &Engine, project: &ProjectRow, index: usize) -> Lane {
-        Lane::new(engine, project, index, self.lock(project, index).lock_owned().await)
+    async fn take(&self, engine: &Engine, project: &ProjectRow, task: &TaskRow, index: usize) -> Lane {
+        let taken = self.lock(project, index).lock_owned().await;
+        // What a sandboxed check leaves behind must never be run by a check that is less confined.
+        let suffix = task.part.confinement().map(|sandbox| {
+            format!(
+                "-{:.8}",
+                format!("{:x}", Sha256::digest(serde_json::json!(sandbox.limits()).to_string()))
+            )
+        });
+        let path = folder(engine, project).join(NAMES[index].to_owned() + &suffix.unwrap_or_default());
+        Lane { worktree: Worktree { path, ..task.tree() }, repo: project.repo(), taken: Arc::new(taken) }
     }
 
-    pub async fn for_landing(&self, engine: &Engine, project: &ProjectRow) -> Lane {
-        self.take(engine, project, 0).await
+    pub async fn for_landing(&self, engine: &Engine, project: &ProjectRow, task: &TaskRow) -> Lane {
+        self.take(engine, project, task, 0).await
     }
 
-    pub async fn for_check(&self, engine: &Engine, project: &ProjectRow) -> Lane {
+    pub async fn for_check(&self, engine: &Engine, project: &ProjectRow, task: &TaskRow) -> Lane {
         tokio::select! {
             biased;
-            lane = self.take(engine, project, 1) => lane,
-            lane = self.take(engine, project, 2) => lane,
+            lane = self.take(engine, project, task, 1) => lane,
+            lane = self.take(engine, project, task, 2) => lane,
         }
     }
 
@@ -57,23 +68,23 @@ impl Lanes {
         if stays_open || engine.store.read().await?.others_open(&project.id, task).await? {
             return Ok(());
         }
-        for index in 0..NAMES.len() {
-            let Ok(taken) = self.lock(project, index).try_lock_owned() else { continue };
-            let lane = Lane::new(engine, project, index, taken);
-            if lane.worktree.path.exists() {
-                let _ = lane.git(engine, |repo, lane| repo.discard_worktree(&lane.path)).await;
-            }
+        for entry in folder(engine, project).read_dir().into_iter().flatten().flatten() {
+            let index = NAMES.iter().position(|name| entry.file_name().to_string_lossy().starts_with(name));
+            let Some(taken) = index.and_then(|index| self.lock(project, index).try_lock_owned().ok()) else {
+                continue;
+            };
+            let repo = project.repo();
+            let _ = engine.git(move || (repo.discard_worktree(&entry.path()), taken).0).await;
         }
         Ok(())
     }
 }
 
-impl Lane {
-    fn new(engine: &Engine, project: &ProjectRow, index: usize, taken: OwnedMutexGuard<()>) -> Self {
-        let path = engine.home.data().join("scratch").join(&project.id.0).join(NAMES[index]);
-        Self { worktree: Worktree::at(&path), repo: project.repo(), taken: Arc::new(taken) }
-    }
+fn folder(engine: &Engine, project: &ProjectRow) -> PathBuf {
+    engine.home.data().join("scratch").join(&project.id.0)
+}
 
+impl Lane {
     /// Runs git work here. The lane stays taken until it ends, even if the caller is cancelled.
     pub async fn git<T: Send + 'static>(
         &self,
@@ -84,12 +95,17 @@ impl Lane {
         engine.git(move || (work(&repo, &worktree), taken).0).await
     }
 
-    /// Runs the task's check on what is here, if it has one, after readying the worktree as its own was.
+    /// Runs the task's check on what is here, if it has one.
     pub async fn check(&self, engine: &Engine, task: &TaskRow) -> Result<Option<Ran>> {
         let Some(check) = &task.settings.check else { return Ok(None) };
+        self.run(engine, task, check, command::OWN).await.map(Some)
+    }
+
+    /// Runs a command on what is here, after readying the worktree as the task's own was.
+    pub async fn run(&self, engine: &Engine, task: &TaskRow, check: &str, line: &str) -> Result<Ran> {
         self.git(engine, workspace::furnish).await?;
-        workspace::set_up(engine, task, &self.worktree.path).await?;
-        command::run(engine, task, check, &self.worktree.path).await.map(Some)
+        workspace::set_up(engine, task, &self.worktree.path, line).await?;
+        command::run(engine, task, check, &self.worktree.path, line).await
     }
 
     /// Checks out `commit`, making the worktree afresh if it is missing or damaged.

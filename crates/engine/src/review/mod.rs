@@ -7,7 +7,7 @@ mod pull_request;
 mod submit;
 
 pub use audit::watch_target;
-use coppice_core::{Result, Sender};
+use coppice_core::{Purpose, Result, Sender};
 pub use land::land_next;
 pub use lanes::Lanes;
 pub use submit::{own_base, stat, submit};
@@ -17,6 +17,9 @@ use crate::store::{TaskRow, Tx};
 
 /// Returns work to its agent with what it needs to mend it, a bounded number of times in a row.
 async fn reject(engine: &Engine, tx: &mut Tx, task: &mut TaskRow, why: &str) -> Result<()> {
+    if task.part.attempts.is_some() || task.part.purpose == Purpose::Entrant || task.run == 0 {
+        return tx.fail_attempt(task, why).await;
+    }
     task.rejections += 1;
     if task.rejections > engine.config()?.check_retries {
         return tx.fail(task, why).await;

@@ -1,14 +1,15 @@
-//! Freezes a finished task's work as a submission, and puts it through its check.
+//! Freezes a finished task's work as a submission, and puts it through its check and its gate.
 
 use coppice_api::DiffStat;
-use coppice_core::{Mode, Result, State, text};
+use coppice_core::{Grade, Mode, Purpose, Result, Sender, State, text};
 use coppice_git::{Change, Repo};
 use sqlx::types::Json;
 
+use crate::compose::{gather, judging};
 use crate::engine::Engine;
 use crate::run::transcript;
 use crate::store::*;
-use crate::{command, workspace};
+use crate::{command, results, workspace};
 
 /// Where `head` left the target, so that a diff shows the task's own changes however the target has moved.
 pub fn own_base(repo: &Repo, task: &TaskRow, head: &str) -> coppice_git::Result<String> {
@@ -36,7 +37,6 @@ pub fn commit_message(task: &TaskRow, summary: Option<&str>) -> String {
 }
 
 enum Outcome {
-    NothingToLand,
     Passed,
     Rejected(String),
     Broken(String),
@@ -46,23 +46,25 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let project = engine.store.read().await?.project(&task.project).await?;
     // A stop, or a newer report, makes the rest of this pointless.
     let is_current = |now: &TaskRow| now.state == State::Checking && now.finishes == task.finishes;
+    let gave_up = task.part.report.as_ref().is_some_and(|said| said.failed);
     let outcome = match freeze(engine, &project, &task).await? {
         Err(outcome) => outcome,
-        Ok(submission) => tokio::select! {
-                   outcome = run_check(engine, &project, &task, submission) => outcome?,
-                   _ = engine.store.until(&task.id, |now| !is_current(now)) => {
-        command::abandon(engine, &task).await;
-        return Ok(());
-        }
-               },
+        Ok(Some(submission)) if task.part.may_land() && !gave_up => tokio::select! {
+            outcome = run_check(engine, &project, &task, submission) => outcome?,
+            _ = engine.store.until(&task.id, |now| !is_current(now)) => {
+                command::abandon(engine, &task, command::OWN).await;
+                return Ok(());
+            }
+        },
+        Ok(_) => Outcome::Passed,
     };
-    engine
-        .lanes
-        .tidy(engine, &project, &task.id, matches!(outcome, Outcome::Passed | Outcome::Rejected(_)))
-        .await?;
+    let now = engine.store.task(&task.id).await?;
+    let stays_open =
+        now.submission.is_some() && now.part.may_land() && !matches!(outcome, Outcome::Broken(_));
+    engine.lanes.tidy(engine, &project, &task.id, stays_open).await?;
     let has_heard =
         engine.store.read().await?.messages(&task.id).await?.iter().any(|message| message.reply.is_none());
-    let reply = match task.summary.clone() {
+    let reply = match now.summary {
         None if has_heard => Some(transcript::screen_reply(engine, &task).await?),
         summary => summary,
     };
@@ -77,45 +79,96 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
         .queued_messages(&task.id)
         .await?
         .iter()
-        .any(|message| message.is_unsent() && message.sender != coppice_core::Sender::Coppice);
+        .any(|message| message.is_unsent() && message.sender != Sender::Coppice);
     match outcome {
-        Outcome::Rejected(why) if task.run == 0 => tx.fail(task, &why).await?,
         Outcome::Rejected(why) => super::reject(engine, &mut tx, task, &why).await?,
         Outcome::Broken(why) => tx.fail(task, &why).await?,
-        _ if has_mail && can_take_mail => task.requeue(),
-        Outcome::NothingToLand => {
-            task.submission = None;
-            task.enter(State::Done, None);
+        _ if has_mail && can_take_mail => {
+            task.requeue();
+            task.part.agentless = false;
         }
-        Outcome::Passed => {
-            task.rejections = 0;
-            task.enter(State::Review, None);
+        _ if gave_up => {
+            let why = format!(
+                "It reported that it failed. {}",
+                text::tail(task.summary.as_deref().unwrap_or_default(), 2000)
+            );
+            tx.fail_attempt(task, why.trim()).await?;
         }
+        Outcome::Passed => meet_gate(&mut tx, task).await?,
     }
     tx.save(task).await?;
     tx.commit().await
 }
 
-/// The inner error is an outcome that needs no check.
+/// A task whose gate has yet to give a verdict is held, and comes here again when it has.
+async fn meet_gate(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
+    if let Some(gate) = task.part.gate.clone() {
+        task.part.verdict = judging::request(tx, task, &gate, true).await?;
+        match task.part.verdict.clone() {
+            None => {
+                (task.held, task.reason) = (true, Some("waiting for its gate".into()));
+                return Ok(());
+            }
+            Some(verdict) if !verdict.passes() => {
+                let grade = verdict.grade.to_string().to_uppercase();
+                let why =
+                    format!("Its gate's verdict is {grade}. {}", text::tail(&verdict.explanation(), 8000));
+                // Trying again would not mend a judge.
+                return if verdict.grade == Grade::Unknown {
+                    tx.fail(task, &why).await
+                } else {
+                    tx.fail_attempt(task, &why).await
+                };
+            }
+            Some(_) => {}
+        }
+    }
+    if task.part.purpose == Purpose::Entrant {
+        (task.held, task.part.passed_at) = (true, Some(now()));
+        task.reason = Some("it has passed, and waits to be compared".into());
+    } else {
+        task.pass();
+    }
+    Ok(())
+}
+
+/// Returns the submission, if it changed anything. The inner error is an outcome that needs no check.
 async fn freeze(
     engine: &Engine,
     project: &ProjectRow,
     task: &TaskRow,
-) -> Result<Result<SubmissionRow, Outcome>> {
-    // An adopted branch is submitted with no agent ever having run.
-    if task.checkout == Checkout::Unmade
-        && let Err(error) = workspace::make(engine, project, task.clone()).await
-    {
-        return Ok(Err(Outcome::Broken(error.sentence())));
+) -> Result<Result<Option<SubmissionRow>, Outcome>> {
+    if task.result().is_some() {
+        return engine.store.read().await?.submission(&task.id, task.submission).await.map(Ok);
     }
-    let last = engine.store.read().await?.submissions(&task.id).await?.pop();
-    if let Some(frozen) = last.clone().filter(|last| last.finish == task.finishes) {
-        return Ok(Ok(frozen));
+    let mut task = task.clone();
+    // Nothing has made the worktree of a task in which no agent has run.
+    if task.checkout == Checkout::Unmade {
+        let make = async {
+            let is_ungathered = task.part.gathers && task.fork.is_none();
+            let task =
+                if is_ungathered { gather::merge(engine, project, &task).await? } else { task.clone() };
+            workspace::make(engine, project, task).await
+        };
+        task = match make.await {
+            Ok(made) => TaskRow { finishes: task.finishes, ..made },
+            Err(error) => return Ok(Err(Outcome::Broken(error.sentence()))),
+        };
     }
-    let (repo, row, number) = (project.repo(), task.clone(), last.map_or(1, |last| last.number + 1));
+    let number =
+        engine.store.read().await?.submissions(&task.id).await?.pop().map_or(1, |last| last.number + 1);
+    let (repo, row) = (project.repo(), task.clone());
     let frozen = engine.blocking(move || {
-        let head = row.tree().commit_all(&commit_message(&row, row.summary.as_deref()))?;
-        let base = own_base(&repo, &row, &head)?;
+        // What a look-up leaves lying about is not worth a hook's time, or its refusal.
+        let head = match row.part.is_read_only() && !row.tree().uncommitted()?.is_empty() {
+            true => row.tree().snapshot()?,
+            false => row.tree().commit_all(&commit_message(&row, row.summary.as_deref()))?,
+        };
+        let base = row
+            .base
+            .clone()
+            .filter(|_| row.part.is_read_only())
+            .map_or_else(|| own_base(&repo, &row, &head), Ok)?;
         let changes = repo.changes(&base, &head)?;
         if !changes.is_empty() {
             repo.pin(&format!("refs/coppice/{}/submission-{number}", row.id), &head)?;
@@ -123,34 +176,34 @@ async fn freeze(
         Ok((head, base, stat(&changes)))
     });
     let (head, base, stat) = match frozen.await? {
-        Ok((_, _, stat)) if stat.files == 0 => return Ok(Err(Outcome::NothingToLand)),
         Ok(frozen) => frozen,
         Err(error @ (coppice_git::Error::Missing(_) | coppice_git::Error::NoGit(_))) => {
             return Ok(Err(Outcome::Broken(crate::engine::explain(error).sentence())));
         }
         Err(error) => {
-            return Ok(Err(Outcome::Rejected(format!(
-                "The work could not be committed. {}",
-                text::tail(&error.to_string(), 6000)
-            ))));
+            let why = format!("The work could not be committed. {}", text::tail(&error.to_string(), 6000));
+            return Ok(Err(Outcome::Rejected(why)));
         }
     };
-    let (finish, summary) = (task.finishes, task.summary.clone());
-    let submission = SubmissionRow {
+    let (finish, hash) = (task.finishes, results::keep(engine, &task).await?);
+    let result = Frozen { finish, run: task.run, commit: head.clone(), hash };
+    let submission = (stat.files > 0).then(|| SubmissionRow {
         task: task.id.clone(),
         number,
         finish,
         head,
         base,
-        summary,
+        summary: task.summary.clone(),
         stat: Json(stat),
         checked: Json(None),
         created_at: now(),
-    };
+    });
     let mut tx = engine.store.write().await?;
-    submission.put(&mut tx).await?;
+    if let Some(submission) = &submission {
+        submission.put(&mut tx).await?;
+    }
     let mut task = tx.task(&task.id).await?;
-    task.submission = Some(number);
+    (task.submission, task.part.result) = (submission.as_ref().map(|_| number), Some(result));
     tx.save(&mut task).await?;
     tx.commit().await?;
     Ok(Ok(submission))
@@ -162,10 +215,10 @@ async fn run_check(
     task: &TaskRow,
     mut submission: SubmissionRow,
 ) -> Result<Outcome> {
-    if task.settings.check.is_none() {
+    if task.settings.check.is_none() || submission.checked.0.as_ref().is_some_and(|checked| checked.passed) {
         return Ok(Outcome::Passed);
     }
-    let lane = engine.lanes.for_check(engine, project).await;
+    let lane = engine.lanes.for_check(engine, project, task).await;
     let checked = match async {
         lane.prepare(engine, &submission.head).await?;
         lane.check(engine, task).await

@@ -1,6 +1,6 @@
 //! What it means for a task that its agent has ended.
 
-use coppice_core::{Activity, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
+use coppice_core::{Activity, InboxKind, Mode, Purpose, Receipt, Result, Role, State, TaskId, text};
 
 use super::{deliver, observe, transcript};
 use crate::agents::is_rate_limit;
@@ -25,8 +25,9 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
     let exited_well = task.seen.exit == Some(Exit::Code(0));
     let screen = if exited_well { String::new() } else { engine.screen(&task).await? };
     // A print-mode agent may write on after it has reported, and one that fails may have done work.
-    let has_reported =
-        task.mode == Mode::Print && matches!(task.state, State::Checking | State::Review | State::Done);
+    let has_reported = task.mode == Mode::Print
+        && !task.part.is_composed()
+        && matches!(task.state, State::Checking | State::Review | State::Done);
     let has_new_work = (has_reported || !exited_well) && has_unsubmitted_work(engine, &task).await?;
 
     let mut tx = engine.store.write().await?;
@@ -125,10 +126,15 @@ async fn end_of_run(
     let reason = format!("Its agent {how}.\n{said}").trim().to_owned();
     let was_brief =
         matches!(task.seen.exit, Some(Exit::Code(_))) && now() - task.seen.started_at < FALSE_START_MS;
-    if was_brief && !has_work && task.submission.is_none() {
+    // A program of the user's that has worked for other tasks of the batch has failed on its own input.
+    let is_proven = match &task.batch {
+        Some(batch) if !super::is_real_cli(engine, task) => tx.has_successes(batch).await?,
+        _ => false,
+    };
+    if was_brief && !has_work && task.submission.is_none() && !is_proven && task.part.attempts <= Some(1) {
         false_start(tx, task, &reason).await
     } else {
-        tx.fail(task, &reason).await
+        tx.fail_attempt(task, &reason).await
     }
 }
 
@@ -143,7 +149,7 @@ async fn end_of_print(tx: &mut Tx, task: &mut TaskRow, has_mail: bool) -> Result
     } else if task.asking.is_some() || has_children_at_work {
         task.activity = Some(Activity::Parked);
     } else {
-        task.finish(task.reply.clone());
+        task.finish(task.part.report.as_ref().and_then(|said| said.summary.clone()).or(task.reply.clone()));
     }
     Ok(())
 }
@@ -156,7 +162,8 @@ async fn false_start(tx: &mut Tx, task: &mut TaskRow, reason: &str) -> Result<()
         Some(id) => tx.batch(id).await?,
         None => None,
     };
-    let Some(batch) = batch else { return tx.fail(task, reason).await };
+    let has_own_way = task.part.is_backstage() || task.part.purpose == Purpose::Entrant;
+    let Some(batch) = batch.filter(|_| !has_own_way) else { return tx.fail(task, reason).await };
     let mut tasks = tx.tasks_of_batch(&batch.id).await?;
     tasks.iter_mut().filter(|other| other.id == task.id).for_each(|own| own.false_start = true);
     let in_a_row = tasks.windows(FALSE_STARTS_TO_PAUSE).any(|row| row.iter().all(|other| other.false_start));

@@ -9,9 +9,9 @@ use coppice_core::{Mode, Receipt, Result, Sender, template, text};
 use coppice_terminal::protocol::Spec;
 use tokio::time::Instant;
 
-use super::prompt;
+use super::{inputs, prompt};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
-use crate::engine::{Engine, write_file};
+use crate::engine::Engine;
 use crate::store::{Checkout, TaskRow, Tx, WAKE_UP, now};
 use crate::{holder, workspace};
 
@@ -37,9 +37,26 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
             _ = engine.store.until(&task.id, |task| task.ending.is_some()) => {}
         }
     }
-    let Some(prompt) = take_prompt(engine, &agent, &task).await? else { return Ok(false) };
-    holder::start(engine, &spec(engine, &agent, located, &task, &prompt)?).await?;
+    let own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
+    let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
+    let budget_usd = allowance(engine, &task).await?;
+    holder::start(engine, &spec(engine, &agent, located, &task, &prompt, budget_usd)?).await?;
     Ok(true)
+}
+
+/// The most that this run may spend: its own cap, or what is left of its batch's budget.
+async fn allowance(engine: &Engine, task: &TaskRow) -> Result<Option<f64>> {
+    let mut db = engine.store.read().await?;
+    let batch =
+        db.batch(&task.batch.clone().unwrap_or_default()).await?.filter(|_| !task.is_in_human_hands());
+    let left = match batch.and_then(|batch| Some((batch.rules.budget_usd?, batch.id))) {
+        Some((budget, id)) => Some((budget - db.spent(&id).await?.cost_usd.unwrap_or(0.0)).max(0.01)),
+        None => None,
+    };
+    Ok(left
+        .into_iter()
+        .chain(task.part.sandbox.as_ref().and_then(|sandbox| sandbox.max_budget))
+        .reduce(f64::min))
 }
 
 /// Real CLIs that start together trip over their own settings files, and over rate limits.
@@ -62,7 +79,7 @@ fn conversation<'a>(agent: &Agent, task: &'a TaskRow) -> Conversation<'a> {
 }
 
 /// Composes the prompt, and records that the waiting messages went with it.
-async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<Option<String>> {
+async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) -> Result<Option<String>> {
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
     if task.ending.is_some() {
@@ -74,7 +91,7 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<O
         && agent.cli.is_some_and(|cli| cli.about().loads_late)
     {
         if !std::mem::replace(&mut task.seen.loading, true) {
-            queue_prompt(&mut tx, &task).await?;
+            queue_prompt(&mut tx, &task, own).await?;
         }
         tx.save(&mut task).await?;
         return tx.commit().await.map(|()| Some(String::new()));
@@ -94,7 +111,7 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<O
         messages.retain(|message| {
             is_new(&message.id) || (message.receipt != Receipt::Withdrawn && !is_stale(&message.text))
         });
-        prompt::whole(&task, agent.cli.is_some(), &tx.prompt(&task.id).await?, &messages)
+        prompt::whole(&task, agent.cli.is_some(), own, &messages)
     };
     tx.save(&mut task).await?;
     tx.commit().await?;
@@ -102,10 +119,9 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow) -> Result<O
 }
 
 /// Makes sure that a message is waiting, for an agent that is started with no prompt.
-async fn queue_prompt(tx: &mut Tx, task: &TaskRow) -> Result<()> {
-    let own = tx.prompt(&task.id).await?;
+async fn queue_prompt(tx: &mut Tx, task: &TaskRow, own: &str) -> Result<()> {
     if task.run == 1 && !own.is_empty() {
-        tx.post(task, Sender::Coppice, &prompt::whole(task, true, &own, &[])).await?;
+        tx.post(task, Sender::Coppice, &prompt::whole(task, true, own, &[])).await?;
     } else if tx.queued_messages(&task.id).await?.is_empty() {
         tx.post(task, Sender::Coppice, prompt::CARRY_ON).await?;
     }
@@ -117,10 +133,17 @@ pub fn files(engine: &Engine, task: &TaskRow) -> PathBuf {
     engine.home.task(&task.id).join("prompts")
 }
 
-fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt: &str) -> Result<Spec> {
+fn spec(
+    engine: &Engine,
+    agent: &Agent,
+    located: Located,
+    task: &TaskRow,
+    prompt: &str,
+    budget_usd: Option<f64>,
+) -> Result<Spec> {
     let (files, coppice) = (files(engine, task), engine.program.display().to_string());
     let file = files.join(format!("run-{}.md", task.run));
-    write_file(&file, prompt)?;
+    crate::files::write(&file, prompt)?;
     let inline = Some(text::inert(prompt))
         .filter(|text| text.len() <= LONGEST_ARGUMENT)
         .unwrap_or_else(|| prompt::by_file(&file));
@@ -129,9 +152,10 @@ fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt
     let values = [("prompt", inline.as_str()), ("prompt_file", &file), ("model", model.unwrap_or_default())];
     let mut argv = vec![located.program.display().to_string()];
     argv.extend(agent.argv.iter().skip(1).map(|argument| template::fill(argument, &values)));
-    let mut call = Invocation::default();
+    let (mut call, sandbox) = (Invocation::default(), task.part.sandbox.clone().unwrap_or_default());
     if let Some(cli) = agent.cli {
         let (conversation, worktree) = (conversation(agent, task), Path::new(&task.worktree));
+        let shared = workspace::shared(engine, task);
         let launch = Launch {
             mode: task.mode,
             model,
@@ -139,10 +163,13 @@ fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt
             prompt: inline.trim_end(),
             worktree,
             files: &files,
+            shared: shared.as_deref(),
+            sandbox: &sandbox,
+            budget_usd,
             coppice: &coppice,
         };
         call = cli.invoke(&launch);
-        call.files.iter().try_for_each(|(path, text)| write_file(path, text))?;
+        call.files.iter().try_for_each(|(path, text)| crate::files::write(path, text))?;
         argv.append(&mut call.args);
         if task.mode == Mode::Print {
             argv.splice(..0, [&coppice, "relay", cli.about().name, &file, "--"].map(str::to_owned));
@@ -153,11 +180,20 @@ fn spec(engine: &Engine, agent: &Agent, located: Located, task: &TaskRow, prompt
     // The user's own `env` may set a PORT, but not what ties the agent to its task.
     variables.retain(|(name, _)| name != "PORT" || !agent.env.contains_key(name));
     variables.push((env::TOKEN.into(), task.token.clone()));
+    let inputs = Some(inputs::folder(&files)).filter(|folder| folder.is_dir());
+    variables.extend(inputs.map(|folder| (env::INPUTS.into(), folder.display().to_string())));
     let revive = holder::revive_command(engine);
     Ok(Spec {
         argv,
         cwd: task.tree().path,
-        env: agent.env.clone().into_iter().chain(call.env).chain(variables).collect(),
+        env: agent
+            .env
+            .clone()
+            .into_iter()
+            .chain(sandbox.env.unwrap_or_default())
+            .chain(call.env)
+            .chain(variables)
+            .collect(),
         folder: engine.home.run(&task.id, task.run),
         socket: engine.home.holder_socket(&task.id, task.run),
         titles: call.titles,

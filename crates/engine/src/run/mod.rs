@@ -3,6 +3,7 @@
 
 mod deliver;
 mod exit;
+mod inputs;
 mod launch;
 mod observe;
 mod prompt;

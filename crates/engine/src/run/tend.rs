@@ -97,7 +97,8 @@ async fn time_out(engine: &Engine, task: &TaskRow) -> Result<()> {
             "It timed out after {} s. Its files and its output so far are kept.",
             task.timeout_s.unwrap_or(0)
         );
-        tx.fail(&mut task, &reason).await?;
+        task.end_agent();
+        tx.fail_attempt(&mut task, &reason).await?;
     }
     tx.commit().await
 }

@@ -29,7 +29,7 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
     };
     let task = task.clone();
     let read = move || {
-        let found = cli.find_session(&folder, &task.tree().path, task.created_at);
+        let found = cli.find_session(&folder, &task.tree().path, task.started_at.unwrap_or(task.created_at));
         let path = found.as_ref().map(|(_, path)| path).or(task.transcript.as_ref());
         let digest = path.and_then(|path| File::open(path).ok()).map(|file| {
             let lines = BufReader::new(file).split(b'\n').map_while(std::io::Result::ok);

@@ -1,18 +1,22 @@
 //! SQLite, which is the truth: WAL, one writer, and a sync on every commit.
 
 mod open;
+mod part;
 mod queries;
 mod rows;
+mod runs;
 mod task;
 mod tx;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use coppice_api::{millis, now};
 use coppice_core::{Error, ProjectId, Result, TaskId};
+pub use part::*;
 pub use queries::Db;
 pub use rows::*;
+pub use runs::*;
 use sqlx::SqlitePool;
 pub use task::*;
 use tokio::sync::broadcast;
@@ -21,6 +25,7 @@ pub use tx::{Tx, WAKE_UP};
 /// What one commit touched.
 #[derive(Debug, Default)]
 pub struct Touched {
+    /// `None` if it may be any.
     pub project: Option<ProjectId>,
     pub tasks: Vec<TaskId>,
 }
@@ -111,14 +116,6 @@ impl Commits {
     pub fn catch_up(&mut self) {
         self.0 = self.0.resubscribe();
     }
-}
-
-pub fn now() -> i64 {
-    millis(SystemTime::now())
-}
-
-pub fn millis(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
 }
 
 fn failed(cause: sqlx::Error) -> Error {

@@ -1,10 +1,13 @@
 //! Every query that reads.
 
+use coppice_api::Usage;
 use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, TaskId};
+use sqlx::types::Json;
 use sqlx::{Sqlite, Transaction};
 
 use super::failed;
 use super::rows::*;
+use super::runs::*;
 use super::task::*;
 
 pub struct Db(pub(super) Transaction<'static, Sqlite>);
@@ -37,7 +40,28 @@ queries! {
         query_as.fetch_all("SELECT * FROM batches WHERE project = ? ORDER BY created_at");
     fn batch_with_key(project: &ProjectId, key: &str) -> Option<BatchRow> =
         query_as.fetch_optional("SELECT * FROM batches WHERE project = ? AND key = ?");
+    fn batch_is_busy(batch: &BatchId, but: &TaskId) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE batch = ? AND id != ? AND state IN ('queued', 'running', 'checking'))");
+    fn has_successes(batch: &BatchId) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE batch = ? AND state IN ('checking', 'review', 'landing', 'landed', 'done'))");
+    fn busy_in_batch(batch: &BatchId) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE batch = ? AND state IN ('queued', 'running', 'checking') ORDER BY position");
+    fn usages(batch: &BatchId) -> Vec<Json<Spent>> = query_scalar.fetch_all("SELECT usage FROM tasks WHERE batch = ?");
 
+    fn run(batch: &BatchId) -> Option<RunRow> = query_as.fetch_optional("SELECT * FROM runs WHERE batch = ?");
+    fn running_runs() -> Vec<BatchId> = query_scalar.fetch_all("SELECT batch FROM runs WHERE state = 'running'");
+    fn script(batch: &BatchId) -> ScriptRow = query_as.fetch_one("SELECT * FROM scripts WHERE batch = ?");
+
+    fn judging(task: &TaskId, finish: u32, key: &str) -> Option<JudgingRow> =
+        query_as.fetch_optional("SELECT * FROM judgings WHERE task = ? AND finish = ? AND key = ?");
+    /// Those that wait for no judge: it is yet to be made, it has ended, or its subject has moved on.
+    fn due_judgings() -> Vec<JudgingRow> = query_as.fetch_all(
+        "SELECT j.* FROM judgings j JOIN tasks t ON t.id = j.task LEFT JOIN tasks judge ON judge.id = j.judge
+         WHERE j.verdict IS NULL AND (j.judge IS NULL OR judge.state NOT IN ('queued', 'running', 'checking')
+             OR t.finishes != j.finish OR (j.is_own AND t.state != 'checking'))");
+
+    fn name_is_taken(project: &ProjectId, name: &str) -> bool =
+        query_scalar.fetch_one("SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND name = ?)");
     fn find_task(id: &TaskId) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE id = ?");
     fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE token = ?");
     fn tasks_like(project: &ProjectId, text: &str, slug: &str) -> Vec<TaskRow> = query_as.fetch_all(
@@ -54,15 +78,17 @@ queries! {
         "SELECT * FROM tasks WHERE id = ?1 OR parent = ?1 OR parent IN (SELECT id FROM tasks WHERE parent = ?1)
          ORDER BY position");
     fn has_busy_children(parent: &TaskId) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND state IN ('queued', 'running', 'checking'))");
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND (state IN ('queued', 'running', 'checking')
+             OR batch IN (SELECT batch FROM runs WHERE state = 'running')))");
     /// Every task that the reconciler may have to act on, in all projects, in queue order.
     fn active_tasks() -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM tasks WHERE rowid IN (
              SELECT rowid FROM tasks WHERE state IN ('queued', 'running', 'checking', 'landing')
              UNION SELECT rowid FROM tasks WHERE process != 'none'
-             UNION SELECT rowid FROM tasks WHERE state = 'closed' AND checkout IN ('ready', 'returning'))
+             UNION SELECT rowid FROM tasks WHERE state = 'closed' AND checkout = 'ready'
+             UNION SELECT rowid FROM tasks WHERE checkout IN ('leaving', 'returning'))
          ORDER BY returned_at IS NULL, returned_at, position");
-    fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review')");
+    fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND NOT held");
     /// Tasks other than this one that may yet need a check or a landing.
     fn others_open(project: &ProjectId, task: &TaskId) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id != ? AND role = 'worker'
@@ -114,6 +140,10 @@ queries! {
 }
 
 impl Db {
+    pub async fn spent(&mut self, batch: &BatchId) -> Result<Usage> {
+        Ok(self.usages(batch).await?.iter().map(|spent| spent.total()).sum())
+    }
+
     pub async fn task(&mut self, id: &TaskId) -> Result<TaskRow> {
         let missing = || {
             Error::new(

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use coppice_api::{CheckResult, Comment, DiffStat};
-use coppice_core::{Activity, BatchId, InboxKind, ProjectId, Receipt, Result, Sender, State, TaskId};
+use coppice_core::{Activity, BatchId, InboxKind, Join, ProjectId, Receipt, Result, Sender, State, TaskId};
 use coppice_git::Repo;
+use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::{Db, failed};
@@ -58,8 +59,21 @@ table! {
         paused: bool,
         /// It was the human who paused it.
         held: bool,
+        rules: Json<Rules>,
         created_at: i64,
     }
+}
+
+/// What the engine sees to while a batch runs.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rules {
+    pub join: Join,
+    pub winner: Option<TaskId>,
+    pub budget_usd: Option<f64>,
+    pub deadline_at: Option<i64>,
+    /// An agent chose the budget and the deadline, so an agent may change them.
+    pub is_agents_own: bool,
 }
 
 table! {

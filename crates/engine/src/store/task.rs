@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use coppice_api::{ProjectSettings, Usage};
-use coppice_core::{Activity, BatchId, Mode, ProjectId, Result, Role, State, TaskId};
+use coppice_core::{Activity, BatchId, Mode, ProjectId, Purpose, Result, Role, State, TaskId};
 use coppice_git::Worktree;
 use coppice_terminal::Status;
 use coppice_terminal::tree::Ended;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::rows::table;
-use super::{Db, failed, now};
+use super::{Db, Part, failed, now};
 
 table! {
     TaskRow in "tasks" by "id" {
@@ -31,6 +31,7 @@ table! {
         /// Each reply of its agent finishes it.
         conversation: bool,
         token: String,
+        part: Json<Part>,
 
         agent: String,
         model: Option<String>,
@@ -86,6 +87,8 @@ table! {
         /// How often it has said that it is finished.
         finishes: u32,
         summary: Option<String>,
+        /// It is `checking`, and waits for a verdict or for its rivals.
+        held: bool,
         submission: Option<u32>,
         /// The submission whose diff the human was last shown.
         reviewed: Option<u32>,
@@ -111,9 +114,13 @@ pub enum Checkout {
     #[default]
     Unmade,
     Ready,
+    /// To be cleared away, since nobody will look at it.
+    Leaving,
     Away,
-    /// To be brought back from the trash.
+    /// To be brought back from the trash, or from its refs.
     Returning,
+    /// The next task of its chain or pipeline has it.
+    HandedOn,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, sqlx::Type)]
@@ -193,6 +200,12 @@ pub struct Spent {
     pub turns: Usage,
 }
 
+impl Spent {
+    pub fn total(&self) -> Usage {
+        [self.conversation, self.turns].into_iter().sum()
+    }
+}
+
 impl TaskRow {
     pub fn tree(&self) -> Worktree {
         Worktree::at(Path::new(&self.worktree))
@@ -228,7 +241,7 @@ impl TaskRow {
 
     pub fn enter(&mut self, state: State, reason: Option<String>) {
         (self.state, self.reason, self.state_since) = (state, reason, now());
-        self.returned_at = None;
+        (self.returned_at, self.held, self.part.passed_at) = (None, false, None);
         if !matches!(state, State::Queued | State::Running) {
             (self.asking, self.retry_at) = (None, None);
         }
@@ -255,6 +268,8 @@ impl TaskRow {
             self.end_agent();
         }
         self.enter(State::Queued, None);
+        self.recall();
+        self.part.report = None;
         // It no longer waits on the human, so it must not be passed over for its next slot.
         self.seen.raised &= self.seen.status.phase.is_dialog();
         (self.returned_at, self.false_start) = (Some(now()), false);
@@ -264,7 +279,65 @@ impl TaskRow {
     pub fn finish(&mut self, summary: Option<String>) {
         self.enter(State::Checking, None);
         self.finishes += 1;
-        self.summary = summary;
+        (self.summary, self.part.verdict) = (summary, None);
         (self.rate_limits, self.interruptions) = (0, 0);
+        self.recall();
+    }
+
+    /// It has passed all that it had to.
+    pub fn pass(&mut self) {
+        self.rejections = 0;
+        if self.submission.is_some() && self.part.may_land() {
+            return self.enter(State::Review, None);
+        }
+        let strayed =
+            self.submission.is_some() && self.part.is_read_only() && self.part.purpose != Purpose::Judge;
+        let reason =
+            "It is read-only, so its changes do not go to review. `coppice finish` sends them there.";
+        self.enter(State::Done, strayed.then(|| reason.into()));
+        match self.part.purpose {
+            Purpose::Link | Purpose::Step => self.end_agent(),
+            _ if self.conversation => {}
+            Purpose::Work if !self.part.is_read_only() && !self.part.tolerant => {}
+            _ => self.dismiss(),
+        }
+    }
+
+    /// Ends its agent, and has its worktree cleared away.
+    pub fn dismiss(&mut self) {
+        self.end_agent();
+        if self.checkout == Checkout::Ready {
+            self.checkout = Checkout::Leaving;
+        }
+    }
+
+    /// Has a worktree that was cleared away brought back.
+    fn recall(&mut self) {
+        if matches!(self.checkout, Checkout::Leaving | Checkout::Away) {
+            self.checkout = Checkout::Returning;
+        }
+        if self.part.purpose == Purpose::Loser {
+            self.part.purpose = Purpose::Work;
+        }
+    }
+
+    /// Its latest result, unless it has been at work since.
+    pub fn result(&self) -> Option<&super::Frozen> {
+        let is_at_work = matches!(self.state, State::Queued | State::Running);
+        self.part.result.as_ref().filter(|result| result.finish == self.finishes && !is_at_work)
+    }
+
+    /// The human has reviewed it, so no budget or deadline binds what they ask of it.
+    pub fn is_in_human_hands(&self) -> bool {
+        self.judged.is_some() || self.reviewed.is_some()
+    }
+
+    pub fn is_put_away(&self) -> bool {
+        !self.has_process()
+            && !matches!(self.checkout, Checkout::Ready | Checkout::Leaving | Checkout::Returning)
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.closed_from.unwrap_or(self.state).has_passed()
     }
 }

@@ -1,10 +1,11 @@
 //! A write transaction. Saving a task also records its event, clears the inbox items that no
 //! longer hold and wakes its coordinator, so none of those can be forgotten or lost.
 
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use coppice_core::{InboxKind, Mode, ProjectId, Receipt, Result, Sender, State};
+use coppice_core::{InboxKind, Mode, ProjectId, Purpose, Receipt, Result, Sender, State, TaskId};
 use sqlx::types::Json;
 use tokio::sync::broadcast;
 
@@ -18,7 +19,8 @@ pub const WAKE_UP: &str = "Your child tasks have news. Call the Coppice status t
 
 pub struct Tx {
     db: Db,
-    touched: Touched,
+    projects: HashSet<ProjectId>,
+    tasks: Vec<TaskId>,
     commits: broadcast::Sender<Arc<Touched>>,
 }
 
@@ -38,24 +40,25 @@ impl DerefMut for Tx {
 
 impl Tx {
     pub(super) fn new(db: Db, commits: broadcast::Sender<Arc<Touched>>) -> Self {
-        Self { db, touched: Touched::default(), commits }
+        Self { db, projects: HashSet::new(), tasks: Vec::new(), commits }
     }
 
     pub async fn commit(self) -> Result<()> {
         self.db.0.commit().await.map_err(failed)?;
-        if self.touched.project.is_some() {
-            let _ = self.commits.send(Arc::new(self.touched));
+        if !self.projects.is_empty() {
+            let project = self.projects.iter().next().filter(|_| self.projects.len() == 1).cloned();
+            let _ = self.commits.send(Arc::new(Touched { project, tasks: self.tasks }));
         }
         Ok(())
     }
 
     pub fn touch_project(&mut self, project: &ProjectId) {
-        self.touched.project = Some(project.clone());
+        self.projects.insert(project.clone());
     }
 
     pub fn touch(&mut self, task: &TaskRow) {
         self.touch_project(&task.project);
-        self.touched.tasks.push(task.id.clone());
+        self.tasks.push(task.id.clone());
     }
 
     pub async fn save(&mut self, task: &mut TaskRow) -> Result<()> {
@@ -82,7 +85,7 @@ impl Tx {
             let cut_short = task.state == State::Closed && task.closed_from.is_some_and(State::is_busy);
             let notable = cut_short
                 || matches!(task.state, State::Review | State::Done | State::Failed | State::Stopped);
-            self.event(task, moved && notable).await?;
+            self.event(task, moved && notable && !task.part.is_backstage()).await?;
         }
         Ok(())
     }
@@ -103,7 +106,8 @@ impl Tx {
         // A print-mode program with no conversation to resume would start again from the top.
         let can_wake =
             parent.state == State::Running && (parent.mode == Mode::Interactive || parent.session.is_some());
-        let can_wait = matches!(child.state, State::Review | State::Done | State::Closed)
+        let is_outrun = child.part.purpose == Purpose::Entrant && child.state == State::Failed;
+        let can_wait = (is_outrun || matches!(child.state, State::Review | State::Done | State::Closed))
             && self.has_busy_children(&parent.id).await?;
         let pending = self
             .queued_messages(&parent.id)
@@ -139,6 +143,7 @@ impl Tx {
     /// Stores a message, and returns the task to the front of the queue with it.
     pub async fn send_back(&mut self, task: &mut TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
         task.requeue();
+        task.part.agentless = false;
         self.save(task).await?;
         self.post(task, sender, text).await
     }
@@ -200,6 +205,31 @@ impl Tx {
     pub async fn fail(&mut self, task: &mut TaskRow, reason: &str) -> Result<()> {
         task.enter(State::Failed, Some(reason.into()));
         self.save(task).await?;
+        let rivals = task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Entrant);
+        let may_yet_be_won = match rivals {
+            Some(batch) => self.batch_is_busy(batch, &task.id).await?,
+            None => false,
+        };
+        if task.part.is_backstage() || may_yet_be_won {
+            return Ok(());
+        }
+        self.raise_failure(task, reason).await
+    }
+
+    pub async fn raise_failure(&mut self, task: &TaskRow, reason: &str) -> Result<()> {
         self.raise(task, InboxKind::Failed, reason, vec!["Try again".into()]).await.map(drop)
+    }
+
+    /// Sends the task back with the reason if it has attempts left, and otherwise fails it.
+    pub async fn fail_attempt(&mut self, task: &mut TaskRow, reason: &str) -> Result<()> {
+        let (attempts, next) = (task.part.attempts.unwrap_or(1), task.part.failed_attempts + 2);
+        if next > attempts || task.run == 0 {
+            return self.fail(task, reason).await;
+        }
+        task.part.failed_attempts += 1;
+        let text = format!(
+            "{reason}\n\nThis is attempt {next} of {attempts}. Mend this, then finish again as before."
+        );
+        self.send_back(task, Sender::Coppice, &text).await.map(drop)
     }
 }

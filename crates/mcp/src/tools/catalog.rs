@@ -1,7 +1,7 @@
 use coppice_api::Result;
-use coppice_api::calls::ListAgents;
+use coppice_api::calls::GetCatalog;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Effect, Session, Tool};
 
@@ -9,25 +9,13 @@ use super::{Effect, Session, Tool};
 #[serde(deny_unknown_fields)]
 pub struct Catalog {}
 
-#[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    agents: Vec<String>,
-}
-
 impl Tool for Catalog {
     const NAME: &'static str = "catalog";
-    const DESCRIPTION: &'static str = "List the agents that can run on this machine.";
+    const DESCRIPTION: &'static str = "List the agents, sandboxes, types, pipelines, checks and pools.";
     const EFFECT: Effect = Effect::Reads;
-    type Output = Listing;
+    type Output = coppice_api::Catalog;
 
-    async fn call(self, session: &Session) -> Result<Listing> {
-        let agents = session.client.call_again(ListAgents {}).await?;
-        Ok(Listing {
-            agents: agents
-                .into_iter()
-                .filter(|agent| agent.problem.is_none())
-                .map(|agent| agent.name)
-                .collect(),
-        })
+    async fn call(self, session: &Session) -> Result<Self::Output> {
+        session.client.call_again(GetCatalog {}).await
     }
 }

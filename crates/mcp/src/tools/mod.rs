@@ -2,10 +2,14 @@
 
 mod ask;
 mod catalog;
+mod define;
+mod judge;
 mod read;
 mod report;
+mod run_pipeline;
 mod send;
 mod set_limits;
+mod share;
 mod spawn;
 mod status;
 mod stop;
@@ -15,14 +19,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 
-use coppice_api::calls::GetTask;
+use coppice_api::calls::{GetTask, Strings};
 use coppice_api::{Client, Error, Overview, Result, Task, env};
 use coppice_core::TaskId;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// Under the shortest time that any agent CLI gives a call.
@@ -42,6 +46,12 @@ pub enum Audience {
     /// An MCP client that is not a task.
     Outside,
     Nobody,
+}
+
+impl Audience {
+    pub fn supervises(self) -> bool {
+        matches!(self, Self::Coordinator | Self::Outside)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +83,7 @@ pub struct Entry {
 }
 
 pub fn offered(audience: Audience) -> impl Iterator<Item = Entry> {
-    let supervises = matches!(audience, Audience::Coordinator | Audience::Outside);
+    let supervises = audience.supervises();
     let is_task = matches!(audience, Audience::Coordinator | Audience::Worker);
     let all = [
         (supervises, entry::<spawn::Spawn>()),
@@ -83,7 +93,11 @@ pub fn offered(audience: Audience) -> impl Iterator<Item = Entry> {
         (supervises, entry::<send::SendTo>()),
         (supervises, entry::<stop::Stop>()),
         (supervises, entry::<set_limits::SetLimits>()),
+        (supervises, entry::<judge::Judge>()),
+        (supervises, entry::<run_pipeline::RunPipeline>()),
         (supervises || is_task, entry::<catalog::Catalog>()),
+        (supervises, entry::<coppice_api::calls::Define>()),
+        (supervises || is_task, entry::<coppice_api::calls::Share>()),
         (is_task, entry::<report::Report>()),
         (is_task, entry::<ask::Ask>()),
     ];
@@ -129,6 +143,10 @@ fn schema<T: JsonSchema>(settings: SchemaSettings) -> Map<String, Value> {
 fn plain_input(schema: &mut Schema) {
     let Some(schema) = schema.as_object_mut() else { return };
     schema.retain(|key, _| !matches!(key.as_str(), "format" | "default" | "minimum"));
+    schema.retain(|key, value| key != "additionalProperties" || *value != true);
+    if let Some(Value::String(words)) = schema.get_mut("description") {
+        *words = words.replace('\n', " ");
+    }
     if let Some(Value::Array(types)) = schema.get("type") {
         schema.insert("type".into(), types.first().cloned().unwrap_or_default());
     }
@@ -138,25 +156,13 @@ fn plain_input(schema: &mut Schema) {
 }
 
 fn plain_output(schema: &mut Schema) {
-    schema.as_object_mut().into_iter().for_each(|schema| {
-        schema.retain(|key, _| !matches!(key.as_str(), "format" | "minimum" | "description" | "enum"))
-    });
+    let is_kept = |key: &str| matches!(key, "type" | "properties" | "items" | "anyOf");
+    schema.as_object_mut().into_iter().for_each(|schema| schema.retain(|key, _| is_kept(key)));
 }
 
-/// A list that models may also give as its one item.
-#[derive(Default, JsonSchema)]
-#[schemars(transparent)]
-struct Strings(Vec<String>);
-
-impl<'de> Deserialize<'de> for Strings {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        match Value::deserialize(from)? {
-            Value::String(one) => Ok(Self(vec![one])),
-            many => serde_json::from_value::<Option<_>>(many)
-                .map(|list| Self(list.unwrap_or_default()))
-                .map_err(serde::de::Error::custom),
-        }
-    }
+/// With a key, a call whose reply was lost to an engine restart is safe to repeat.
+fn repeatable(key: Option<String>) -> Option<String> {
+    key.or_else(|| Some(uuid::Uuid::new_v4().to_string()))
 }
 
 /// Which of the caller's tasks a call is about.

@@ -10,6 +10,7 @@ const PAGE: usize = 12_000;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Read {
+    /// A task, a share, or a batch for all its results in order.
     id: String,
     /// Default: result.
     #[serde(default)]

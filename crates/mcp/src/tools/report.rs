@@ -10,6 +10,9 @@ use super::{Effect, Session, Tool};
 pub struct Report {
     /// What you did, and anything that the reviewer should know.
     summary: Option<String>,
+    /// You could not do it, or what you were asked to test does not pass.
+    #[serde(default)]
+    failed: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -26,7 +29,10 @@ impl Tool for Report {
     type Output = Reported;
 
     async fn call(self, session: &Session) -> Result<Reported> {
-        let task = session.client.call_again(calls::Report { summary: self.summary }).await?;
+        let task = session
+            .client
+            .call_again(calls::Report { summary: self.summary, failed: self.failed, cost_usd: None })
+            .await?;
         Ok(Reported {
             state: task.state,
             next_step: "End your turn. If more is needed, you will get a message.",

@@ -31,7 +31,13 @@ impl Tool for SetLimits {
         let Self { batch, max_parallel, paused, first } = self;
         session
             .client
-            .call_again(calls::SetLimits { of: batch, max_parallel, paused, first: first.0 })
+            .call_again(calls::SetLimits {
+                of: batch,
+                max_parallel,
+                paused,
+                first: first.0,
+                ..Default::default()
+            })
             .await
             .map(|()| Set {})
     }

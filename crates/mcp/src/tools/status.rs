@@ -2,12 +2,11 @@ use std::collections::BTreeMap;
 
 use coppice_api::calls::GetOverview;
 use coppice_api::{Result, Slots};
-use coppice_core::BatchId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Effect, Selection, Session, Strings, Tool};
-use crate::refs::{self, Group, Ref};
+use crate::refs::{self, BatchRef, Group, Opaque, Ref};
 
 const BUDGET: usize = 12_000;
 
@@ -25,20 +24,15 @@ pub struct Status {
 pub struct Briefing {
     next_step: String,
     counts: BTreeMap<String, u32>,
-    batches: Vec<BatchUse>,
+    #[schemars(with = "Vec<Opaque>")]
+    batches: Vec<BatchRef>,
+    #[schemars(with = "Opaque")]
     machine: Slots,
     /// Those that need the coordinator first; then failed, waiting on the human, running, queued, in review, finished.
+    #[schemars(with = "Vec<Opaque>")]
     tasks: Vec<Ref>,
     omitted: usize,
     cursor: i64,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct BatchUse {
-    id: BatchId,
-    title: String,
-    slots: Slots,
-    cost_usd: Option<f64>,
 }
 
 impl Tool for Status {
@@ -57,7 +51,7 @@ impl Tool for Status {
             "You have no tasks. Start them with `spawn`."
         } else if has(Group::NeedsYou) {
             "Answer or prompt the first tasks with `send`."
-        } else if has(Group::Running) || has(Group::Queued) || has(Group::NeedsHuman) {
+        } else if refs::are_at_work(&tasks, &overview) {
             "Work is under way, and Coppice starts queued tasks itself. Decide about any that failed, then wait."
         } else {
             "No task is at work. Those in review wait for the human, who alone can merge. Sum up, with any failures."
@@ -69,21 +63,10 @@ impl Tool for Status {
         };
         let listed: Vec<_> =
             tasks.iter().skip(offset).map(|task| Ref::of(task, &overview)).take_while(fits).collect();
-        let batches = overview
-            .batches
-            .iter()
-            .rev()
-            .filter(|batch| tasks.iter().any(|task| task.batch.as_ref() == Some(&batch.id)));
-        let used = |batch: &coppice_api::Batch| BatchUse {
-            id: batch.id.clone(),
-            title: batch.title.clone(),
-            slots: batch.slots,
-            cost_usd: batch.usage.cost_usd,
-        };
         Ok(Briefing {
             next_step: next_step.into(),
             counts: refs::counts(&tasks),
-            batches: batches.take(20).map(used).collect(),
+            batches: refs::batches(&tasks, &overview).take(20).collect(),
             machine: overview.machine,
             omitted: tasks.len().saturating_sub(offset + listed.len()),
             tasks: listed,

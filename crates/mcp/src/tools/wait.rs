@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Effect, LONGEST_WAIT_S, Selection, Session, Strings, Tool};
-use crate::refs::{self, Ref};
+use crate::refs::{self, BatchRef, Opaque, Ref};
 
 /// With the rest of the reply, under 4 kB.
 const BUDGET: usize = 3400;
+/// With more tasks than this, a plain success is only counted.
+const MOST_TOLD: usize = 100;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,9 +43,17 @@ enum Until {
 #[derive(Serialize, JsonSchema)]
 pub struct News {
     /// The tasks with news, as they are now.
+    #[schemars(with = "Vec<Opaque>")]
     changed: Vec<Ref>,
+    /// Successes that are left out of `changed`, because there are so many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
+    /// Those of theirs that have a winner, or are pipelines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<Opaque>")]
+    batches: Vec<BatchRef>,
     counts: BTreeMap<String, u32>,
-    /// None of them is queued, running or checking.
+    /// None of them will do more unless someone acts.
     all_finished: bool,
     /// There is more news than fits; call again.
     more: bool,
@@ -70,13 +80,12 @@ impl Tool for Wait {
             let tasks = selection.tasks(&overview);
             let mut events =
                 client.call_again(GetEvents { cursor: Some(cursor), notable_only: true }).await?;
-            events.retain(|event| {
-                event.seq <= overview.cursor && tasks.iter().any(|task| task.id == event.task)
-            });
+            let ids: HashSet<_> = tasks.iter().map(|task| &task.id).collect();
+            events.retain(|event| event.seq <= overview.cursor && ids.contains(&event.task));
             let ends_wait = |event: &Event| {
                 self.until == Until::Any || !matches!(event.state, State::Review | State::Done)
             };
-            let is_ready = events.iter().any(ends_wait) || all_finished(&tasks);
+            let is_ready = events.iter().any(ends_wait) || !refs::are_at_work(&tasks, &overview);
             if !is_ready && let Ok(changed) = timeout_at(deadline, changes.next()).await {
                 changed?;
                 overview = client.call_again(GetOverview {}).await?;
@@ -92,25 +101,27 @@ impl Tool for Wait {
     }
 }
 
-fn all_finished(tasks: &[&Task]) -> bool {
-    !tasks.iter().any(|task| matches!(task.state, State::Queued | State::Running | State::Checking))
-}
-
 fn news(overview: &Overview, tasks: &[&Task], events: &[Event], timed_out: bool, mut cursor: i64) -> News {
-    let (mut changed, mut size, mut more) = (Vec::<Ref>::new(), 0, false);
-    for event in events {
-        let task = tasks
-            .iter()
-            .find(|task| task.id == event.task)
-            .filter(|task| !changed.iter().any(|told| told.id == task.id));
-        let told = task.map(|task| Ref::of(task, overview));
-        size += told.as_ref().map_or(0, Ref::size);
-        more = size > BUDGET && !changed.is_empty();
-        if more {
-            break;
+    let by_id: HashMap<_, _> = tasks.iter().map(|task| (&task.id, *task)).collect();
+    let in_news: Vec<_> = events.iter().filter_map(|event| by_id.get(&event.task).copied()).collect();
+    let is_notable = |batch: &BatchRef| batch.winner.is_some() || batch.pipeline.is_some();
+    let batches: Vec<_> = refs::batches(&in_news, overview).filter(is_notable).take(3).collect();
+    let (mut changed, mut omitted, mut more) = (Vec::<Ref>::new(), 0, false);
+    let mut size = serde_json::to_string(&batches).map_or(0, |json| json.len());
+    for (event, task) in events.iter().zip(in_news) {
+        if tasks.len() > MOST_TOLD && task.state.has_passed() && task.inputs.len() <= MOST_TOLD / 10 {
+            omitted += 1;
+        } else if !changed.iter().any(|told| told.id == task.id) {
+            let told = Ref::of(task, overview);
+            size += told.size();
+            more = size > BUDGET && !changed.is_empty();
+            if more {
+                break;
+            }
+            changed.push(told);
         }
-        changed.extend(told);
         cursor = event.seq;
     }
-    News { changed, counts: refs::counts(tasks), all_finished: all_finished(tasks), more, timed_out, cursor }
+    let (omitted, all_finished) = ((omitted > 0).then_some(omitted), !refs::are_at_work(tasks, overview));
+    News { changed, omitted, batches, counts: refs::counts(tasks), all_finished, more, timed_out, cursor }
 }

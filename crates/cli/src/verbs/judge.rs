@@ -1,0 +1,33 @@
+use coppice_api::calls::Judge;
+use coppice_api::{Judged, Ranked, Result};
+use coppice_core::text;
+
+use super::options::GateOptions;
+use crate::output::{DIM, paint};
+use crate::{App, show};
+
+/// Put finished results through a gate, and rank those that pass
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  coppice judge batch-k3x9qa --type security-audit")]
+pub struct Args {
+    /// Tasks or batches
+    #[arg(required = true)]
+    ids: Vec<String>,
+    #[command(flatten)]
+    gate: GateOptions,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let request = Judge { tasks: args.ids, gate: args.gate.read()?.unwrap_or_default(), timeout_s: u32::MAX };
+    app.out.print(&app.client.call_again(request).await?, describe)
+}
+
+fn describe(judged: &Judged) -> String {
+    let line = |Ranked { id, title, verdict }: &Ranked| {
+        let feedback = paint(DIM, text::one_line(&verdict.explanation(), 140));
+        format!("{}  {}  {}  {feedback}\n", show::verdict(verdict), paint(DIM, id), text::one_line(title, 50))
+    };
+    let lines: String = judged.passed.iter().chain(&judged.rejected).map(line).collect();
+    format!("{lines}{} passed, {} rejected.", judged.passed.len(), judged.rejected.len())
+}

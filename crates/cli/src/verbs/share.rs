@@ -1,0 +1,21 @@
+use std::path::PathBuf;
+
+use coppice_api::Result;
+use coppice_api::calls::Share;
+
+use crate::{App, input};
+
+/// Store a file or some text, and print the id that gives it to tasks with --input
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true))]
+pub struct Args {
+    #[arg(group = "what")]
+    file: Option<PathBuf>,
+    #[arg(long, group = "what", allow_hyphen_values = true)]
+    text: Option<String>,
+}
+
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let request = Share { text: args.text, path: args.file.as_deref().map(input::located) };
+    app.out.print(&app.client.call_again(request).await?, |shared| shared.id.clone())
+}

@@ -1,0 +1,42 @@
+//! A race, which the first entrant to pass wins, and best of N, which the highest score wins.
+
+use std::cmp::Reverse;
+
+use coppice_core::gate::Verdict;
+use coppice_core::{InboxKind, Join, Purpose, Result, State};
+
+use crate::store::{BatchRow, TaskRow, Tx};
+
+pub async fn decide(tx: &mut Tx, batch: &mut BatchRow) -> Result<()> {
+    let join = batch.rules.join;
+    if join == Join::All || batch.rules.winner.is_some() {
+        return Ok(());
+    }
+    let mut entrants = tx.tasks_of_batch(&batch.id).await?;
+    entrants.retain(|task| task.part.purpose == Purpose::Entrant);
+    let is_trying = |task: &TaskRow| task.state.is_busy() && task.part.passed_at.is_none();
+    let passed = entrants.iter().filter(|task| task.part.passed_at.is_some());
+    let winner = match join {
+        Join::Best if entrants.iter().any(is_trying) => None,
+        Join::Best => passed.min_by_key(|task| Reverse(task.part.verdict.as_ref().map(Verdict::rank))),
+        _ => passed.min_by_key(|task| task.part.passed_at),
+    };
+    let Some(mut winner) = winner.cloned() else { return Ok(()) };
+    for mut task in entrants.into_iter().filter(|task| task.id != winner.id) {
+        let reason = Some(format!("It lost to {}.", winner.name));
+        task.part.purpose = Purpose::Loser;
+        if task.state.is_busy() {
+            task.enter(if is_trying(&task) { State::Stopped } else { State::Done }, reason);
+        }
+        if task.state != State::Closed {
+            task.dismiss();
+        }
+        tx.save(&mut task).await?;
+        tx.clear(&task, |kind| kind != InboxKind::Unapproved).await?;
+    }
+    batch.rules.winner = Some(winner.id.clone());
+    batch.put(tx).await?;
+    winner.part.purpose = Purpose::Work;
+    winner.pass();
+    tx.save(&mut winner).await
+}

@@ -1,0 +1,133 @@
+//! Gives drafts their names, branches, places in the queue and dependencies, and stores them.
+
+use std::collections::{HashMap, HashSet};
+
+use coppice_core::{Error, Purpose, Result, TaskId, names, order};
+use sqlx::types::Json;
+
+use super::{Draft, Drafter};
+use crate::results;
+use crate::store::{PromptRow, SHARE, TaskRow, Tx};
+
+impl Drafter<'_> {
+    /// A branch called `coppice` leaves no room for `coppice/…`.
+    pub fn branch_prefix(&self) -> &'static str {
+        let is_blocked = self.start.branches.iter().any(|branch| branch.eq_ignore_ascii_case("coppice"));
+        if is_blocked { "coppice-" } else { "coppice/" }
+    }
+
+    /// Names, orders and stores the drafts. `existing` are the project's tasks, read in `tx`.
+    pub async fn store(
+        &self,
+        tx: &mut Tx,
+        existing: &[TaskRow],
+        drafts: &mut [Draft],
+        done_plans: Vec<order::Node>,
+    ) -> Result<()> {
+        let prefix = self.branch_prefix();
+        let folder = self.cx.home.data().join("worktrees").join(&self.project.id.0);
+        let mut taken: HashSet<_> = existing.iter().map(|task| task.name.clone()).collect();
+        let last = tx.positions().await?.1;
+        for (row, position) in drafts.iter_mut().map(|draft| &mut draft.row).zip(last + 1..) {
+            let is_taken = |name: &str| {
+                taken.contains(name)
+                    || names::clashes(&format!("{prefix}{name}"), &self.start.branches)
+                    || folder.join(name).exists()
+            };
+            let slug = names::slug(&row.title);
+            // Counting up from 2 for each of thousands of equal titles would take quadratic time.
+            let crowded = taken.contains(&format!("{slug}-99")).then(|| format!("{slug}-{}", row.id));
+            row.name = names::unique(&crowded.unwrap_or(slug), is_taken);
+            row.worktree = folder.join(&row.name).display().to_string();
+            if row.branch.is_empty() {
+                row.branch = format!("{prefix}{}", row.name);
+            }
+            row.position = position;
+            taken.insert(row.name.clone());
+        }
+        self.link(existing, drafts, done_plans)?;
+        for draft in drafts {
+            tx.save(&mut draft.row).await?;
+            PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
+        }
+        Ok(())
+    }
+
+    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft], done_plans: Vec<order::Node>) -> Result<()> {
+        let is_share = |name: &String| {
+            name.starts_with(SHARE) && results::shared_file(self.cx, &self.project.id, name).is_ok()
+        };
+        for draft in drafts.iter_mut() {
+            draft.row.part.inputs = draft.inputs.extract_if(.., |name| is_share(name)).collect();
+        }
+        if drafts
+            .iter()
+            .all(|draft| draft.after.is_empty() && draft.inputs.is_empty() && draft.from.is_none())
+        {
+            return Ok(());
+        }
+        let node = |task: &TaskRow| order::Node {
+            id: Some(task.id.clone()),
+            name: task.name.clone(),
+            title: task.title.clone(),
+            plan: task.plan.clone(),
+        };
+        let caller = self.cx.caller.as_ref();
+        let is_own = |task: &TaskRow| caller.is_none_or(|caller| task.owners.contains(&caller.id));
+        let open = || existing.iter().filter(|task| !task.is_discarded());
+        let known: Vec<_> =
+            open().filter(|task| is_own(task) || task.plan.is_some()).map(node).chain(done_plans).collect();
+        let readable: Vec<_> = open().filter(|task| is_own(task)).map(node).collect();
+        let resolve = |names: &dyn Fn(&Draft) -> Vec<String>, known: &[order::Node]| {
+            order::resolve(
+                &drafts.iter().map(|draft| (node(&draft.row), names(draft))).collect::<Vec<_>>(),
+                known,
+            )
+        };
+        let after = resolve(&|draft| draft.after.clone(), &known)?;
+        let from = resolve(&|draft| draft.from.iter().cloned().collect(), &readable)?;
+        let inputs = resolve(&|draft| draft.from.iter().chain(&draft.inputs).cloned().collect(), &readable)?;
+        // Each kind may be free of cycles while all together are not.
+        resolve(
+            &|draft| draft.after.iter().chain(&draft.inputs).chain(&draft.from).cloned().collect(),
+            &known,
+        )?;
+        for (((draft, after), from), inputs) in drafts.iter_mut().zip(after).zip(from).zip(inputs) {
+            (draft.row.after, draft.row.part.from) = (Json(after), from.into_iter().next());
+            // One that is named twice keeps its later place, which is its place in the batch.
+            let mut seen = HashSet::new();
+            let inputs: Vec<_> = inputs.into_iter().rev().filter(|id| seen.insert(id.clone())).collect();
+            draft.row.part.inputs.extend(inputs.into_iter().rev().map(|id| id.0));
+        }
+        hand_on(drafts)
+    }
+}
+
+/// Work that another task of the batch continues is reviewed with that task, not by itself.
+fn hand_on(drafts: &mut [Draft]) -> Result<()> {
+    let mut heirs: HashMap<TaskId, u32> = HashMap::new();
+    let writers = drafts.iter().map(|draft| &draft.row.part).filter(|part| !part.is_read_only());
+    writers.filter_map(|part| part.from.clone()).for_each(|from| *heirs.entry(from).or_default() += 1);
+    let mut links = HashSet::new();
+    for Draft { row, .. } in drafts.iter_mut().filter(|draft| !draft.row.part.is_read_only()) {
+        match heirs.get(&row.id) {
+            Some(_) if row.part.purpose == Purpose::Entrant => {
+                return Err(Error::invalid(
+                    "One entrant cannot continue another",
+                    "Start them from a task of an earlier batch.",
+                ));
+            }
+            Some(1) => {
+                row.part.purpose = Purpose::Link;
+                links.insert(row.id.clone());
+            }
+            Some(_) => row.part.purpose = Purpose::Piece,
+            None => {}
+        }
+    }
+    for Draft { row, .. } in drafts {
+        row.part.takes_over =
+            !row.part.is_read_only() && row.part.from.as_ref().is_some_and(|from| links.contains(from));
+    }
+    Ok(())
+}

@@ -1,0 +1,285 @@
+//! Turns requested tasks into rows. Everything that can be refused is refused here, before
+//! anything is stored.
+
+mod enrol;
+mod gate;
+mod origin;
+mod sandbox;
+pub mod script;
+pub mod shape;
+mod start;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+use coppice_api::ProjectSettings;
+use coppice_api::calls::TaskSpec;
+use coppice_core::gate::Gate;
+use coppice_core::sandbox::Sandbox;
+use coppice_core::{Error, ErrorCode, Mode, Result, Role, TaskId, limits, names, text};
+use sqlx::types::Json;
+pub use start::Start;
+
+use self::sandbox::Placement;
+use crate::agents::{Agent, EXPLORE};
+use crate::config::Config;
+use crate::context::{Context, forbidden, wrong_state};
+use crate::engine::random_id;
+use crate::library::Library;
+use crate::project::Layers;
+use crate::store::*;
+
+pub struct Draft {
+    pub row: TaskRow,
+    pub prompt: String,
+    /// Names of other tasks, until they are resolved.
+    pub after: Vec<String>,
+    pub inputs: Vec<String>,
+    pub from: Option<String>,
+}
+
+pub struct Drafter<'a> {
+    pub cx: &'a Context,
+    pub project: ProjectRow,
+    pub start: Start,
+    pub library: Library,
+    /// The tasks will be under a dollar budget.
+    pub is_budgeted: bool,
+    /// What this machine lacks is a warning, since nothing is to start.
+    pub is_dry: bool,
+    /// Whoever wrote the gates may run commands.
+    pub may_command: bool,
+    pub warnings: Vec<String>,
+    config: Config,
+    settings: ProjectSettings,
+    // Each is looked into once, however many tasks use it.
+    vetted: HashSet<(String, bool)>,
+    types: HashMap<String, String>,
+    sandboxes: HashMap<String, Sandbox>,
+    ready: Vec<Sandbox>,
+}
+
+impl<'a> Drafter<'a> {
+    pub async fn new(cx: &'a Context, target: Option<String>, check: Option<String>) -> Result<Self> {
+        cx.refuse_workers("start tasks")?;
+        if check.is_some() {
+            cx.require_human("set a check command")?;
+        }
+        if let Some(caller) = cx.caller.as_ref().filter(|caller| caller.state.ends_agent()) {
+            return Err(wrong_state(caller, "start tasks under", "Nothing more is expected of you."));
+        }
+        let (config, project) = (cx.fresh_config()?, cx.project().await?);
+        let start = Start::find(cx, &project, target).await?;
+        let settings = match &cx.caller {
+            Some(caller) => caller.settings.0.clone(),
+            None => Layers::read(cx, &config, &project, &start.tip).await?.resolve(check)?,
+        };
+        // An agent that needs no permission to run a command gains nothing by having Coppice run one.
+        let own = cx.caller.as_ref().and_then(|task| Agent::named(&task.agent, &config, &cx.program).ok());
+        let may_command =
+            own.map_or_else(|| cx.is_surely_human(), |own| own.cli.is_none() || own.is_unguarded());
+        Ok(Self {
+            library: Library::new(cx, &project, &start.tip),
+            is_budgeted: false,
+            is_dry: false,
+            warnings: Vec::new(),
+            vetted: HashSet::new(),
+            types: HashMap::new(),
+            sandboxes: HashMap::new(),
+            ready: Vec::new(),
+            cx,
+            project,
+            config,
+            start,
+            settings,
+            may_command,
+        })
+    }
+
+    pub async fn draft(&mut self, spec: TaskSpec) -> Result<Draft> {
+        let placement = self.place(spec.sandbox.as_deref(), None, Sandbox::default()).await?;
+        self.draft_in(spec, placement).await
+    }
+
+    async fn draft_in(&mut self, mut spec: TaskSpec, placement: Placement) -> Result<Draft> {
+        check(&spec)?;
+        let caller = self.cx.caller.as_ref();
+        let (role, owners) = (spec.role.unwrap_or_default(), caller.map(owners_below).unwrap_or_default());
+        if role == Role::Coordinator && owners.len() >= limits::COORDINATOR_DEPTH {
+            let message = "Coordinators may be nested only two deep";
+            return Err(Error::new(ErrorCode::LimitExceeded, message, "Start workers instead."));
+        }
+        let original = match &spec.fork {
+            Some(reference) => Some(self.cx.find(reference).await?),
+            None => None,
+        };
+        let is_explorer = spec.agent.as_deref() == Some(EXPLORE);
+        let like = original.as_ref().or(caller);
+        let name = spec.agent.take().filter(|_| !is_explorer || self.config.agents.contains_key(EXPLORE));
+        let name =
+            name.or(like.map(|task| task.agent.clone())).unwrap_or_else(|| self.config.default_agent.clone());
+        let agent = self.agent(&name, &placement).await?;
+        let like = like.filter(|task| task.agent == name);
+        if spec.model.is_some() && !agent.takes_model() {
+            let message = format!("The agent {name} has no way to be given a model");
+            let hint = "Leave the model out, or put {model} in its command.";
+            return Err(Error::new(ErrorCode::Unsupported, message, hint));
+        }
+        let title = spec.title.take().filter(|title| !title.trim().is_empty());
+        let title =
+            title.map_or_else(|| text::one_line(&spec.prompt, 60), |title| text::one_line(&title, 200));
+        self.apply(&placement, &agent, &mut spec).await?;
+        let is_metered = self.is_budgeted || placement.settings.max_budget.is_some();
+        let usual = if is_explorer || is_metered { agent.unattended_mode() } else { agent.mode };
+        let mode = spec.mode.or(original.as_ref().map(|task| task.mode)).unwrap_or(usual);
+        if is_metered {
+            check_measurable(&agent, mode, role)?;
+        }
+        let gate = match spec.gate {
+            Some(gate) => Some(self.gate(gate, &name, &placement).await?),
+            None => None,
+        };
+        spec.prompt += &gate.as_ref().map(Gate::notice).unwrap_or_default();
+        let id = TaskId(random_id(7));
+        let part = Part {
+            writes: if is_explorer { Some(Vec::new()) } else { spec.writes },
+            needs_human: spec.needs_human,
+            resources: spec
+                .resources
+                .iter()
+                .map(|name| name.to_lowercase())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
+            sandbox: Some(placement.settings).filter(|settings| *settings != Sandbox::default()),
+            sandbox_name: placement.name,
+            attempts: spec.attempts,
+            gate,
+            ..Part::default()
+        };
+        let row = TaskRow {
+            project: self.project.id.clone(),
+            parent: caller.map(|task| task.id.clone()),
+            owners: Json(owners),
+            token: random_id(40),
+            part: Json(part),
+            agent: name,
+            model: spec.model.or(like.and_then(|task| task.model.clone())).or(agent.model.clone()),
+            search_path: self.search_path().map(str::to_owned),
+            settings: Json(self.settings.clone()),
+            timeout_s: spec.timeout_s,
+            target: original.as_ref().map_or(self.start.target.clone(), |task| task.target.clone()),
+            fork: Json(match &original {
+                Some(original) => Some(self.fork(original, &agent, &id).await?),
+                None => None,
+            }),
+            state_since: now(),
+            created_at: now(),
+            id,
+            title,
+            role,
+            mode,
+            ..TaskRow::default()
+        };
+        Ok(Draft { row, prompt: spec.prompt, after: spec.after, inputs: spec.inputs, from: spec.from })
+    }
+
+    fn search_path(&self) -> Option<&'a str> {
+        self.cx.caller.as_ref().map_or(&self.cx.origin.search_path, |task| &task.search_path).as_deref()
+    }
+
+    async fn agent(&mut self, name: &str, placement: &Placement) -> Result<Agent> {
+        let agent = Agent::named(name, &self.config, &self.cx.program)?;
+        if !self.vetted.insert((name.into(), placement.has_image())) {
+            return Ok(agent);
+        }
+        // In a container, the program is the image's.
+        if !placement.has_image() {
+            let ready = agent.ready(self.search_path(), &[Path::new(&self.project.path)]).await;
+            self.needs(ready.map(drop))?;
+        }
+        let parent = self
+            .cx
+            .caller
+            .as_ref()
+            .and_then(|task| Agent::named(&task.agent, &self.config, &self.cx.program).ok());
+        if agent.is_unguarded() && parent.is_some_and(|parent| parent.cli.is_some() && !parent.is_unguarded())
+        {
+            let message = format!("The agent {name} runs without permission prompts, and you do not");
+            return Err(forbidden(message, "Choose another agent."));
+        }
+        Ok(agent)
+    }
+
+    /// For something that this machine must have.
+    pub fn needs(&mut self, found: Result<()>) -> Result<()> {
+        match found {
+            Err(error) if self.is_dry => self.warn(format!("It cannot start here. {}", error.sentence())),
+            found => found?,
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Runs `look` on the library, which reads files and runs git.
+    pub async fn consult<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Library) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let library = self.library.clone();
+        self.cx.blocking(move || look(&library)).await?
+    }
+}
+
+fn check(spec: &TaskSpec) -> Result<()> {
+    limits::check_attempts(spec.attempts)?;
+    limits::check_batch(
+        spec.inputs.len().max(spec.after.len()).max(spec.writes.as_ref().map_or(0, Vec::len)),
+    )?;
+    let rules = [
+        (spec.prompt.trim().is_empty(), "The prompt is empty", "Say what the agent should do."),
+        (
+            spec.timeout_s == Some(0),
+            "A timeout of 0 would stop the agent at once",
+            "Leave it out, or give 1 second or more.",
+        ),
+        (
+            spec.from.is_some() && spec.fork.is_some(),
+            "A task has both `from` and `fork`",
+            "Give one of them.",
+        ),
+        (
+            !spec.resources.iter().all(|name| names::is_plain(name)),
+            "One of `resources` is not a pool's name",
+            "Use letters, digits and hyphens.",
+        ),
+    ];
+    rules
+        .into_iter()
+        .find(|(is_broken, ..)| *is_broken)
+        .map_or(Ok(()), |(_, message, hint)| Err(Error::invalid(message, hint)))
+}
+
+/// A budget that cannot be kept is refused, since it would only seem to protect.
+fn check_measurable(agent: &Agent, mode: Mode, role: Role) -> Result<()> {
+    let why = match role {
+        Role::Coordinator => "a coordinator's children spend outside it".to_owned(),
+        _ if agent.reports_cost(mode) => return Ok(()),
+        _ => format!("the agent {} reports no cost in {mode} mode", agent.name),
+    };
+    Err(Error::new(
+        ErrorCode::Unsupported,
+        format!("The dollar budget cannot be measured: {why}"),
+        "Use claude or opencode in print mode, a custom agent with `reports_cost = true`, or a deadline instead.",
+    ))
+}
+
+/// The coordinators whose limits the children of `coordinator` count against.
+pub fn owners_below(coordinator: &TaskRow) -> Vec<TaskId> {
+    [std::slice::from_ref(&coordinator.id), &coordinator.owners[..]].concat()
+}

@@ -1,0 +1,93 @@
+//! Tasks that start from work that exists: an adopted branch, or a fork of another task.
+
+use coppice_api::Usage;
+use coppice_api::calls::TaskSpec;
+use coppice_core::{Error, ErrorCode, Result, TaskId};
+
+use super::{Draft, Drafter};
+use crate::agents::Agent;
+use crate::context::wrong_state;
+use crate::run::transcript;
+use crate::store::{Checkout, Fork, TaskRow};
+
+impl Drafter<'_> {
+    /// A task on a branch that exists already. With no prompt it needs no agent until it is sent back.
+    pub async fn adopt(&mut self, mut spec: TaskSpec, branch: String) -> Result<Draft> {
+        self.cx.require_human("adopt a branch")?;
+        if branch == self.start.target || !self.start.branches.contains(&branch) || spec.fork.is_some() {
+            let message =
+                format!("`{branch}` is not a branch that can be adopted onto {}", self.start.target);
+            return Err(Error::invalid(
+                message,
+                "Name a local branch other than the target, and do not fork.",
+            ));
+        }
+        let (repo, name, tip) = (self.project.repo(), branch.clone(), self.start.tip.clone());
+        let look = move || {
+            Ok((repo.checkout_of(&name)?, repo.merge_base(&tip, &repo.tip(&name)?.unwrap_or_default())?))
+        };
+        let base = match self.cx.git(look).await? {
+            (None, Some(base)) => base,
+            (Some(checkout), _) => {
+                return Err(Error::invalid(
+                    format!("{branch} is checked out in {}", checkout.path.display()),
+                    "Switch that checkout to another branch first.",
+                ));
+            }
+            _ => {
+                return Err(Error::invalid(
+                    format!("{branch} shares no history with {}", self.start.target),
+                    "Choose another target.",
+                ));
+            }
+        };
+        let is_finished = spec.prompt.trim().is_empty();
+        if is_finished {
+            let name = spec.agent.get_or_insert_with(|| self.config.default_agent.clone());
+            self.vetted.insert((name.clone(), false));
+            spec.prompt = format!("The work on the branch {branch} was done before you came to it.");
+        }
+        let mut draft = self.draft(spec).await?;
+        (draft.row.branch, draft.row.base) = (branch, Some(base));
+        if is_finished {
+            draft.row.finish(None);
+        }
+        Ok(draft)
+    }
+
+    pub(super) async fn fork(&self, original: &TaskRow, agent: &Agent, id: &TaskId) -> Result<Fork> {
+        let refuse = |why: &str| {
+            Error::new(
+                ErrorCode::Unsupported,
+                format!("{} cannot be forked: {why}", original.name),
+                "Start a new task instead.",
+            )
+        };
+        if agent.name != original.agent {
+            return Err(refuse("a fork must use the same agent"));
+        }
+        if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {
+            return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));
+        }
+        let (mut original, reading) = (original.clone(), transcript::read(self.cx, original).await?);
+        let mut usage = reading.digest.as_ref().map(|digest| digest.usage).unwrap_or_default();
+        let inherited = original.fork.0.as_ref().map(|fork| fork.usage).unwrap_or_default();
+        usage.cost_usd = [original.usage.conversation, inherited].into_iter().sum::<Usage>().cost_usd;
+        reading.apply(&mut original);
+        if original.checkout != Checkout::Ready || (agent.cli.is_some() && original.session.is_none()) {
+            return Err(wrong_state(
+                &original,
+                "fork",
+                "It needs a worktree and a conversation. Wait for its first turn, or restore it.",
+            ));
+        }
+        let (repo, worktree, pin) = (self.project.repo(), original.tree(), format!("refs/coppice/{id}/fork"));
+        let snapshot = move || {
+            let files = worktree.snapshot()?;
+            repo.pin(&pin, &files)?;
+            Ok((worktree.head()?, files))
+        };
+        let (head, files) = self.cx.git(snapshot).await?;
+        Ok(Fork { head, files, usage, session: original.session, transcript: original.transcript })
+    }
+}

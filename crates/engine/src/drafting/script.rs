@@ -1,0 +1,121 @@
+//! Resolves a pipeline into the blueprints of its steps, so that no name is looked up once it runs.
+
+use coppice_api::calls::{RunPipeline, TaskSpec};
+use coppice_core::pipeline::{Graph, Pipeline, SandboxChoice, Step};
+use coppice_core::sandbox::Sandbox;
+use coppice_core::{Error, Mode, Purpose, Result, limits, template};
+
+use super::sandbox::Placement;
+use super::{Draft, Drafter};
+use crate::store::{Blueprint, Script, TaskRow};
+
+/// For an agent that can ask nobody anything.
+const PRINT_TIMEOUT_S: u32 = 1800;
+
+const STATUS: &str = "\n\nEnd your summary with the line `STATUS: success`, or `STATUS: failure` if you could not do \
+    this or if what you were asked to test does not pass.";
+
+/// Also returns a row, which is not to be stored, for the first step to take after.
+pub async fn write(
+    drafter: &mut Drafter<'_>,
+    pipeline: &Pipeline,
+    request: &RunPipeline,
+) -> Result<(Script, TaskRow)> {
+    let mut script = Script {
+        name: pipeline.name.clone(),
+        description: pipeline.description.clone(),
+        graph: Graph::of(pipeline).unwrap_or_default(),
+        ..Script::default()
+    };
+    let (mut kin, mut size) = (TaskRow::default(), 0);
+    let within =
+        |place: String| move |error: Error| Error { message: format!("{place}: {}", error.message), ..error };
+    for step in &pipeline.steps {
+        let draft = draft_step(drafter, pipeline, step, request)
+            .await
+            .map_err(within(format!("Step `{}`", step.id)))?;
+        size += draft.prompt.len();
+        limits::check_batch_text(size)?;
+        kin = draft.row.clone();
+        script.steps.push(blueprint(draft, Purpose::Step));
+    }
+    for (name, governor) in &pipeline.governors {
+        let draft = async {
+            let own = Sandbox { model: governor.model.clone(), ..Sandbox::default() };
+            let mut placement = place(drafter, request, pipeline.sandbox.as_ref(), own).await?;
+            placement.settings = placement.settings.limits();
+            let agent = governor.agent.clone().or(request.agent.clone());
+            let spec = TaskSpec {
+                prompt: governor.spec.clone(),
+                agent,
+                writes: Some(Vec::new()),
+                ..TaskSpec::default()
+            };
+            let mut draft = drafter.draft_in(spec, placement.clone()).await?;
+            draft.row.mode = drafter.agent(&draft.row.agent, &placement).await?.unattended_mode();
+            Ok(draft)
+        };
+        let draft = draft.await.map_err(within(format!("Governor `{name}`")))?;
+        script.governors.insert(name.clone(), blueprint(draft, Purpose::Judge));
+    }
+    Ok((script, kin))
+}
+
+fn blueprint(Draft { row, prompt, .. }: Draft, purpose: Purpose) -> Blueprint {
+    let TaskRow { agent, model, mode, timeout_s, mut part, .. } = row;
+    part.purpose = purpose;
+    let timeout_s = timeout_s.or((mode == Mode::Print).then_some(PRINT_TIMEOUT_S));
+    Blueprint { prompt, agent, model, mode, timeout_s, part: part.0 }
+}
+
+async fn place(
+    drafter: &mut Drafter<'_>,
+    request: &RunPipeline,
+    choice: Option<&SandboxChoice>,
+    own: Sandbox,
+) -> Result<Placement> {
+    match choice {
+        Some(SandboxChoice::Named(name)) => drafter.place(Some(name), None, own).await,
+        Some(SandboxChoice::Inline(inline)) => drafter.place(None, Some((**inline).clone()), own).await,
+        None => drafter.place(request.sandbox.as_deref(), None, own).await,
+    }
+}
+
+async fn draft_step(
+    drafter: &mut Drafter<'_>,
+    pipeline: &Pipeline,
+    step: &Step,
+    request: &RunPipeline,
+) -> Result<Draft> {
+    let placement =
+        place(drafter, request, step.sandbox.as_ref().or(pipeline.sandbox.as_ref()), step.settings.clone())
+            .await?;
+    if step.prompt.contains("{input}") && request.input.is_none() && !request.dry_run {
+        return Err(Error::invalid(
+            "its prompt has {input}, and none was given",
+            "Give `input`, or --input TEXT.",
+        ));
+    }
+    let input = request.input.as_deref().unwrap_or_default();
+    limits::check_prompt(
+        "its prompt",
+        step.prompt.len() + step.prompt.matches("{input}").count() * input.len(),
+    )?;
+    let (is_agentless, prompt) =
+        (step.prompt.trim().is_empty(), template::fill(&step.prompt, &[("input", input)]));
+    let spec = TaskSpec {
+        prompt: if is_agentless { format!("The step {} runs a check.", step.id) } else { prompt },
+        agent: step.agent.clone().or(request.agent.clone()),
+        model: request.model.clone().filter(|_| step.agent.is_none() && placement.settings.model.is_none()),
+        mode: step.mode.or(request.mode),
+        gate: step.gate.clone(),
+        attempts: step.attempts,
+        ..TaskSpec::default()
+    };
+    let mut draft = drafter.draft_in(spec, placement).await?;
+    draft.row.part.agentless = is_agentless;
+    if draft.row.part.gate.is_none() {
+        draft.prompt += STATUS;
+    }
+    Ok(draft)
+}

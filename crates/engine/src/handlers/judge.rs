@@ -1,0 +1,69 @@
+//! Filters and ranks finished tasks' results.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::time::Duration;
+
+use coppice_api::calls::Judge;
+use coppice_api::{Judged, Ranked};
+use coppice_core::gate::{Gate, Verdict};
+use coppice_core::{Grade, Purpose, Result};
+use tokio::time::{Instant, timeout_at};
+
+use crate::compose::judging;
+use crate::context::Context;
+use crate::drafting::Drafter;
+use crate::store::TaskRow;
+
+pub async fn judge(cx: &Context, request: Judge) -> Result<Judged> {
+    let (mut drafter, mut subjects, mut positions) =
+        (Drafter::new(cx, None, None).await?, Vec::new(), HashMap::new());
+    for task in cx.find_all(&request.tasks).await? {
+        if task.part.purpose != Purpose::Judge && !positions.contains_key(&task.id) {
+            positions.insert(task.id.clone(), subjects.len());
+            subjects.push((drafter.gate_for(request.gate.clone(), &task).await?, task));
+        }
+    }
+    let (mut commits, deadline) =
+        (cx.store.commits(), Instant::now() + Duration::from_secs(request.timeout_s.into()));
+    let mut judged = Judged::default();
+    loop {
+        commits.catch_up();
+        subjects = collect(cx, subjects, &mut judged).await?;
+        if subjects.is_empty() || timeout_at(deadline, commits.next()).await.is_err() {
+            break;
+        }
+    }
+    judged.pending = subjects.into_iter().map(|(_, task)| task.id).collect();
+    for list in [&mut judged.passed, &mut judged.rejected] {
+        list.sort_by_key(|ranked| (Reverse(ranked.verdict.rank()), positions.get(&ranked.id).copied()));
+    }
+    Ok(judged)
+}
+
+/// Adds the verdicts that are in, and returns the subjects that still wait for one.
+async fn collect(
+    cx: &Context,
+    subjects: Vec<(Gate, TaskRow)>,
+    judged: &mut Judged,
+) -> Result<Vec<(Gate, TaskRow)>> {
+    let (mut tx, mut waiting) = (cx.store.write().await?, Vec::new());
+    for (gate, task) in subjects {
+        let task = tx.task(&task.id).await?;
+        let verdict = match task.result().filter(|result| result.run == task.run) {
+            _ if task.state.is_busy() => None,
+            Some(_) => judging::request(&mut tx, &task, &gate, false).await?,
+            None => {
+                Some(Verdict::new(Grade::Unknown, format!("It has no result: its state is {}.", task.state)))
+            }
+        };
+        match verdict {
+            Some(verdict) => {
+                let list = if verdict.passes() { &mut judged.passed } else { &mut judged.rejected };
+                list.push(Ranked { id: task.id, title: task.title, verdict });
+            }
+            None => waiting.push((gate, task)),
+        }
+    }
+    tx.commit().await.map(|()| waiting)
+}

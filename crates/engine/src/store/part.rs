@@ -1,0 +1,92 @@
+//! A task's part in a composition: what it waits for, what it must pass, and where its work goes.
+
+use coppice_core::gate::{Gate, Verdict};
+use coppice_core::sandbox::Sandbox;
+use coppice_core::{Purpose, TaskId};
+use serde::{Deserialize, Serialize};
+
+/// What opens the id of a share, and of no task.
+pub const SHARE: &str = "share-";
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Part {
+    pub purpose: Purpose,
+    /// Ids of tasks and shares.
+    pub inputs: Vec<String>,
+    pub from: Option<TaskId>,
+    /// It takes over the worktree of `from`, instead of starting from its commit.
+    pub takes_over: bool,
+    /// It starts even if its inputs failed.
+    pub tolerant: bool,
+    /// The commit to start from, in place of the target's tip.
+    pub start: Option<String>,
+    /// It begins by merging the work of its inputs.
+    pub gathers: bool,
+    /// No agent runs unless it is sent a message.
+    pub agentless: bool,
+
+    pub writes: Option<Vec<String>>,
+    pub needs_human: bool,
+    pub resources: Vec<String>,
+    /// Settings with no `engine` run on the host.
+    pub sandbox: Option<Sandbox>,
+    pub sandbox_name: Option<String>,
+
+    /// With its check's command and its type's criteria filled in.
+    pub gate: Option<Gate>,
+    pub attempts: Option<u32>,
+    pub failed_attempts: u32,
+    /// What its agent said with `report`, until that is acted on.
+    pub report: Option<Said>,
+    pub result: Option<Frozen>,
+    pub verdict: Option<Verdict>,
+    /// When it passed, for an entrant that waits to be compared.
+    pub passed_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Said {
+    pub summary: Option<String>,
+    pub failed: bool,
+}
+
+/// A result. Its text is in the task's folder.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Frozen {
+    /// The task's `finishes` when this was frozen.
+    pub finish: u32,
+    pub run: u32,
+    pub commit: String,
+    pub hash: String,
+}
+
+impl Part {
+    pub fn is_read_only(&self) -> bool {
+        self.writes.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Whether its own changes may come before the human.
+    pub fn may_land(&self) -> bool {
+        matches!(self.purpose, Purpose::Work | Purpose::Entrant | Purpose::Gather) && !self.is_read_only()
+    }
+
+    /// Its failures and successes are the business of its composition, not of the human or a coordinator.
+    pub fn is_backstage(&self) -> bool {
+        matches!(self.purpose, Purpose::Judge | Purpose::Step | Purpose::Loser)
+    }
+
+    /// Something other than the human acts on its result.
+    pub fn is_composed(&self) -> bool {
+        self.purpose != Purpose::Work || self.gate.is_some() || self.is_read_only() || self.tolerant
+    }
+
+    pub fn input_tasks(&self) -> Vec<TaskId> {
+        self.inputs.iter().filter(|id| !id.starts_with(SHARE)).cloned().map(TaskId).collect()
+    }
+
+    /// Its sandbox, if it does not run on the host.
+    pub fn confinement(&self) -> Option<&Sandbox> {
+        self.sandbox.as_ref().filter(|sandbox| sandbox.engine.is_some())
+    }
+}

@@ -1,0 +1,1 @@
+export const canSell = (stock, { item, count }) => (stock[item] ?? 0) >= count;
