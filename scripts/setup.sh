@@ -36,6 +36,12 @@ if [[ $(uname) == Linux ]]; then
     program git-lfs git-lfs
     program ssh-keygen openssh-client
     program gh gh
+    program bwrap bubblewrap
+    program podman podman
+    program runc runc
+    program busybox busybox-static
+    program sshd openssh-server
+    ((EUID == 0)) || program newuidmap uidmap
   fi
 fi
 

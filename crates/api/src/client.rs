@@ -1,20 +1,29 @@
 //! The client that the CLI, the MCP server and the window share.
 
-use coppice_core::{ErrorCode, Result};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use coppice_core::{Error, ErrorCode, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 
 use crate::calls::{self, Call, GetTask};
-use crate::wire::{self, Origin, Request, Response};
-use crate::{Changed, Home, env, start};
+use crate::wire::{self, Once, Origin, Request, Response};
+use crate::{Changed, Home, Link, env, start};
 
 type Connection = BufReader<UnixStream>;
 
-#[derive(Debug, Clone)]
+/// How long a request waits for a dropped link to come back.
+const OUTAGE: Duration = Duration::from_secs(120);
+const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
 pub struct Client {
     pub home: Home,
+    /// The engine is on this host, and not in `home`.
+    pub link: Option<Arc<Link>>,
     pub origin: Origin,
     /// Start an engine when none is running.
     pub on_demand: bool,
@@ -29,7 +38,33 @@ impl Client {
             repo,
             search_path: std::env::var("PATH").ok(),
         };
-        Self { home, origin, on_demand: true }
+        Self { home, link: None, origin, on_demand: true }
+    }
+
+    /// The same caller, at the engine that `link` leads to. `repo` is a path on that machine.
+    pub fn through(self, link: Arc<Link>, repo: Option<String>) -> Self {
+        let (repo, automated) = (repo.or(link.settings.repo.clone()), self.origin.automated);
+        Self {
+            link: Some(link),
+            origin: Origin { repo, automated, ..Origin::default() },
+            on_demand: true,
+            ..self
+        }
+    }
+
+    /// Whether trying again may help, once the link is back.
+    pub fn is_outage(&self, error: &Error) -> bool {
+        error.code == ErrorCode::HostUnreachable && self.link.as_ref().is_some_and(|link| link.has_worked())
+    }
+
+    /// Tries `open` until it is not an outage that stops it.
+    pub async fn persist<T, F: Future<Output = Result<T>>>(&self, open: impl Fn() -> F) -> Result<T> {
+        loop {
+            match open().await {
+                Err(error) if self.is_outage(&error) => tokio::time::sleep(BETWEEN_TRIES).await,
+                opened => return opened,
+            }
+        }
     }
 
     pub async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
@@ -48,7 +83,40 @@ impl Client {
     }
 
     pub async fn call_method<T: DeserializeOwned>(&self, method: &str, params: &impl Serialize) -> Result<T> {
-        Ok(self.open(method, params).await?.0)
+        if self.link.is_none() {
+            return Ok(self.open(method, params).await?.0);
+        }
+        let (mut request, mut first_sent, mut down_since) =
+            (self.request(method, params)?, None::<Instant>, None);
+        let key = (!calls::only_looks(method)).then(|| uuid::Uuid::new_v4().to_string());
+        loop {
+            let outcome = async {
+                let connection = self.connect().await?;
+                let age_ms = first_sent.map(|sent| sent.elapsed().as_millis() as i64);
+                (request.once, down_since) = (key.clone().map(|key| Once { key, age_ms }), None);
+                first_sent.get_or_insert_with(Instant::now);
+                self.exchange(connection, &request).await
+            };
+            match outcome.await {
+                Err(error) if !self.is_outage(&error) => return Err(error),
+                Err(_)
+                    if down_since.get_or_insert_with(Instant::now).elapsed() < OUTAGE
+                        && key
+                            .as_ref()
+                            .zip(first_sent)
+                            .is_none_or(|(_, sent)| sent.elapsed() < wire::REMEMBERED / 2) =>
+                {
+                    tokio::time::sleep(BETWEEN_TRIES).await;
+                }
+                Err(error) if key.is_some() && first_sent.is_some() => {
+                    return Err(Error {
+                        hint: format!("It may have been done, so look before you repeat it. {}", error.hint),
+                        ..error
+                    });
+                }
+                outcome => return outcome.map(|(reply, _)| reply),
+            }
+        }
     }
 
     /// Every change committed after this returns is announced.
@@ -57,9 +125,9 @@ impl Client {
         Ok(Events(connection))
     }
 
-    /// Like [`Self::subscribe`], but outlasts engine restarts.
+    /// Like [`Self::subscribe`], but outlasts engine restarts and dropped links.
     pub async fn follow(&self) -> Result<Follower<'_>> {
-        let events = match self.subscribe().await {
+        let events = match self.persist(|| self.subscribe()).await {
             Err(error) if error.code == ErrorCode::EngineUnavailable => self.subscribe().await?,
             events => events?,
         };
@@ -83,13 +151,41 @@ impl Client {
         method: &str,
         params: &impl Serialize,
     ) -> Result<(T, Connection)> {
-        let params = serde_json::to_value(params).map_err(wire::malformed)?;
-        let request =
-            Request { version: wire::VERSION, origin: self.origin.clone(), method: method.into(), params };
+        let request = self.request(method, params)?;
+        if self.link.is_some() {
+            return self.exchange(self.connect().await?, &request).await;
+        }
         let mut connection = self.send(&request).await?;
-        match wire::read(&mut connection).await? {
-            Response::Ok(reply) => Ok((reply, connection)),
-            Response::Error(error) => Err(error),
+        Ok((wire::read::<Response<T>>(&mut connection).await?.into_result()?, connection))
+    }
+
+    fn request(&self, method: &str, params: &impl Serialize) -> Result<Request> {
+        let params = serde_json::to_value(params).map_err(wire::malformed)?;
+        Ok(Request {
+            version: wire::VERSION,
+            origin: self.origin.clone(),
+            method: method.into(),
+            params,
+            once: None,
+        })
+    }
+
+    /// Over a link, a connection that breaks looks the same whichever end broke it.
+    async fn exchange<T: DeserializeOwned>(
+        &self,
+        connection: UnixStream,
+        request: &Request,
+    ) -> Result<(T, Connection)> {
+        let mut connection = BufReader::new(connection);
+        let response = async {
+            wire::write(&mut connection, request).await?;
+            wire::read::<Response<T>>(&mut connection).await
+        };
+        match (response.await, &self.link) {
+            (Err(error), Some(link)) if error.code == ErrorCode::EngineUnavailable => {
+                Err(link.unreachable("the link dropped"))
+            }
+            (response, _) => Ok((response?.into_result()?, connection)),
         }
     }
 
@@ -110,7 +206,10 @@ impl Client {
         }
     }
 
-    async fn connect(&self) -> Result<UnixStream> {
+    pub(crate) async fn connect(&self) -> Result<UnixStream> {
+        if let Some(link) = &self.link {
+            return link.open(self.on_demand).await;
+        }
         self.home.check_sockets()?;
         let socket = self.home.engine_socket();
         match UnixStream::connect(&socket).await {

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::env;
 
 /// A socket's path may be 104 bytes on macOS; this leaves room for the longest file name.
-const LONGEST_SOCKET_FOLDER: usize = 80;
+const LONGEST_SOCKET_FOLDER: usize = 76;
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -39,7 +39,7 @@ impl Home {
     /// Makes the folders, private to the user.
     pub fn create(&self) -> Result<()> {
         let sockets = self.sockets();
-        for folder in [&self.data, &self.config, &self.data.join("tasks"), &sockets] {
+        for folder in [&self.data, &self.config, &self.data.join("tasks"), &sockets, &self.guest_sockets()] {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
             made.map_err(|cause| Error::storage(format_args!("create {}", folder.display()), cause))?;
         }
@@ -82,6 +82,11 @@ impl Home {
 
     pub fn engine_socket(&self) -> PathBuf {
         self.sockets().join("engine.sock")
+    }
+
+    /// A sandbox sees this as its folder of sockets. Its engine socket serves agents alone.
+    pub fn guest_sockets(&self) -> PathBuf {
+        self.sockets().join("guest")
     }
 
     /// Prompts, logs and screens of one task.

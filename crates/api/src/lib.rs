@@ -2,9 +2,11 @@
 //!
 //! No rule lives here. `ui/src/api/generated.ts` is written from these types.
 
+pub mod bridge;
 pub mod calls;
 mod client;
 mod home;
+mod link;
 pub mod start;
 mod types;
 pub mod wire;
@@ -12,6 +14,7 @@ pub mod wire;
 pub use client::{Client, Events, Follower};
 pub use coppice_core::{Error, ErrorCode, Result};
 pub use home::Home;
+pub use link::Link;
 pub use types::*;
 
 pub const SKILL: &str = include_str!("../../../skills/coppice-dispatch/SKILL.md");

@@ -22,7 +22,7 @@ pub async fn engine(home: &Home) -> Result<()> {
     // Started from inside a task, the engine would inherit that agent's environment and end
     // with its process tree. The task's holder starts it outside both.
     if let Some(socket) = std::env::var_os(env::HOLDER).map(PathBuf::from)
-        && socket.parent() == home.engine_socket().parent()
+        && [home.engine_socket().parent(), Some(home.data())].contains(&socket.parent())
     {
         return Holder::at(socket).revive().await.map_err(wire::disconnected);
     }

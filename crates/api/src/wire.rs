@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 pub const VERSION: u32 = 1;
+/// How long the engine keeps the reply to a request that has [`Once`].
+pub const REMEMBERED: std::time::Duration = std::time::Duration::from_secs(30 * 60);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -14,6 +16,16 @@ pub struct Request {
     pub origin: Origin,
     pub method: String,
     pub params: serde_json::Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub once: Option<Once>,
+}
+
+/// Lets a request be sent again after a link has dropped, and still be carried out only once.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Once {
+    pub key: String,
+    /// How long ago it was first sent. Two machines' clocks need not agree.
+    pub age_ms: Option<i64>,
 }
 
 /// Who asks, and from where.
@@ -35,6 +47,15 @@ pub struct Origin {
 pub enum Response<T> {
     Ok(T),
     Error(Error),
+}
+
+impl<T> Response<T> {
+    pub fn into_result(self) -> Result<T> {
+        match self {
+            Self::Ok(reply) => Ok(reply),
+            Self::Error(error) => Err(error),
+        }
+    }
 }
 
 pub async fn write(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> Result<()> {

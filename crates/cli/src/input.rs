@@ -33,6 +33,11 @@ pub fn json(path: &Path) -> Result<serde_json::Value> {
 }
 
 /// A path that is not found from here is left for the engine to find from the repository.
-pub fn located(path: &Path) -> String {
-    std::path::absolute(path).ok().filter(|full| full.exists()).unwrap_or(path.into()).display().to_string()
+pub fn located(app: &crate::App, path: &Path) -> String {
+    std::path::absolute(path)
+        .ok()
+        .filter(|full| app.client.link.is_none() && full.exists())
+        .unwrap_or(path.into())
+        .display()
+        .to_string()
 }

@@ -4,6 +4,7 @@ mod follow;
 mod inner;
 mod input;
 mod output;
+mod remote;
 mod show;
 mod verbs;
 
@@ -30,6 +31,9 @@ struct Cli {
     /// Act on the repository at PATH instead of the current directory's
     #[arg(long, global = true, value_name = "PATH", display_order = 100)]
     repo: Option<PathBuf>,
+    /// Act on the machine that [hosts.NAME] in config.toml reaches. Paths are then that machine's
+    #[arg(long, global = true, value_name = "NAME", display_order = 100)]
+    host: Option<String>,
     /// Print JSON
     #[arg(long, global = true, display_order = 101)]
     json: bool,
@@ -63,11 +67,16 @@ fn run(cli: Cli) -> Result<()> {
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = builder.enable_all().build().map_err(|cause| Error::storage("start", cause))?;
-    let repo = std::path::absolute(cli.repo.unwrap_or_else(|| ".".into()))
-        .ok()
-        .map(|path| path.display().to_string());
-    let app = App { client: Client::from_env(Home::find()?, repo), out: Output { json: cli.json } };
-    let outcome = runtime.block_on(cli.verb.run(&app));
+    let outcome = runtime.block_on(async {
+        let client = match cli.host {
+            Some(name) => remote::client(name, cli.repo).await?,
+            None => {
+                let repo = std::path::absolute(cli.repo.unwrap_or_else(|| ".".into())).ok();
+                Client::from_env(Home::find()?, repo.map(|path| path.display().to_string()))
+            }
+        };
+        cli.verb.run(&App { client, out: Output { json: cli.json } }).await
+    });
     // A thread may be blocked on standard input.
     runtime.shutdown_background();
     outcome

@@ -37,6 +37,10 @@ pub enum ErrorCode {
     Git,
     Storage,
     EngineUnavailable,
+    /// The link to a remote host is down.
+    HostUnreachable,
+    /// A sandbox cannot be made, or cannot enforce one of its settings.
+    Sandbox,
 }
 
 impl Error {

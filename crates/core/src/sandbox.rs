@@ -168,6 +168,7 @@ impl Sandbox {
         self.engine.is_some()
             || !self.has_network()
             || self.needs_container().is_some()
+            || self.mcps.is_some()
             || self.mounts.as_ref().is_some_and(|mounts| !mounts.is_empty())
     }
 

@@ -13,11 +13,10 @@ pub fn trash(engine: &Engine, task: &TaskRow) -> PathBuf {
 
 pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let project = engine.store.read().await?.project(&task.project).await?;
-    let (repo, path, trash, key) =
-        (project.repo(), task.tree().path, trash(engine, &task), task.id.0.clone());
+    let (repo, worktree, trash, key) = (project.repo(), task.tree(), trash(engine, &task), task.id.0.clone());
     crate::shell::close(engine, &task).await;
     crate::command::abandon(engine, &task, crate::command::OWN).await;
-    let outcome = engine.git(move || repo.put_away(&path, &trash, &key)).await;
+    let outcome = engine.git(move || repo.put_away(&worktree, &trash, &key)).await;
     engine.lanes.tidy(engine, &project, &task.id, false).await?;
 
     let mut tx = engine.store.write().await?;
@@ -60,7 +59,7 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     let (id, trash) = (task.id.clone(), trash(engine, &task));
     let base = task.base.clone().unwrap_or_default();
     let outcome =
-        engine.git(move || repo.bring_back(&task.tree().path, &trash, &task.id.0, &task.branch, &base)).await;
+        engine.git(move || repo.bring_back(&task.tree(), &trash, &task.id.0, &task.branch, &base)).await;
     let record = |task: &mut TaskRow| match outcome {
         Ok(()) => {
             task.checkout = Checkout::Ready;

@@ -11,7 +11,7 @@ use coppice_terminal::{Holder, Record, Signal};
 
 use crate::engine::Engine;
 use crate::store::{TaskRow, now};
-use crate::{holder, workspace};
+use crate::{holder, sandbox, workspace};
 
 /// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
 pub const OWN: &str = "cmd";
@@ -36,6 +36,7 @@ fn socket(engine: &Engine, task: &TaskRow, line: &str) -> PathBuf {
 /// Ends the task's command on that line, if one is running.
 pub async fn abandon(engine: &Engine, task: &TaskRow, line: &str) {
     holder::end(Holder::at(socket(engine, task, line))).await;
+    let _ = sandbox::release(engine, task, line).await;
 }
 
 pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, line: &str) -> Result<Ran> {
@@ -50,18 +51,15 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, 
             .map(|(name, value)| (name.into(), value.into())),
     );
     let argv = ["/bin/sh", "-c", &format!("exec </dev/null\n{command}")].map(str::to_owned).into();
-    holder::start(
-        engine,
-        &Spec {
-            argv,
-            cwd: folder.into(),
-            env,
-            folder: record.clone(),
-            socket: socket.clone(),
-            ..Spec::default()
-        },
-    )
-    .await?;
+    let spec = Spec {
+        argv,
+        cwd: folder.into(),
+        env,
+        folder: record.clone(),
+        socket: socket.clone(),
+        ..Spec::default()
+    };
+    holder::start(engine, &sandbox::confine(engine, task, line, spec, None).await?).await?;
 
     let (limit, holder) = (engine.config()?.check_timeout_s.get(), Holder::at(socket.clone()));
     let ended = async {
@@ -81,6 +79,9 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, 
         holder::end_leftovers(engine, socket).await?;
     }
     let mut log = engine.blocking(move || record.last_text()).await?;
+    if let Some(starved) = sandbox::release(engine, task, line).await?.filter(|_| !passed) {
+        log += &format!("\n(It {starved}.)");
+    }
     if timed_out {
         log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");
     }

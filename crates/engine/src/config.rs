@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use coppice_api::{AgentSettings, ProjectSettings};
+use coppice_api::{AgentSettings, Home, HostSettings, ProjectSettings};
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, ErrorCode, Result, text};
 use serde::Deserialize;
@@ -28,6 +28,7 @@ pub struct Config {
     /// By the path of the main checkout.
     pub projects: BTreeMap<String, ProjectSettings>,
     pub sandboxes: BTreeMap<String, Sandbox>,
+    pub hosts: BTreeMap<String, HostSettings>,
     /// A pool that is not listed takes one task at a time.
     pub pools: BTreeMap<String, NonZeroU32>,
 }
@@ -47,6 +48,7 @@ impl Default for Config {
             agents: BTreeMap::new(),
             projects: BTreeMap::new(),
             sandboxes: BTreeMap::new(),
+            hosts: BTreeMap::new(),
             pools: BTreeMap::new(),
         }
     }
@@ -64,6 +66,23 @@ impl Config {
             Err(cause) => Err(Error::storage(format_args!("read {}", path.display()), cause)),
         }
     }
+}
+
+/// The settings of the remote host called `name`. Clients read these, since no engine need run on this side.
+pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {
+    let (mut hosts, name) = (Config::load(&home.config_file())?.hosts, text::one_line(name, 60));
+    let hint = format!(
+        r#"Add [hosts.{name}] with command = ["ssh", "{name}"] to {}."#,
+        home.config_file().display()
+    );
+    let missing = || {
+        Error::new(
+            ErrorCode::NotFound,
+            format!("There is no host called `{name}` that has a `command`"),
+            hint,
+        )
+    };
+    hosts.remove(&name).filter(|host| !host.command.is_empty()).ok_or_else(missing)
 }
 
 /// Reads a TOML file as people save it. An error names the file and the line.

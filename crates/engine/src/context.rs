@@ -105,9 +105,13 @@ impl Context {
 
     /// The folder that the request came from.
     pub fn folder(&self) -> Result<PathBuf> {
-        let folder = self.origin.repo.as_ref().map(PathBuf::from);
+        let folder = self.origin.repo.as_deref().map(crate::files::expand);
         folder.ok_or_else(|| {
-            Error::new(ErrorCode::NotARepository, "No repository was named", "Name one with --repo.")
+            Error::new(
+                ErrorCode::NotARepository,
+                "No repository was named",
+                "Name one with --repo. `coppice projects` lists them.",
+            )
         })
     }
 

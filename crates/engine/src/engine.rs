@@ -10,6 +10,7 @@ use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
 use crate::config::Config;
+use crate::replies::Replies;
 use crate::review::Lanes;
 use crate::store::{Store, TaskRow};
 
@@ -20,6 +21,7 @@ pub struct Engine {
     pub program: PathBuf,
     pub started_at: i64,
     pub lanes: Lanes,
+    pub replies: Replies,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
     stopping: watch::Sender<bool>,
@@ -36,6 +38,7 @@ impl Engine {
             program,
             started_at: crate::store::now(),
             lanes: Lanes::default(),
+            replies: Replies::default(),
             next_start: Mutex::new(Instant::now()),
             stopping: watch::Sender::new(false),
             blocking: Arc::default(),
@@ -125,6 +128,7 @@ pub fn explain(error: coppice_git::Error) -> Error {
         Missing(_) => (ErrorCode::NotFound, "Check the path. If the folder was moved, move it back."),
         NoGit(_) => (ErrorCode::Git, "Install git 2.38 or later."),
         Unresolved(_) => (ErrorCode::Git, "Resolve them and remove the markers."),
+        Unsafe(_) => (ErrorCode::Sandbox, "Run this project's tasks without a sandbox."),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
         Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),
     };

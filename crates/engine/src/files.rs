@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use coppice_core::{Error, ErrorCode, Result, limits};
 use rustix::fs::{Mode, OFlags, openat};
@@ -10,6 +10,13 @@ use rustix::fs::{Mode, OFlags, openat};
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, content));
     written.map_err(|cause| Error::storage(format_args!("write {}", path.display()), cause))
+}
+
+/// A path in which `~/` stands for the user's home.
+pub fn expand(path: &str) -> PathBuf {
+    path.strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 /// Reads a file that a person wrote. `name` is what they would call it.

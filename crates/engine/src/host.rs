@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,14 +42,11 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
 
     let socket = home.engine_socket();
-    let _ = fs::remove_file(&socket);
-    let listener = UnixListener::bind(&socket)
-        .and_then(|listener| {
-            fs::set_permissions(&socket, fs::Permissions::from_mode(0o600)).map(|()| listener)
-        })
-        .map_err(|cause| Error::storage(format_args!("listen on {}", socket.display()), cause))?;
+    // The guests' comes first, so that both are there once the engine is known to be up.
+    let (guests, listener) = (listen(&home.guest_sockets().join("engine.sock"))?, listen(&socket)?);
     let watcher = watch_home(&engine).inspect_err(|cause| eprintln!("config.toml is not watched: {cause}"));
-    engine.spawn(server::serve(engine.clone(), listener));
+    engine.spawn(server::serve(engine.clone(), listener, false));
+    engine.spawn(server::serve(engine.clone(), guests, true));
     engine.spawn(reconcile::run(engine.clone()));
 
     let (running, stopped) = watch::channel(());
@@ -63,6 +60,15 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         drop((watcher, running));
     });
     Ok(Some(hosted))
+}
+
+fn listen(socket: &Path) -> Result<UnixListener> {
+    let _ = fs::remove_file(socket);
+    UnixListener::bind(socket)
+        .and_then(|listener| {
+            fs::set_permissions(socket, fs::Permissions::from_mode(0o600)).map(|()| listener)
+        })
+        .map_err(|cause| Error::storage(format_args!("listen on {}", socket.display()), cause))
 }
 
 async fn take_lock(home: &Home) -> Result<Option<File>> {
@@ -83,7 +89,7 @@ async fn take_lock(home: &Home) -> Result<Option<File>> {
 
 /// Connecting proves nothing, since a dying engine's socket still takes connections.
 async fn answers(home: &Home) -> bool {
-    let client = Client { home: home.clone(), origin: Default::default(), on_demand: false };
+    let client = Client { home: home.clone(), link: None, origin: Default::default(), on_demand: false };
     !client.subscribe().await.is_err_and(|error| error.code == ErrorCode::EngineUnavailable)
 }
 

@@ -20,6 +20,7 @@ mod library;
 mod project;
 mod queue;
 mod reconcile;
+mod replies;
 mod results;
 mod review;
 mod run;
@@ -32,4 +33,5 @@ mod waits;
 mod watch;
 mod workspace;
 
+pub use config::remote_host;
 pub use host::{Hosted, host};

@@ -1,24 +1,28 @@
-//! Serves the API on the engine's socket.
+//! Serves the API on the engine's two sockets: the user's, and the one that sandboxes are given.
 
 use std::sync::Arc;
 
 use coppice_api::Changed;
 use coppice_api::calls::{self, *};
-use coppice_api::wire::{self, Request, Response};
+use coppice_api::wire::{self, Origin, Request, Response};
 use coppice_core::{Error, ErrorCode, Result};
 use coppice_terminal::protocol::Frame;
 use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 
-use crate::context::Context;
+use crate::context::{Context, forbidden};
 use crate::engine::Engine;
 use crate::handlers;
-use crate::store::Process;
+use crate::store::{Process, now};
 
 type Connection = BufReader<UnixStream>;
 
-pub async fn serve(engine: Arc<Engine>, listener: UnixListener) {
+/// What the MCP tools, and the verbs that do the same, ask for. Each is further scoped by the token.
+const FOR_GUESTS: &str = "subscribe overview task events read catalog share report ask await_answer spawn new_task \
+    send converse await_reply answer stop resume set_limits adopt judge define run_pipeline resume_pipeline pipeline";
+
+pub async fn serve(engine: Arc<Engine>, listener: UnixListener, is_guest: bool) {
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Out of file descriptors: let some connections end.
@@ -28,15 +32,24 @@ pub async fn serve(engine: Arc<Engine>, listener: UnixListener) {
         let shared = engine.clone();
         engine.spawn(async move {
             let mut connection = BufReader::new(stream);
-            if let Err(error) = converse(shared, &mut connection).await {
+            if let Err(error) = converse(shared, &mut connection, is_guest).await {
                 let _ = wire::write(&mut connection, &Response::<()>::Error(error)).await;
             }
         });
     }
 }
 
-async fn converse(engine: Arc<Engine>, connection: &mut Connection) -> Result<()> {
-    let Request { version, origin, method, params } = wire::read(connection).await?;
+async fn converse(engine: Arc<Engine>, connection: &mut Connection, is_guest: bool) -> Result<()> {
+    let Request { version, mut origin, method, params, once } = wire::read(connection).await?;
+    if is_guest {
+        if origin.token.is_none() || !FOR_GUESTS.split(' ').any(|open| open == method) {
+            return Err(forbidden(
+                "From a sandbox, only a task's own tools can be used",
+                "Only the human can do that.",
+            ));
+        }
+        origin = Origin { token: origin.token, ..Origin::default() };
+    }
     if version > wire::VERSION {
         return Err(too_old(&format!("API version {version}")));
     }
@@ -49,11 +62,16 @@ async fn converse(engine: Arc<Engine>, connection: &mut Connection) -> Result<()
             return attach(&cx, connection, request, method == calls::SHELL).await;
         }
         // These wait, and an answer must not be taken when nobody is left to receive it.
-        AwaitAnswer::METHOD | AwaitReply::METHOD | AwaitChanges::METHOD | Judge::METHOD => tokio::select! {
+        _ if calls::waits(&method) => tokio::select! {
             reply = dispatch(&cx, &method, params) => reply?,
             _ = connection.read_u8() => return Ok(()),
         },
-        _ => dispatch(&cx, &method, params).await?,
+        _ => match once.filter(|_| !is_guest) {
+            Some(once) => {
+                cx.replies.once(once, now() - cx.started_at, dispatch(&cx, &method, params)).await?
+            }
+            None => dispatch(&cx, &method, params).await?,
+        },
     };
     wire::write(connection, &Response::Ok(reply)).await?;
     if method == StopEngine::METHOD {

@@ -8,10 +8,10 @@ use tokio::sync::Mutex;
 use crate::context::wrong_state;
 use crate::engine::Engine;
 use crate::store::{Checkout, TaskRow};
-use crate::{holder, workspace};
+use crate::{holder, sandbox, workspace};
 
 fn of(engine: &Engine, task: &TaskRow) -> Holder {
-    Holder::at(engine.home.holder_socket(&task.id, "sh"))
+    Holder::at(engine.home.holder_socket(&task.id, sandbox::SHELL))
 }
 
 /// Starts it, unless it is running.
@@ -31,20 +31,22 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
         let mut env = workspace::environment(engine, task, task.search_path.as_deref());
         // It is the human who types here.
         env.retain(|(name, _)| name != coppice_api::env::TASK);
-        let (argv, socket) = (
-            vec![std::env::var("SHELL").unwrap_or_else(|_| "/bin/sh".into())],
-            engine.home.holder_socket(&task.id, "sh"),
-        );
-        let revive = holder::revive_command(engine);
-        holder::start(
-            engine,
-            &Spec { argv, cwd: task.tree().path, env, folder, socket, revive, ..Spec::default() },
-        )
-        .await?;
+        // A sandbox's files are not safe to run on the host, as a prompt that calls git would.
+        let argv = match task.part.confinement() {
+            Some(_) => ["/bin/sh", "-c", "command -v bash >/dev/null && exec bash; exec sh"]
+                .map(str::to_owned)
+                .into(),
+            None => vec![std::env::var("SHELL").unwrap_or_else(|_| "/bin/sh".into())],
+        };
+        let (socket, revive) =
+            (engine.home.holder_socket(&task.id, sandbox::SHELL), holder::revive_command(engine));
+        let spec = Spec { argv, cwd: task.tree().path, env, folder, socket, revive, ..Spec::default() };
+        holder::start(engine, &sandbox::confine(engine, task, sandbox::SHELL, spec, None).await?).await?;
     }
     Ok(of(engine, task))
 }
 
 pub async fn close(engine: &Engine, task: &TaskRow) {
     holder::end(of(engine, task)).await;
+    let _ = sandbox::release(engine, task, sandbox::SHELL).await;
 }

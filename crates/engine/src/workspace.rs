@@ -79,11 +79,8 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
     let (repo, task) = (project.repo(), now.clone());
     let made = async {
         let add = move || {
-            let worktree = repo.add_worktree(
-                &task.tree().path,
-                Some(&task.branch),
-                task.base.as_deref().unwrap_or_default(),
-            )?;
+            let worktree = task.tree();
+            repo.add_worktree(&worktree, Some(&task.branch), task.base.as_deref().unwrap_or_default())?;
             task.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))?;
             furnish(&repo, &worktree)
         };

@@ -8,7 +8,7 @@ use crate::{Repo, Worktree};
 
 impl Repo {
     /// Copies in the main checkout's ignored files that match `patterns`, which are in
-    /// `.gitignore`'s syntax. With none, copies the `.env` files.
+    /// `.gitignore`'s syntax. With none, copies the `.env` files, unless it is for a sandbox.
     pub fn copy_ignored(&self, worktree: &Worktree, patterns: Option<&str>) -> Result<()> {
         let untracked = git(&self.root, &["ls-files", "-z", "--others", "--ignored"]);
         let paths = match patterns
@@ -18,6 +18,7 @@ impl Repo {
             Some(patterns) => untracked
                 .args(patterns.map(|pattern| format!("--exclude={}", pattern.trim_end())))
                 .fields()?,
+            None if worktree.guarded => Vec::new(),
             // With `--directory`, git does not look inside a `node_modules`.
             None => {
                 let is_env = |path: &String| {
@@ -33,8 +34,7 @@ impl Repo {
         };
         for paths in paths.chunks(500) {
             // A file that the worktree does not ignore would end up in a commit.
-            let ignored =
-                git(&worktree.path, &["check-ignore", "--"]).args(paths).optional()?.unwrap_or_default();
+            let ignored = worktree.git(&["check-ignore", "--"]).args(paths).optional()?.unwrap_or_default();
             for path in paths.iter().filter(|path| ignored.lines().any(|line| line == *path)) {
                 copy(&self.root.join(path), &worktree.path.join(path))?;
             }
@@ -44,14 +44,13 @@ impl Repo {
 
     /// Clones from the main checkout's own copies where it has them, which needs no network.
     pub fn init_submodules(&self, worktree: &Worktree) -> Result<()> {
-        if !worktree.path.join(".gitmodules").exists() {
+        // A sandbox could name any address or folder there.
+        if worktree.guarded || !worktree.path.join(".gitmodules").exists() {
             return Ok(());
         }
-        let listed = git(
-            &worktree.path,
-            &["config", "--file", ".gitmodules", "--get-regexp", "-z", r"^submodule\..*\.path$"],
-        )
-        .optional()?;
+        let listed = worktree
+            .git(&["config", "--file", ".gitmodules", "--get-regexp", "-z", r"^submodule\..*\.path$"])
+            .optional()?;
         for (key, path) in
             listed.unwrap_or_default().split_terminator('\0').filter_map(|entry| entry.split_once('\n'))
         {
@@ -71,10 +70,10 @@ impl Repo {
                     "--",
                     path,
                 ];
-                git(&worktree.path, &update).succeeds()?;
+                worktree.git(&update).succeeds()?;
             }
         }
-        git(&worktree.path, &["submodule", "--quiet", "update", "--init", "--recursive"]).run()
+        worktree.git(&["submodule", "--quiet", "update", "--init", "--recursive"]).run()
     }
 }
 

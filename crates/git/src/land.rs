@@ -42,17 +42,17 @@ impl Worktree {
         if !conflicts.is_empty() {
             return Ok(Merged::Conflict(conflicts));
         }
-        let merged = git(&self.path, &["write-tree"]).text()?;
+        let merged = self.git(&["write-tree"]).text()?;
         if merged == self.head_tree()? {
             return Ok(Merged::Nothing);
         }
         if method == Method::Rebase {
             self.reset(commit)?;
             let rebase = ["rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", tip];
-            if git(&self.path, &rebase).with_identity()?.succeeds()? && self.head_tree()? == merged {
+            if self.git(&rebase).with_identity()?.succeeds()? && self.head_tree()? == merged {
                 return self.head().map(Merged::Commit);
             }
-            git(&self.path, &["rebase", "--abort"]).succeeds()?;
+            self.git(&["rebase", "--abort"]).succeeds()?;
             self.reset(tip)?;
             return self.merge_onto(tip, commit, Method::Squash, message);
         }
@@ -63,13 +63,16 @@ impl Worktree {
     /// Merges `commit` into a clean worktree, and leaves any conflicts in its files for someone
     /// to resolve. Returns their paths.
     pub fn begin_merge(&self, commit: &str) -> Result<Vec<String>> {
+        if self.guarded && !self.nested_repositories()?.is_empty() {
+            return Err(Error::Unsafe("it holds another repository".into()));
+        }
         self.merge(commit, &["--no-ff", "--no-commit"])
     }
 
     fn merge(&self, commit: &str, how: &[&str]) -> Result<Vec<String>> {
         let asked =
             ["merge", "--quiet", "--no-autostash", "--no-rerere-autoupdate", "--no-verify-signatures"];
-        let mut merge = git(&self.path, &asked).args(how).args([commit]).with_identity()?;
+        let mut merge = self.git(&asked).args(how).args([commit]).with_identity()?;
         let output = merge.output()?;
         if output.status.success() {
             return Ok(Vec::new());
@@ -81,12 +84,12 @@ impl Worktree {
     /// Discards all but ignored files, and checks out `commit`.
     pub fn reset(&self, commit: &str) -> Result<()> {
         self.admin()?;
-        git(&self.path, &["reset", "--quiet", "--hard", commit]).run()?;
-        git(&self.path, &["clean", "--quiet", "--force", "-d"]).run()
+        self.git(&["reset", "--quiet", "--hard", commit]).run()?;
+        self.git(&["clean", "--quiet", "--force", "-d"]).run()
     }
 
     fn head_tree(&self) -> Result<String> {
-        git(&self.path, &["rev-parse", "HEAD^{tree}"]).text()
+        self.git(&["rev-parse", "HEAD^{tree}"]).text()
     }
 }
 
@@ -116,7 +119,7 @@ impl Repo {
                     "--no-overwrite-ignore",
                     "--no-autostash",
                 ];
-                git(&checkout.path, &asked).args(["--no-verify-signatures", new]).run()
+                checkout.git(&asked).args(["--no-verify-signatures", new]).run()
             }
             None if self.is_being_rebased(branch) => Err(Error::InProgress("rebase of the target")),
             None => git(

@@ -7,9 +7,11 @@
 
 mod diff;
 mod furnish;
+mod guard;
 mod land;
 mod objects;
 mod preview;
+mod private;
 mod repo;
 mod run;
 mod trash;

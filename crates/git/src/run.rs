@@ -20,6 +20,8 @@ pub enum Error {
     Unresolved(Vec<String>),
     #[error("A {0} is in progress in the worktree")]
     InProgress(&'static str),
+    #[error("Git cannot safely work on a sandbox's files: {0}")]
+    Unsafe(String),
     #[error("git {verb} failed: {output}")]
     Failed { verb: String, output: String },
     #[error(transparent)]
@@ -64,6 +66,18 @@ impl Git {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Outranks every config file, and reaches the gits that this one starts.
+    pub fn config(mut self, settings: &[(String, String)]) -> Self {
+        let given: usize =
+            std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
+        for ((key, value), index) in settings.iter().zip(given..) {
+            self = self
+                .env(&format!("GIT_CONFIG_KEY_{index}"), key)
+                .env(&format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        self.env("GIT_CONFIG_COUNT", (given + settings.len()).to_string())
     }
 
     /// For commands that commit. The user's own identity is used wherever they have one.

@@ -12,10 +12,11 @@ use crate::{Repo, Worktree};
 
 impl Repo {
     /// Safe to repeat after an interruption. `key` names the worktree in refs.
-    pub fn put_away(&self, path: &Path, trash: &Path, key: &str) -> Result<()> {
+    pub fn put_away(&self, worktree: &Worktree, trash: &Path, key: &str) -> Result<()> {
+        let path = worktree.path.as_path();
         if path.exists() {
             // If git no longer knows the folder, its files are still worth keeping.
-            let _ = self.pin_contents(&Worktree::at(path), key);
+            let _ = self.pin_contents(worktree, key);
             fs::create_dir_all(trash.parent().unwrap_or(trash))?;
             fs::rename(path, trash)?;
         }
@@ -60,7 +61,7 @@ impl Repo {
         // One from an earlier closing must not stand in for a snapshot that fails now.
         git(&self.root, &["update-ref", "-d", &closed(key, "files")]).run()?;
         self.pin(&closed(key, "head"), &worktree.head()?)?;
-        if let Some(index) = git(&worktree.path, &["write-tree"]).optional()? {
+        if let Some(index) = worktree.git(&["write-tree"]).optional()? {
             self.pin(&closed(key, "index"), &index)?;
         }
         self.pin(&closed(key, "files"), &worktree.snapshot()?)
@@ -85,7 +86,15 @@ impl Repo {
     }
 
     /// Undoes [`Self::put_away`]. If the trash was emptied, all but ignored files come back.
-    pub fn bring_back(&self, path: &Path, trash: &Path, key: &str, branch: &str, base: &str) -> Result<()> {
+    pub fn bring_back(
+        &self,
+        worktree: &Worktree,
+        trash: &Path,
+        key: &str,
+        branch: &str,
+        base: &str,
+    ) -> Result<()> {
+        let path = worktree.path.as_path();
         let (kept, head) = (self.kept_admin(key), self.resolve(&closed(key, "head"))?);
         let tip = self.tip(branch)?;
         let in_use =
@@ -111,14 +120,14 @@ impl Repo {
             fs::rename(&kept, admin)?;
             fs::rename(trash, path)?;
             if detach {
-                git(path, &["update-ref", "--no-deref", "HEAD", &head]).run()?;
+                worktree.git(&["update-ref", "--no-deref", "HEAD", &head]).run()?;
             } else if tip.is_none() {
                 self.pin(&format!("refs/heads/{branch}"), &head)?;
             }
         } else if trash.exists() {
             fs::rename(trash, path)?;
         } else if !path.exists() {
-            let worktree = self.add_worktree(path, (!detach).then_some(branch), &head)?;
+            self.add_worktree(worktree, (!detach).then_some(branch), &head)?;
             self.resolve(&closed(key, "files"))?.map_or(Ok(()), |files| worktree.lay_out(&files))?;
             let _ = fs::remove_dir_all(kept);
         }

@@ -9,13 +9,16 @@ use crate::run::{Error, Result, git};
 #[derive(Debug, Clone)]
 pub struct Worktree {
     pub path: PathBuf,
+    /// Its files are written from a sandbox, so git must run nothing that they hold or name.
+    pub guarded: bool,
 }
 
 impl Repo {
-    /// Makes a worktree at `commit`, on `branch` or detached. What an interrupted call left at
-    /// `path` is discarded, so never call this where someone has worked. An existing `branch`
+    /// Makes a worktree at `commit`, on `branch` or detached. What an interrupted call left
+    /// there is discarded, so never call this where someone has worked. An existing `branch`
     /// is checked out as it is.
-    pub fn add_worktree(&self, path: &Path, branch: Option<&str>, commit: &str) -> Result<Worktree> {
+    pub fn add_worktree(&self, worktree: &Worktree, branch: Option<&str>, commit: &str) -> Result<()> {
+        let path = worktree.path.as_path();
         if path.exists() {
             self.discard_worktree(path)?;
         }
@@ -30,11 +33,9 @@ impl Repo {
         .run()?;
         drop(lock);
         // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
-        git(path, &["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()?;
+        worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()?;
         let nothing = "0".repeat(commit.len());
-        git(path, &["hook", "run", "--ignore-missing", "post-checkout", "--", &nothing, commit, "1"])
-            .run()?;
-        Ok(Worktree::at(path))
+        worktree.git(&["hook", "run", "--ignore-missing", "post-checkout", "--", &nothing, commit, "1"]).run()
     }
 
     /// Deletes a worktree and whatever is in it.
@@ -50,26 +51,24 @@ impl Repo {
 
 impl Worktree {
     pub fn at(path: &Path) -> Self {
-        Self { path: path.into() }
+        Self { path: path.into(), guarded: false }
     }
 
     pub fn head(&self) -> Result<String> {
-        git(&self.path, &["rev-parse", "--verify", "HEAD"]).text()
+        self.git(&["rev-parse", "--verify", "HEAD"]).text()
     }
 
     /// HEAD; during a merge, the commit being merged in, whose changes are not this worktree's own.
     pub fn merged_head(&self) -> Result<String> {
-        let merging = git(&self.path, &["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).optional()?;
+        let merging = self.git(&["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).optional()?;
         merging.map_or_else(|| self.head(), Ok)
     }
 
     /// The commits that were made here, as opposed to merged in, the newest first.
     pub fn own_commits(&self) -> Result<Vec<String>> {
-        let log = git(
-            &self.path,
-            &["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"],
-        )
-        .text()?;
+        let log = self
+            .git(&["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])
+            .text()?;
         let entries = log.lines().filter_map(|line| line.split_once(' '));
         Ok(entries
             .filter(|(_, how)| how.starts_with("commit") || how.contains("(pick)"))
@@ -79,12 +78,12 @@ impl Worktree {
 
     /// Commits any changes to `paths` alone. Returns HEAD.
     pub fn commit_paths(&self, paths: &[&str], message: &str) -> Result<String> {
-        git(&self.path, &["add", "--sparse", "--"]).args(paths).env("GIT_LITERAL_PATHSPECS", "1").run()?;
+        self.git(&["add", "--sparse", "--"]).args(paths).env("GIT_LITERAL_PATHSPECS", "1").run()?;
         self.commit_staged(message)
     }
 
     fn commit_staged(&self, message: &str) -> Result<String> {
-        if !git(&self.path, &["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
+        if !self.git(&["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
             self.commit(message)?;
         }
         self.head()
@@ -92,13 +91,12 @@ impl Worktree {
 
     /// Paths that differ from `commit`, committed or not.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
-        let committed =
-            git(&self.path, &["diff-tree", "-r", "-z", "--name-only", commit, "HEAD"]).fields()?;
+        let committed = self.git(&["diff-tree", "-r", "-z", "--name-only", commit, "HEAD"]).fields()?;
         Ok([committed, self.uncommitted()?].concat())
     }
 
     pub fn branch(&self) -> Result<Option<String>> {
-        let name = git(&self.path, &["symbolic-ref", "--quiet", "HEAD"]).optional()?;
+        let name = self.git(&["symbolic-ref", "--quiet", "HEAD"]).optional()?;
         Ok(name.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned())))
     }
 
@@ -108,7 +106,7 @@ impl Worktree {
         if !self.path.join(".git").exists() {
             return Err(Error::Missing(self.path.clone()));
         }
-        git(&self.path, &["rev-parse", "--absolute-git-dir"]).text().map(PathBuf::from)
+        self.git(&["rev-parse", "--absolute-git-dir"]).text().map(PathBuf::from)
     }
 
     /// Paths with staged, unstaged or untracked changes.
@@ -121,16 +119,12 @@ impl Worktree {
             "--untracked-files=all",
             "--ignore-submodules=dirty",
         ];
-        Ok(git(&self.path, &asked)
-            .fields()?
-            .iter()
-            .filter_map(|line| line.get(3..))
-            .map(str::to_owned)
-            .collect())
+        Ok(self.git(&asked).fields()?.iter().filter_map(|line| line.get(3..)).map(str::to_owned).collect())
     }
 
     pub(crate) fn unmerged(&self) -> Result<Vec<String>> {
-        let mut paths: Vec<_> = git(&self.path, &["ls-files", "--unmerged", "-z"])
+        let mut paths: Vec<_> = self
+            .git(&["ls-files", "--unmerged", "-z"])
             .fields()?
             .iter()
             .filter_map(|line| Some(line.split_once('\t')?.1.to_owned()))
@@ -146,7 +140,9 @@ impl Worktree {
             return Err(Error::InProgress("rebase"));
         }
         let marked = |path: &String| {
-            let bytes = fs::read(self.path.join(path)).unwrap_or_default();
+            let file = Some(self.path.join(path))
+                .filter(|file| file.symlink_metadata().is_ok_and(|found| found.is_file()));
+            let bytes = file.and_then(|file| fs::read(file).ok()).unwrap_or_default();
             bytes
                 .split(|byte| *byte == b'\n')
                 .any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
@@ -166,14 +162,16 @@ impl Worktree {
     }
 
     pub(crate) fn commit(&self, message: &str) -> Result<()> {
-        git(&self.path, &["commit", "--quiet", "--cleanup=whitespace", "--message", message])
-            .with_identity()?
-            .run()
+        self.git(&["commit", "--quiet", "--cleanup=whitespace", "--message", message]).with_identity()?.run()
     }
 
     fn add_all(&self, index: Option<&Path>) -> Result<()> {
         // `--sparse`: a file that the agent wrote outside a sparse checkout is its work too.
-        let add = git(&self.path, &["add", "--all", "--sparse"]);
+        let mut add = self.git(&["add", "--all", "--sparse", "--", "."]);
+        if self.guarded {
+            add =
+                add.args(self.nested_repositories()?.iter().map(|path| format!(":(exclude,literal){path}")));
+        }
         index.into_iter().fold(add, |add, index| add.env("GIT_INDEX_FILE", index)).run()
     }
 
@@ -186,19 +184,19 @@ impl Worktree {
         // Git trusts a file's recorded times only if they are older than the index, so keep its age.
         fs::File::open(&index)?.set_modified(admin.join("index").metadata()?.modified()?)?;
         self.add_all(Some(&index))?;
-        git(&self.path, &["write-tree"]).env("GIT_INDEX_FILE", &index).text()
+        self.git(&["write-tree"]).env("GIT_INDEX_FILE", &index).text()
     }
 
     /// [`Self::snapshot_tree`] as a commit on no branch, whose parent is HEAD.
     pub fn snapshot(&self) -> Result<String> {
         let tree = self.snapshot_tree()?;
         let commit = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Snapshot of a worktree", &tree];
-        git(&self.path, &commit).with_identity()?.text()
+        self.git(&commit).with_identity()?.text()
     }
 
     /// Makes a fresh worktree's files those of `snapshot`, as uncommitted changes.
     pub fn lay_out(&self, snapshot: &str) -> Result<()> {
-        git(&self.path, &["read-tree", "-u", "--reset", snapshot]).run()?;
-        git(&self.path, &["reset", "--quiet"]).run()
+        self.git(&["read-tree", "-u", "--reset", snapshot]).run()?;
+        self.git(&["reset", "--quiet"]).run()
     }
 }

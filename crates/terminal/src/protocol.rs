@@ -27,12 +27,25 @@ pub struct Spec {
     /// Where the run's [`Record`](crate::Record) is kept.
     pub folder: PathBuf,
     pub socket: PathBuf,
+    /// A second socket, for a program in a sandbox. It takes only what a hook or an MCP server needs.
+    #[serde(default)]
+    pub guest_socket: Option<PathBuf>,
     /// A window title that contains the text means the phase. The first match counts.
     pub titles: Vec<(String, Phase)>,
     /// Run for [`Request::Revive`], outside the program's process tree.
     pub revive: Vec<String>,
     /// Run if the program ends while nobody watches.
     pub unwatched: Vec<String>,
+}
+
+impl Spec {
+    pub(crate) fn sockets(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.socket].into_iter().chain(&self.guest_socket)
+    }
+
+    pub(crate) fn remove_sockets(&self) {
+        self.sockets().for_each(|socket| drop(std::fs::remove_file(socket)));
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -74,6 +87,13 @@ pub enum Request {
     Latch {
         open: bool,
     },
+}
+
+impl Request {
+    /// Any other would let a program answer its own dialogs.
+    pub(crate) fn is_open_to_guests(&self) -> bool {
+        matches!(self, Self::Tell { .. } | Self::Latch { .. } | Self::Revive)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

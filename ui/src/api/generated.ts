@@ -281,7 +281,7 @@ agents: number,
  */
 busy: number, };
 
-export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "untrusted" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable";
+export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "untrusted" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable" | "host_unreachable" | "sandbox";
 
 /**
  * Something that happened to a task.
@@ -418,6 +418,16 @@ export type GetTask = { task: string, };
  * `unknown`: the judge failed, or gave no verdict.
  */
 export type Grade = "unknown" | "invalid" | "partial" | "valid";
+
+export type HostSettings = { 
+/**
+ * Runs a program there, as `ssh box` does. `coppice bridge` is added unless it ends in `bridge`.
+ */
+command: Array<string>, 
+/**
+ * The repository there that `--host` acts on when `--repo` is not given.
+ */
+repo: string | null, };
 
 export type InboxItem = { id: number, task: TaskId, kind: InboxKind, text: string, 
 /**
@@ -895,7 +905,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */

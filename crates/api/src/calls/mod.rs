@@ -107,6 +107,18 @@ macro_rules! implement {
 }
 each_call!(implement);
 
+/// Whether a request changes nothing, or is as good as never made once its caller has gone.
+pub fn only_looks(method: &str) -> bool {
+    let looks = "engine_status agents doctor projects branches overview task read changes patch blob radar settings \
+        disk_use events preview_plans pipeline catalog file_trust";
+    waits(method) || looks.split(' ').any(|known| known == method)
+}
+
+/// Whether a request waits for something, and so ends when its caller goes.
+pub fn waits(method: &str) -> bool {
+    [AwaitAnswer::METHOD, AwaitReply::METHOD, AwaitChanges::METHOD, Judge::METHOD].contains(&method)
+}
+
 /// Opens a stream of [`Changed`] lines.
 pub const SUBSCRIBE: &str = "subscribe";
 /// Takes [`GetTask`]; after its reply the connection carries a holder's frames both ways.

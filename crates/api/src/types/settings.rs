@@ -19,6 +19,7 @@ pub struct Settings {
     pub agents: BTreeMap<String, AgentSettings>,
     pub sandboxes: BTreeMap<String, Sandbox>,
     pub pools: BTreeMap<String, u32>,
+    pub hosts: BTreeMap<String, HostSettings>,
     /// The user's own for this project. They outrank the repository's.
     pub project: ProjectSettings,
     /// From `.coppice/project.toml` on the target.
@@ -58,6 +59,15 @@ pub struct ProjectSettings {
     pub remote: Option<String>,
     /// Set `status: done` in a plan's file when its task lands.
     pub mark_done: Option<bool>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct HostSettings {
+    /// Runs a program there, as `ssh box` does. `coppice bridge` is added unless it ends in `bridge`.
+    pub command: Vec<String>,
+    /// The repository there that `--host` acts on when `--repo` is not given.
+    pub repo: Option<String>,
 }
 
 impl ProjectSettings {

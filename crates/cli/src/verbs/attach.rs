@@ -3,14 +3,16 @@ use std::io::{Read, Write};
 use coppice_api::{Result, wire};
 use coppice_terminal::protocol::{Frame, Size};
 use rustix::termios::{self, OptionalActions, Termios};
-use tokio::io::AsyncWriteExt;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::io::{AsyncWriteExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
 
 use crate::App;
 
 /// Ctrl-], which no agent uses.
 const DETACH: u8 = 0x1d;
+const DETACHED: &str = "Detached; it carries on.";
 /// Undoes every mode that an agent may have set, without moving the cursor.
 const PLAIN: &str = "\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b[?25h\x1b[?7h\x1b[?1l\x1b>\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?2004l";
 
@@ -24,12 +26,45 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let connection =
-        if args.shell { app.client.shell(args.id).await? } else { app.client.attach(args.id).await? };
-    let (mut from, mut to) = tokio::io::split(connection);
+    let open = || async {
+        if args.shell {
+            app.client.shell(args.id.clone()).await
+        } else {
+            app.client.attach(args.id.clone()).await
+        }
+    };
+    let mut connection = open().await?;
     let mut resized = signal(SignalKind::window_change()).map_err(wire::disconnected)?;
-    let terminal = Raw::enter();
-    let mut keys = keys();
+    let (terminal, mut keys) = (Raw::enter(), keys());
+    let ending = loop {
+        if let Some(ending) = relay(connection, &mut keys, &mut resized, terminal.0.is_some()).await {
+            break ending;
+        }
+        // Keys that were typed at a screen that was not live are dropped.
+        let detached = async {
+            while keys.recv().await.is_some() {}
+            if terminal.0.is_none() {
+                std::future::pending::<()>().await;
+            }
+        };
+        connection = tokio::select! {
+            opened = app.client.persist(open) => opened?,
+            () = detached => break DETACHED,
+        };
+    };
+    drop(terminal);
+    app.out.say(&format!("\n{ending}"));
+    Ok(())
+}
+
+/// `None` if the engine or the link went away. The agent carries on.
+async fn relay(
+    connection: BufReader<UnixStream>,
+    keys: &mut mpsc::Receiver<Vec<u8>>,
+    resized: &mut Signal,
+    is_terminal: bool,
+) -> Option<&'static str> {
+    let (mut from, mut to) = tokio::io::split(connection);
     let typing = async {
         let mut next = size();
         loop {
@@ -41,7 +76,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
                 _ = resized.recv() => size(),
                 typed = keys.recv() => match typed {
                     Some(typed) => Some(Frame::Bytes(typed)),
-                    None if terminal.0.is_some() => return "Detached; it carries on.",
+                    None if is_terminal => return Some(DETACHED),
                     None => std::future::pending().await,
                 },
             };
@@ -54,18 +89,15 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
                     [format!("\x1b[?1049l{PLAIN}\x1b[H\x1b[2J").into_bytes(), bytes].concat()
                 }
                 Ok(Frame::Bytes(bytes)) => bytes,
-                Ok(_) => return "It has ended.",
-                Err(_) => return "The engine went away. The agent carries on; attach again.",
+                Ok(_) => return Some("It has ended."),
+                Err(_) => return None,
             };
             if std::io::stdout().write_all(&bytes).and_then(|()| std::io::stdout().flush()).is_err() {
-                return "";
+                return Some("");
             }
         }
     };
-    let ending = tokio::select! { ending = typing => ending, ending = drawing => ending };
-    drop(terminal);
-    app.out.say(&format!("\n{ending}"));
-    Ok(())
+    tokio::select! { ending = typing => ending, ending = drawing => ending }
 }
 
 fn size() -> Option<Frame> {

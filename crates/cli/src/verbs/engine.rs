@@ -69,8 +69,11 @@ async fn stop(running: &Client) -> Result<()> {
     let Some(old) = status(running).await? else { return Ok(()) };
     running.call(StopEngine {}).await?;
     // It is gone once its lock is free, or a window or an agent has already started the next one.
-    let is_free =
-        || std::fs::File::open(running.home.engine_lock()).is_ok_and(|lock| lock.try_lock_shared().is_ok());
+    let is_free = || {
+        running.link.is_some()
+            || std::fs::File::open(running.home.engine_lock())
+                .is_ok_and(|lock| lock.try_lock_shared().is_ok())
+    };
     for _ in 0..3000 {
         if is_free()
             || status(running)

@@ -5,6 +5,7 @@ mod answer;
 mod approve;
 mod ask;
 mod attach;
+mod bridge;
 mod call;
 mod catalog;
 mod close;
@@ -27,6 +28,7 @@ mod mcp;
 mod new;
 mod options;
 mod pipeline;
+mod projects;
 mod queue;
 mod read;
 mod report;
@@ -88,8 +90,8 @@ verbs! {
     Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
     Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
     Report: report, Ask: ask,
-    Config: config, Trust: trust, Disk: disk,
-    Mcp: mcp, Serve: serve, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
+    Projects: projects, Config: config, Trust: trust, Disk: disk,
+    Mcp: mcp, Serve: serve, Bridge: bridge, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
 }
 
 /// Acts on each task in turn. One that is refused does not hold up the rest.

@@ -29,7 +29,11 @@ impl AgentOptions {
 
     /// On a terminal, offers the one-time step that the agent needs, if it needs one.
     pub async fn offer_setup(&self, app: &App) -> Result<()> {
-        if app.out.json || !std::io::IsTerminal::is_terminal(&std::io::stdin()) || self.agent.is_none() {
+        if app.out.json
+            || app.client.origin.automated
+            || !std::io::IsTerminal::is_terminal(&std::io::stdin())
+            || self.agent.is_none()
+        {
             return Ok(());
         }
         let agents = app.client.call(ListAgents {}).await?;

@@ -81,7 +81,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             options::offer(app, &agent, &target).await?;
             let name = file.to_str().filter(|name| names::is_plain(name) && !file.is_file());
             let request = RunPipeline {
-                pipeline: Some(name.map_or_else(|| input::located(&file), str::to_owned)),
+                pipeline: Some(name.map_or_else(|| input::located(app, &file), str::to_owned)),
                 mode: agent.mode(),
                 agent: agent.agent,
                 model: agent.model,

@@ -42,7 +42,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     options::offer(app, &args.agent, &args.work.target).await?;
     let request = Spawn {
-        plans: args.plans.iter().map(|path| input::located(path)).collect(),
+        plans: args.plans.iter().map(|path| input::located(app, path)).collect(),
         template: args.template,
         mode: args.agent.mode(),
         agent: args.agent.agent,

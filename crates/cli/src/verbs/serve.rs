@@ -23,6 +23,12 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
+    if app.client.link.is_some() {
+        return Err(Error::invalid(
+            "`serve` runs an engine on this machine",
+            "Use `coppice --host NAME engine start`.",
+        ));
+    }
     let home = &app.client.home;
     if args.detach {
         return if args.if_crashed && !home.engine_socket().exists() { Ok(()) } else { detach(home).await };

@@ -16,6 +16,6 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let request = Share { text: args.text, path: args.file.as_deref().map(input::located) };
+    let request = Share { text: args.text, path: args.file.as_deref().map(|file| input::located(app, file)) };
     app.out.print(&app.client.call_again(request).await?, |shared| shared.id.clone())
 }

@@ -22,7 +22,7 @@ pub struct Args {
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
     let trust = match args.file {
-        Some(file) => app.client.call_again(GetFileTrust { file: input::located(&file) }).await?,
+        Some(file) => app.client.call_again(GetFileTrust { file: input::located(app, &file) }).await?,
         None => app.client.call_again(GetSettings { target: args.target }).await?.trust,
     };
     let Some(trust) = trust else { return app.out.print(&(), |()| "It asks to run nothing.".into()) };

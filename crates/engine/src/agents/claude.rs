@@ -12,6 +12,16 @@ use super::menu::{self, Keys, Menu};
 
 pub struct Claude;
 
+const CARRIED: &[Carried] = &[
+    Carried { path: ".claude/.credentials.json", keys: &["claudeAiOauth"], servers: "" },
+    Carried {
+        path: ".claude.json",
+        keys: &["customApiKeyResponses", "oauthAccount", "primaryApiKey", "theme", "mcpServers"],
+        servers: "mcpServers",
+    },
+    Carried { path: ".claude/settings.json", keys: &["model", "theme"], servers: "" },
+];
+
 impl Cli for Claude {
     fn about(&self) -> About {
         About {
@@ -24,6 +34,13 @@ impl Cli for Claude {
             loads_late: false,
             reports_cost: true,
             takes: &["tools", "effort", "max_budget"],
+            credentials: &[
+                "ANTHROPIC_API_KEY",
+                "ANTHROPIC_AUTH_TOKEN",
+                "ANTHROPIC_BASE_URL",
+                "CLAUDE_CODE_OAUTH_TOKEN",
+            ],
+            carried: CARRIED,
             cannot_fork: None,
         }
     }
@@ -50,6 +67,8 @@ impl Cli for Claude {
             &json!({ "hooks": hooks, "permissions": { "allow": allowed } }).to_string(),
         ]);
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
+        // Otherwise it refuses to skip permission prompts as root.
+        call.env.extend(launch.sandbox.engine.map(|_| ("IS_SANDBOX".into(), "1".into())));
         let options = [
             ("tools", launch.sandbox.tools.as_ref().map(|tools| tools.join(","))),
             ("effort", launch.sandbox.effort.clone()),
@@ -129,6 +148,18 @@ impl Cli for Claude {
             _ => {}
         }
         heard
+    }
+
+    fn settle_in(&self, path: &str, settings: &mut Value, worktree: &str) {
+        match path {
+            ".claude.json" => {
+                settings["hasCompletedOnboarding"] = true.into();
+                settings["projects"] = json!({ worktree: { "hasTrustDialogAccepted": true } });
+            }
+            // The user chose that mode, and its warning is about running outside a sandbox.
+            ".claude/settings.json" => settings["skipDangerousModePermissionPrompt"] = true.into(),
+            _ => {}
+        }
     }
 
     fn menu(&self, screen: &str) -> Option<Menu> {

@@ -41,6 +41,9 @@ pub trait Cli: Sync {
     /// The menu at the bottom of `screen`, if there is one.
     fn menu(&self, screen: &str) -> Option<Menu>;
 
+    /// Changes the copy of a carried file so that it works in `worktree` without asking to be trusted.
+    fn settle_in(&self, _path: &str, _settings: &mut Value, _worktree: &str) {}
+
     fn one_time_step(&self, _folder: &Path, _coppice: &Path) -> Option<OneTimeStep> {
         None
     }
@@ -65,6 +68,25 @@ pub struct About {
     pub reports_cost: bool,
     /// Which of a sandbox's `tools`, `effort` and `max_budget` it can be held to.
     pub takes: &'static [&'static str],
+    /// The variables that it needs to reach its model. A sandbox gets no others of the user's.
+    pub credentials: &'static [&'static str],
+    /// The files of the user's home that it needs in a sandbox.
+    pub carried: &'static [Carried],
+}
+
+/// A JSON or TOML file, of which a sandbox gets a filtered copy.
+pub struct Carried {
+    pub path: &'static str,
+    /// The only top-level keys to copy. Empty means all.
+    pub keys: &'static [&'static str],
+    /// The key of its MCP servers, of which only those that the sandbox names are copied.
+    pub servers: &'static str,
+}
+
+impl Carried {
+    pub(super) const fn whole(path: &'static str) -> Self {
+        Self { path, keys: &[], servers: "" }
+    }
 }
 
 pub struct Launch<'a> {

@@ -14,6 +14,25 @@ use super::menu::{self, Keys, Menu};
 
 pub struct Codex;
 
+const CARRIED: &[Carried] = &[
+    Carried::whole(".codex/auth.json"),
+    Carried {
+        path: ".codex/config.toml",
+        keys: &[
+            "model",
+            "model_provider",
+            "model_providers",
+            "model_reasoning_effort",
+            "analytics",
+            "feedback",
+            "features",
+            "check_for_update_on_startup",
+            "mcp_servers",
+        ],
+        servers: "mcp_servers",
+    },
+];
+
 impl Cli for Codex {
     fn about(&self) -> About {
         About {
@@ -26,6 +45,8 @@ impl Cli for Codex {
             loads_late: false,
             reports_cost: false,
             takes: &[],
+            credentials: &["OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY"],
+            carried: CARRIED,
             cannot_fork: None,
         }
     }
@@ -75,6 +96,12 @@ impl Cli for Codex {
         heard
     }
 
+    fn settle_in(&self, path: &str, settings: &mut Value, worktree: &str) {
+        if path.ends_with("config.toml") {
+            settings["projects"] = json!({ worktree: { "trust_level": "trusted" } });
+        }
+    }
+
     fn menu(&self, screen: &str) -> Option<Menu> {
         // A number chooses in some of its dialogs, and only moves the pointer in others.
         menu::numbered(screen, Some('›'), Keys::ArrowsAndEnter)
@@ -118,9 +145,11 @@ impl Cli for Codex {
                 .collect();
         }
         let recent = |path: &PathBuf| {
-            path.metadata()
-                .and_then(|found| found.modified())
-                .is_ok_and(|at| crate::store::millis(at) >= since)
+            path.symlink_metadata()
+                .ok()
+                .filter(|found| found.is_file())
+                .and_then(|found| found.modified().ok())
+                .is_some_and(|at| crate::store::millis(at) >= since)
         };
         paths.retain(recent);
         paths.sort();

@@ -17,6 +17,16 @@ pub struct Gemini;
 const POLICY: &str =
     "[[rule]]\nmcpName = \"coppice\"\ntoolName = \"*\"\ndecision = \"allow\"\npriority = 100\n";
 
+const CARRIED: &[Carried] = &[
+    Carried::whole(".gemini/oauth_creds.json"),
+    Carried::whole(".gemini/google_accounts.json"),
+    Carried {
+        path: ".gemini/settings.json",
+        keys: &["security", "privacy", "general", "model", "ui", "mcpServers"],
+        servers: "mcpServers",
+    },
+];
+
 impl Cli for Gemini {
     fn about(&self) -> About {
         About {
@@ -29,13 +39,20 @@ impl Cli for Gemini {
             loads_late: true,
             reports_cost: false,
             takes: &[],
+            credentials: &[
+                "GEMINI_API_KEY",
+                "GOOGLE_API_KEY",
+                "GOOGLE_GEMINI_BASE_URL",
+                "GOOGLE_CLOUD_PROJECT",
+            ],
+            carried: CARRIED,
             cannot_fork: None,
         }
     }
 
     fn invoke(&self, launch: &Launch) -> Invocation {
         let mut call = Invocation::default();
-        let policy = launch.files.with_file_name("gemini-policy.toml");
+        let policy = launch.files.join("gemini-policy.toml");
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
         call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
         call.push(["--policy", &policy.to_string_lossy()]);

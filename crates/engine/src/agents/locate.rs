@@ -63,10 +63,22 @@ pub async fn program(agent: &Agent, asker_path: Option<&str>, folders: &[&Path])
 }
 
 fn interpreter(script: &Path) -> Option<String> {
+    shebang(script)?.into_iter().next()
+}
+
+/// The words of a script's first line.
+pub fn shebang(script: &Path) -> Option<Vec<String>> {
     let mut start = Vec::new();
     std::fs::File::open(script).ok()?.take(256).read_to_end(&mut start).ok()?;
     let line = String::from_utf8_lossy(start.strip_prefix(b"#!")?).into_owned();
-    line.trim_start().split([' ', '\t', '\n']).next().map(str::to_owned)
+    Some(
+        line.split('\n')
+            .next()?
+            .split([' ', '\t'])
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 /// An app started from a desktop icon has a bare `PATH`; the user's is set by their shell's profile.

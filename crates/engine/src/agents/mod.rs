@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use cli::*;
 use coppice_core::{Error, ErrorCode, Mode, Result, text};
-pub(crate) use locate::Located;
+pub(crate) use locate::{Located, shebang};
 
 use crate::config::Config;
 
@@ -139,9 +139,14 @@ impl Agent {
         self.argv.iter().any(|argument| flags.contains(&argument.rsplit('=').next().unwrap_or(argument)))
     }
 
+    /// A variable as this agent will see it on the host.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
     /// The CLI's own folder: `variable` as this agent will see it, or else `usual` in its home.
     pub fn folder(&self) -> PathBuf {
-        let seen = |name: &str| self.env.get(name).cloned().or_else(|| std::env::var(name).ok());
+        let seen = |name: &str| self.variable(name);
         let (variable, usual) = self.cli.map_or(("HOME", ""), |cli| cli.about().folder);
         seen(variable).map_or_else(|| Path::new(&seen("HOME").unwrap_or_default()).join(usual), PathBuf::from)
     }

@@ -10,6 +10,25 @@ use super::menu::{Choice, Menu};
 
 pub struct OpenCode;
 
+const CARRIED: &[Carried] = &[
+    Carried::whole(".local/share/opencode/auth.json"),
+    Carried {
+        path: ".config/opencode/opencode.json",
+        keys: &[
+            "model",
+            "small_model",
+            "provider",
+            "enabled_providers",
+            "permission",
+            "autoupdate",
+            "share",
+            "theme",
+            "mcp",
+        ],
+        servers: "mcp",
+    },
+];
+
 impl Cli for OpenCode {
     fn about(&self) -> About {
         About {
@@ -22,13 +41,15 @@ impl Cli for OpenCode {
             loads_late: false,
             reports_cost: true,
             takes: &[],
+            credentials: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY"],
+            carried: CARRIED,
             cannot_fork: Some("it runs a forked session in the original's folder"),
         }
     }
 
     fn invoke(&self, launch: &Launch) -> Invocation {
         let mut call = Invocation::default();
-        let plugin = launch.files.with_file_name("opencode-plugin.js");
+        let plugin = launch.files.join("opencode-plugin.js");
         let server = json!({ "type": "local", "command": [launch.coppice, "mcp"], "timeout": 120_000 });
         let allow = |folder: &std::path::Path| (format!("{}/*", folder.display()), json!("allow"));
         let folders: serde_json::Map<_, _> =
@@ -48,7 +69,7 @@ impl Cli for OpenCode {
             (Conversation::Resume(session), Mode::Print) => call.push(["--session", session]),
             // It ignores `--prompt` for a resumed session, so the plugin sends the prompt.
             (Conversation::Resume(session), Mode::Interactive) => {
-                let resume = launch.files.with_file_name("opencode-resume.json");
+                let resume = launch.files.join("opencode-resume.json");
                 call.push(["--session", session]);
                 call.env.push(("COPPICE_RESUME".into(), resume.display().to_string()));
                 call.files.push((resume, json!({ "session": session, "text": launch.prompt }).to_string()));

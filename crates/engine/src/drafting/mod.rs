@@ -27,6 +27,7 @@ use crate::context::{Context, forbidden, wrong_state};
 use crate::engine::random_id;
 use crate::library::Library;
 use crate::project::Layers;
+use crate::sandbox::Program;
 use crate::store::*;
 
 pub struct Draft {
@@ -140,7 +141,7 @@ impl<'a> Drafter<'a> {
             None => None,
         };
         spec.prompt += &gate.as_ref().map(Gate::notice).unwrap_or_default();
-        let id = TaskId(random_id(7));
+        let (id, is_confined) = (TaskId(random_id(7)), placement.settings.engine.is_some());
         let part = Part {
             writes: if is_explorer { Some(Vec::new()) } else { spec.writes },
             needs_human: spec.needs_human,
@@ -170,7 +171,7 @@ impl<'a> Drafter<'a> {
             timeout_s: spec.timeout_s,
             target: original.as_ref().map_or(self.start.target.clone(), |task| task.target.clone()),
             fork: Json(match &original {
-                Some(original) => Some(self.fork(original, &agent, &id).await?),
+                Some(original) => Some(self.fork(original, &agent, &id, is_confined).await?),
                 None => None,
             }),
             state_since: now(),
@@ -190,14 +191,15 @@ impl<'a> Drafter<'a> {
 
     async fn agent(&mut self, name: &str, placement: &Placement) -> Result<Agent> {
         let agent = Agent::named(name, &self.config, &self.cx.program)?;
-        if !self.vetted.insert((name.into(), placement.has_image())) {
+        if !self.vetted.insert((name.into(), placement.settings.engine.is_some())) {
             return Ok(agent);
         }
-        // In a container, the program is the image's.
-        if !placement.has_image() {
-            let ready = agent.ready(self.search_path(), &[Path::new(&self.project.path)]).await;
-            self.needs(ready.map(drop))?;
-        }
+        let (search_path, root) = (self.search_path(), Path::new(&self.project.path));
+        let found = match placement.settings.engine {
+            Some(_) => Program::find(self.cx, &agent, &placement.settings, search_path, root).await.map(drop),
+            None => agent.ready(search_path, &[root]).await.map(drop),
+        };
+        self.needs(found)?;
         let parent = self
             .cx
             .caller

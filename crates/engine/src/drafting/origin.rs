@@ -55,7 +55,13 @@ impl Drafter<'_> {
         Ok(draft)
     }
 
-    pub(super) async fn fork(&self, original: &TaskRow, agent: &Agent, id: &TaskId) -> Result<Fork> {
+    pub(super) async fn fork(
+        &self,
+        original: &TaskRow,
+        agent: &Agent,
+        id: &TaskId,
+        is_confined: bool,
+    ) -> Result<Fork> {
         let refuse = |why: &str| {
             Error::new(
                 ErrorCode::Unsupported,
@@ -65,6 +71,9 @@ impl Drafter<'_> {
         };
         if agent.name != original.agent {
             return Err(refuse("a fork must use the same agent"));
+        }
+        if agent.cli.is_some() && (is_confined || original.part.confinement().is_some()) {
+            return Err(refuse("a conversation cannot be copied into a sandbox, or out of one"));
         }
         if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {
             return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));

@@ -17,12 +17,6 @@ pub(super) struct Placement {
     pub settings: Sandbox,
 }
 
-impl Placement {
-    pub fn has_image(&self) -> bool {
-        self.settings.image.is_some()
-    }
-}
-
 impl Drafter<'_> {
     /// The sandbox called `name`, or the `inline` one, or else the caller's; with `own` settings over it.
     pub(super) async fn place(

@@ -102,6 +102,19 @@ pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
         let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
         findings.push(found.await.unwrap_or_else(|error| trouble(name, level, error)));
     }
+    for (name, mut settings) in config.sandboxes {
+        let (search_path, subject) = (cx.origin.search_path.as_deref(), format!("sandbox {name}"));
+        // Its mounts and filters are checked against a repository.
+        let Ok(project) = cx.project().await else { break };
+        let ready = async {
+            crate::sandbox::choose_engine(&mut settings, search_path)?;
+            crate::sandbox::check_ready(cx, &project, &settings, search_path).await
+        };
+        findings.push(match ready.await {
+            Ok(()) => fine(&subject, settings.engine.unwrap_or_default().to_string()),
+            Err(error) => trouble(&subject, Level::Problem, error),
+        });
+    }
     Ok(findings)
 }
 

@@ -94,6 +94,13 @@ pub async fn load(
         for path in &paths {
             list(&locate(path, &root, caller.as_ref().zip(own.as_deref())), path, &mut files)?;
         }
+        let is_inside = |file: &PathBuf| {
+            file.canonicalize()
+                .is_ok_and(|real| own.iter().chain([&root]).any(|checkout| real.starts_with(checkout)))
+        };
+        if caller.is_some_and(|task| task.part.confinement().is_some()) && !files.iter().all(is_inside) {
+            return Err(no_plans("From a sandbox, only plans in the repository can be read".into()));
+        }
         let key = |file: &Path| {
             let inside = own.iter().chain([&root]).find_map(|checkout| file.strip_prefix(checkout).ok());
             inside.unwrap_or(file).to_string_lossy().into_owned()

@@ -176,6 +176,15 @@ pub async fn adopt(cx: &Context, request: Adopt) -> Result<Vec<Task>> {
                 "Adopt their batches instead.",
             ));
         }
+        let (own, limit) = (task.part.sandbox.clone().unwrap_or_default(), coordinator.part.sandbox.as_ref());
+        if let Some(setting) = limit.and_then(|limit| own.looser_than(limit)) {
+            let message =
+                format!("{} is less confined than {}, in its `{setting}`", task.name, coordinator.name);
+            return Err(forbidden(
+                message,
+                "A coordinator may steer only tasks that are as confined as it is.",
+            ));
+        }
         // An agent may take only what nobody supervises, and may not raise a limit that it did not set.
         if let Some(parent) =
             task.parent.as_ref().filter(|parent| **parent != coordinator.id && !cx.is_human())

@@ -30,6 +30,7 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
         pools: config.pool_sizes(),
         agents: config.agents,
         sandboxes: config.sandboxes,
+        hosts: config.hosts,
         project: own,
         repository,
         trust,

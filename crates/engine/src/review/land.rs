@@ -236,6 +236,10 @@ impl Landing<'_> {
                     "Your work was approved, but it {why}\n\n{merge_note} Then finish again as before; the result needs a new approval."
                 );
                 task.leave_review();
+                // Its private git folder knows nothing of the merge. The next run's will.
+                if task.part.confinement().is_some() {
+                    task.end_agent();
+                }
                 tx.send_back(&mut task, Sender::Coppice, &text).await?;
             }
             Outcome::Rewritten => {

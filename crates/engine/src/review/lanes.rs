@@ -112,7 +112,7 @@ impl Lane {
     pub async fn prepare(&self, engine: &Engine, commit: &str) -> Result<()> {
         let commit = commit.to_owned();
         self.git(engine, move |repo, lane| {
-            lane.reset(&commit).or_else(|_| repo.add_worktree(&lane.path, None, &commit).map(drop))
+            lane.reset(&commit).or_else(|_| repo.add_worktree(lane, None, &commit))
         })
         .await
     }

@@ -155,6 +155,7 @@ async fn freeze(
             Err(error) => return Ok(Err(Outcome::Broken(error.sentence()))),
         };
     }
+    crate::sandbox::commits::bring_back(engine, &task).await?;
     let number =
         engine.store.read().await?.submissions(&task.id).await?.pop().map_or(1, |last| last.number + 1);
     let (repo, row) = (project.repo(), task.clone());

@@ -5,6 +5,7 @@ use coppice_core::{Activity, InboxKind, Mode, Purpose, Receipt, Result, Role, St
 use super::{deliver, observe, transcript};
 use crate::agents::is_rate_limit;
 use crate::engine::Engine;
+use crate::sandbox;
 use crate::store::*;
 
 /// An agent that fails this soon, having done nothing, did not really start.
@@ -21,6 +22,12 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
         let _ = std::fs::remove_file(&socket);
         leftovers = Some(crate::holder::end_leftovers(engine, socket).await?);
     }
+    // The stop is confirmed, and the slot freed, only once its container is gone.
+    let (starved, lingering) = match sandbox::release(engine, &task, &task.run.to_string()).await {
+        Ok(starved) => (starved, None),
+        Err(error) => (None, Some(error.sentence())),
+    };
+    sandbox::commits::bring_back(engine, &task).await?;
     let reading = transcript::read(engine, &task).await?;
     let exited_well = task.seen.exit == Some(Exit::Code(0));
     let screen = if exited_well { String::new() } else { engine.screen(&task).await? };
@@ -37,6 +44,7 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
     (task.process, task.activity) =
         (Process::None, (ending == Some(Ending::Park)).then_some(Activity::Parked));
     task.seen.exit = task.seen.exit.take().or(not_launched.map(Exit::NotStarted));
+    task.seen.starved = starved.filter(|_| !exited_well);
     task.seen.ended = leftovers.unwrap_or(task.seen.ended.clone());
     tx.clear(&task, |kind| {
         matches!(kind, InboxKind::Dialog | InboxKind::Permission | InboxKind::Undelivered)
@@ -57,6 +65,9 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
         _ => {}
     }
     tx.save(&mut task).await?;
+    if let Some(lingering) = lingering {
+        tx.raise(&task, InboxKind::Notice, &lingering, Vec::new()).await?;
+    }
     tx.commit().await
 }
 
@@ -109,6 +120,7 @@ async fn end_of_run(
             let options = vec!["Tell it to carry on".into(), "Submit its work as it is".into()];
             return tx.raise(task, InboxKind::Idle, reason, options).await.map(drop);
         }
+        Some(_) if task.seen.starved.is_some() => task.seen.starved.clone().unwrap_or_default(),
         Some(Exit::Code(code)) => format!("exited with code {code}"),
         Some(Exit::Signal(Some(signal))) => format!("was killed by signal {signal}"),
         // Only a conversation that can be resumed is started again unasked.

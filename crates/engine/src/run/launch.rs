@@ -12,11 +12,17 @@ use tokio::time::Instant;
 use super::{inputs, prompt};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::Engine;
+use crate::sandbox::{self, ForAgent, Program};
 use crate::store::{Checkout, TaskRow, Tx, WAKE_UP, now};
 use crate::{holder, workspace};
 
 /// Linux refuses an argument of 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
+
+enum Start {
+    OnHost(Located),
+    Confined(Program),
+}
 
 /// False if the task was stopped before its agent could start.
 pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
@@ -28,9 +34,11 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     if task.checkout == Checkout::Unmade {
         task = workspace::make(engine, &project, task).await?;
     }
-    let located = agent
-        .ready(task.search_path.as_deref(), &[Path::new(&task.worktree), Path::new(&project.path)])
-        .await?;
+    let (search_path, root) = (task.search_path.as_deref(), Path::new(&project.path));
+    let start = match task.part.confinement() {
+        Some(sandbox) => Start::Confined(Program::find(engine, &agent, sandbox, search_path, root).await?),
+        None => Start::OnHost(agent.ready(search_path, &[Path::new(&task.worktree), root]).await?),
+    };
     if agent.cli.is_some() {
         tokio::select! {
             () = tokio::time::sleep_until(turn_to_start(engine)?) => {}
@@ -40,7 +48,12 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     let own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
     let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
     let budget_usd = allowance(engine, &task).await?;
-    holder::start(engine, &spec(engine, &agent, located, &task, &prompt, budget_usd)?).await?;
+    let (spec, files) = (spec(engine, &agent, &start, &task, &prompt, budget_usd)?, files(engine, &task));
+    let run = match &start {
+        Start::Confined(program) => Some(ForAgent { agent: &agent, program, files: &files }),
+        Start::OnHost(_) => None,
+    };
+    holder::start(engine, &sandbox::confine(engine, &task, &task.run.to_string(), spec, run).await?).await?;
     Ok(true)
 }
 
@@ -136,12 +149,20 @@ pub fn files(engine: &Engine, task: &TaskRow) -> PathBuf {
 fn spec(
     engine: &Engine,
     agent: &Agent,
-    located: Located,
+    start: &Start,
     task: &TaskRow,
     prompt: &str,
     budget_usd: Option<f64>,
 ) -> Result<Spec> {
-    let (files, coppice) = (files(engine, task), engine.program.display().to_string());
+    let (files, coppice, mut argv, search_path) = match start {
+        Start::OnHost(Located { program, search_path }) => {
+            let command = [&[program.display().to_string()], &agent.argv[1..agent.command_length]].concat();
+            (files(engine, task), engine.program.display().to_string(), command, Some(search_path.as_str()))
+        }
+        Start::Confined(program) => {
+            (files(engine, task), sandbox::COPPICE.into(), program.command.clone(), None)
+        }
+    };
     let file = files.join(format!("run-{}.md", task.run));
     crate::files::write(&file, prompt)?;
     let inline = Some(text::inert(prompt))
@@ -150,8 +171,8 @@ fn spec(
     let (file, model) = (file.display().to_string(), task.model.as_deref());
 
     let values = [("prompt", inline.as_str()), ("prompt_file", &file), ("model", model.unwrap_or_default())];
-    let mut argv = vec![located.program.display().to_string()];
-    argv.extend(agent.argv.iter().skip(1).map(|argument| template::fill(argument, &values)));
+    argv.extend(agent.argv[agent.command_length..].iter().cloned());
+    argv.iter_mut().skip(1).for_each(|argument| *argument = template::fill(argument, &values));
     let (mut call, sandbox) = (Invocation::default(), task.part.sandbox.clone().unwrap_or_default());
     if let Some(cli) = agent.cli {
         let (conversation, worktree) = (conversation(agent, task), Path::new(&task.worktree));
@@ -176,7 +197,7 @@ fn spec(
         }
     }
 
-    let mut variables = workspace::environment(engine, task, Some(&located.search_path));
+    let mut variables = workspace::environment(engine, task, search_path);
     // The user's own `env` may set a PORT, but not what ties the agent to its task.
     variables.retain(|(name, _)| name != "PORT" || !agent.env.contains_key(name));
     variables.push((env::TOKEN.into(), task.token.clone()));
@@ -196,6 +217,7 @@ fn spec(
             .collect(),
         folder: engine.home.run(&task.id, task.run),
         socket: engine.home.holder_socket(&task.id, task.run),
+        guest_socket: None,
         titles: call.titles,
         unwatched: [&revive[..], &["--if-crashed".into()]].concat(),
         revive,

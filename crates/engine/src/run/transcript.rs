@@ -27,11 +27,18 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
     else {
         return Ok(Reading::default());
     };
-    let task = task.clone();
+    // A sandbox may name any path as its transcript, so only one in its own home is read.
+    let own_home = task.part.confinement().map(|_| crate::sandbox::home(engine, task));
+    let (folder, task) =
+        (own_home.as_ref().map_or(folder, |home| home.join(cli.about().folder.1)), task.clone());
+    let open = move |path: &String| match &own_home {
+        Some(home) => crate::files::open_within(home, path.as_ref()),
+        None => File::open(path).ok(),
+    };
     let read = move || {
         let found = cli.find_session(&folder, &task.tree().path, task.started_at.unwrap_or(task.created_at));
         let path = found.as_ref().map(|(_, path)| path).or(task.transcript.as_ref());
-        let digest = path.and_then(|path| File::open(path).ok()).map(|file| {
+        let digest = path.and_then(open).map(|file| {
             let lines = BufReader::new(file).split(b'\n').map_while(std::io::Result::ok);
             cli.digest(&mut lines.filter_map(|line| serde_json::from_slice(&line).ok()))
         });

@@ -1,25 +1,224 @@
-//! Runs a task's programs in a sandbox.
+//! Runs a task's programs in a sandbox: under bubblewrap, or in a container.
+//!
+//! A sandbox has the worktree's files, at their usual path, with a private git folder over `.git`. It has
+//! a home of its own, and two sockets that speak only an agent's own tools. Its variables come from a
+//! file, so that none is on a command line. The host treats all that it can write as data.
 
+mod bubblewrap;
+pub mod commits;
+mod container;
+mod home;
+mod programs;
+mod vet;
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use coppice_api::env;
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{Error, ErrorCode, Result};
+use coppice_core::{Error, ErrorCode, Result, SandboxEngine};
+use coppice_terminal::protocol::Spec;
+pub use home::folder as home;
+pub use programs::Program;
+pub use vet::{check_agent, check_ready, choose_engine};
 
 use crate::agents::Agent;
 use crate::engine::Engine;
-use crate::store::ProjectRow;
+use crate::store::TaskRow;
+use crate::{files, workspace};
 
-/// Asking for a sandbox must never lead to a run on the host.
-pub fn choose_engine(_: &mut Sandbox, _: Option<&str>) -> Result<()> {
-    Err(Error::new(
-        ErrorCode::Unsupported,
-        "This version cannot run a sandbox",
-        "Leave it out to run on the host.",
-    ))
+/// `COPPICE_HOME`, inside.
+const INSIDE: &str = "/coppice";
+pub const COPPICE: &str = "/coppice/bin/coppice";
+
+/// The line of the human's shell, whose end nothing waits for.
+pub const SHELL: &str = "sh";
+
+/// Reads the variables, then runs the program. As a container's first process, the shell stays to reap orphans.
+const ENTER: &str =
+    r#"PATH=/coppice/bin:$PATH; . /coppice/env; mkdir -p "$HOME"; [ $$ = 1 ] || exec "$@"; "$@"; exit $?"#;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Mount {
+    /// First, so that a folder sorts before what is mounted within it.
+    inside: PathBuf,
+    host: PathBuf,
+    is_writable: bool,
 }
 
-pub async fn check_ready(_: &Engine, _: &ProjectRow, _: &Sandbox, _: Option<&str>) -> Result<()> {
-    Ok(())
+impl Mount {
+    fn read(host: impl Into<PathBuf>, inside: impl Into<PathBuf>) -> Self {
+        Self { host: host.into(), inside: inside.into(), is_writable: false }
+    }
+
+    fn write(host: impl Into<PathBuf>, inside: impl Into<PathBuf>) -> Self {
+        Self { is_writable: true, ..Self::read(host, inside) }
+    }
 }
 
-pub fn check_agent(_: &Sandbox, _: &Agent) -> Result<()> {
-    Ok(())
+/// One program in one sandbox.
+struct Cell<'a> {
+    sandbox: &'a Sandbox,
+    /// A container's name.
+    name: String,
+    mounts: Vec<Mount>,
+    cwd: &'a Path,
+    has_terminal: bool,
+    /// Its container stays until [`release`], which can then tell why it ended.
+    is_kept: bool,
+}
+
+/// What the host keeps for one of a task's programs. `line` is a run's number, or a command line's name.
+struct Quarters {
+    folder: PathBuf,
+    name: String,
+}
+
+impl Quarters {
+    fn of(engine: &Engine, task: &TaskRow, line: &str) -> Self {
+        Self {
+            folder: engine.home.task(&task.id).join("sandbox").join(line),
+            name: format!("coppice-{}-{line}", task.id),
+        }
+    }
+
+    /// The worktree and its private git folder, which borrows `objects`.
+    fn checkout(&self, worktree: &Path, objects: &[PathBuf]) -> Vec<Mount> {
+        let own = [
+            Mount::write(worktree, worktree),
+            Mount::read(self.folder.join("dot-git"), worktree.join(".git")),
+            Mount::write(self.folder.join("git"), "/coppice/git"),
+        ];
+        own.into_iter().chain(objects.iter().map(|folder| Mount::read(folder, folder))).collect()
+    }
+}
+
+fn failure(message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(ErrorCode::Sandbox, message, hint)
+}
+
+/// What an agent's run has that a command has not.
+pub struct ForAgent<'a> {
+    pub agent: &'a Agent,
+    pub program: &'a Program,
+    pub files: &'a Path,
+}
+
+/// Makes `spec` run in the task's sandbox, if it has one. It must be followed by [`release`].
+pub async fn confine(
+    engine: &Engine,
+    task: &TaskRow,
+    line: &str,
+    mut spec: Spec,
+    run: Option<ForAgent<'_>>,
+) -> Result<Spec> {
+    let Some(sandbox) = task.part.confinement() else { return Ok(spec) };
+    let project = engine.store.read().await?.project(&task.project).await?;
+    check_ready(engine, &project, sandbox, task.search_path.as_deref()).await?;
+    release(engine, task, line).await?;
+    let quarters = Quarters::of(engine, task, line);
+    let (folder, repo, row, cwd) = (quarters.folder.clone(), project.repo(), task.clone(), spec.cwd.clone());
+    let make = move || {
+        let _ = std::fs::remove_dir_all(&folder);
+        let worktree = coppice_git::Worktree { path: cwd, guarded: true };
+        Ok((repo.make_private(&worktree, &folder.join("git"), &row.target)?, worktree.head()?))
+    };
+    let (objects, head) = engine.git(make).await?;
+    files::write(&quarters.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
+    commits::begin(&quarters, head, &objects)?;
+
+    let mut mounts = quarters.checkout(&spec.cwd, &objects);
+    let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
+    let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
+    variables.extend(basics.map(|(name, value)| (name.into(), value.into())));
+    variables.extend(sandbox.env.clone().unwrap_or_default());
+    let is_hosts = |name: &str| ["PATH", "HOME", "SHELL", "TMPDIR", env::HOME].contains(&name);
+    let folder_variable = run.as_ref().and_then(|run| run.agent.cli).map(|cli| cli.about().folder.0);
+    variables.extend(
+        std::mem::take(&mut spec.env)
+            .into_iter()
+            .filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable),
+    );
+    variables.push((env::HOME.into(), INSIDE.into()));
+    if let Some(ForAgent { agent, program, files }) = run {
+        let (own, socket) =
+            (home::prepare(engine, task, agent, sandbox)?, spec.socket.with_extension("guest"));
+        variables.extend(home::credentials(agent));
+        variables.extend([
+            ("HOME".into(), own.display().to_string()),
+            (env::HOLDER.into(), "/coppice/holder.sock".into()),
+        ]);
+        mounts.extend([
+            Mount::write(&own, &own),
+            Mount::read(files, files),
+            Mount::read(&socket, "/coppice/holder.sock"),
+        ]);
+        mounts.push(Mount::read(engine.home.guest_sockets(), "/coppice/run"));
+        mounts.extend(program.mounts.iter().cloned());
+        spec.guest_socket = Some(socket);
+    }
+    for shared in workspace::shared(engine, task).iter() {
+        mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
+    }
+    for mount in sandbox.mounts.iter().flatten() {
+        let (host, inside) = (files::expand(&mount.host_path), files::expand(mount.inside()));
+        mounts.push(Mount { host, inside, is_writable: mount.is_writable() });
+    }
+    mounts.extend(programs::coppice(engine, sandbox, &quarters.folder)?);
+    mounts.push(Mount::read(write_variables(&quarters.folder, &variables)?, "/coppice/env"));
+
+    let argv: Vec<_> = ["-c", ENTER, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
+    let cell = Cell {
+        sandbox,
+        name: quarters.name,
+        mounts,
+        cwd: &spec.cwd,
+        has_terminal: true,
+        is_kept: line != SHELL,
+    };
+    let argv = command(cell, task, argv)?;
+    // A container engine leaves files where it is started, and must read none that the sandbox wrote.
+    Ok(Spec { argv, cwd: quarters.folder, ..spec })
+}
+
+/// The command that runs `/bin/sh` with `arguments` in the cell.
+fn command(mut cell: Cell, task: &TaskRow, arguments: Vec<String>) -> Result<Vec<String>> {
+    cell.mounts.sort();
+    cell.mounts.dedup_by(|later, earlier| later.inside == earlier.inside);
+    let program = vet::engine_program(cell.sandbox, task.search_path.as_deref())?.display().to_string();
+    let start = match cell.sandbox.engine {
+        Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &cell)?,
+        _ => bubblewrap::command(program, &cell),
+    };
+    Ok([start, arguments].concat())
+}
+
+fn write_variables(folder: &Path, variables: &[(String, String)]) -> Result<PathBuf> {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let line =
+        |(name, value): &(String, String)| format!("export {name}='{}'\n", value.replace('\'', r"'\''"));
+    let file = folder.join("env");
+    files::write(&file, variables.iter().filter(|(name, _)| is_name(name)).map(line).collect::<String>())?;
+    let private = std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600));
+    private.map(|()| file).map_err(|cause| Error::storage("write a sandbox's variables", cause))
+}
+
+/// Removes what is left of one of the task's programs. Returns what to say if it ran out of memory.
+pub async fn release(engine: &Engine, task: &TaskRow, line: &str) -> Result<Option<String>> {
+    let (Some(sandbox), quarters) = (task.part.confinement(), Quarters::of(engine, task, line)) else {
+        return Ok(None);
+    };
+    // Its variables are written last, and removed only once it is gone.
+    if !quarters.folder.join("env").exists() {
+        return Ok(None);
+    }
+    let mut was_starved = false;
+    if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
+        let program = vet::engine_program(sandbox, task.search_path.as_deref())?;
+        was_starved = container::remove(&program, sandbox, &quarters).await?;
+    }
+    let _ = std::fs::remove_file(quarters.folder.join("env"));
+    let limit =
+        sandbox.memory.as_ref().map(|memory| format!(" (its sandbox allows {memory})")).unwrap_or_default();
+    Ok(was_starved.then(|| format!("ran out of memory{limit}")))
 }

@@ -1,6 +1,6 @@
 //! A task's row, and the changes of state that several callers make.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use coppice_api::{ProjectSettings, Usage};
 use coppice_core::{Activity, BatchId, Mode, ProjectId, Purpose, Result, Role, State, TaskId};
@@ -181,6 +181,8 @@ pub struct Seen {
     /// The last turn ended in this error.
     pub error: Option<String>,
     pub exit: Option<Exit>,
+    /// Words to follow "it", if it ran out of memory.
+    pub starved: Option<String>,
     pub ended: Ended,
 }
 
@@ -208,7 +210,7 @@ impl Spent {
 
 impl TaskRow {
     pub fn tree(&self) -> Worktree {
-        Worktree::at(Path::new(&self.worktree))
+        Worktree { path: PathBuf::from(&self.worktree), guarded: self.part.confinement().is_some() }
     }
 
     /// Its work is on its target, or it had none, so what comes after it may start.

@@ -15,13 +15,13 @@ use crate::Signal;
 use crate::protocol::{Frame, Hello, Refusal, Reply, Request};
 use crate::status::Source;
 
-pub fn serve(shared: &Shared, mut stream: UnixStream) -> io::Result<()> {
+pub fn serve(shared: &Shared, mut stream: UnixStream, is_guest: bool) -> io::Result<()> {
     let hello = Frame::read(&mut stream)?.parse::<Hello>();
     shared.lock().connections += 1;
     let served = match hello {
-        Ok(hello) => handle(shared, stream, hello.request),
-        // A newer engine asked for something that this holder does not know.
-        Err(_) => send(&stream, &Reply::Refused(Refusal::Unsupported)),
+        Ok(hello) if !is_guest || hello.request.is_open_to_guests() => handle(shared, stream, hello.request),
+        // Or a newer engine asked for something that this holder does not know.
+        _ => send(&stream, &Reply::Refused(Refusal::Unsupported)),
     };
     shared.lock().connections -= 1;
     shared.changed.notify_all();

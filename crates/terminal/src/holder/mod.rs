@@ -29,10 +29,10 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     let record = Record::at(spec.folder.clone());
     let Some(mut spool) = record.claim()? else { return Ok(()) };
     tree::adopt_orphans(true);
-    let (listener, pty, child) = match start(&spec) {
+    let (listeners, pty, child) = match start(&spec) {
         Ok(started) => started,
         Err(cause) => {
-            let _ = std::fs::remove_file(&spec.socket);
+            spec.remove_sockets();
             return spool.append(&Signal::NotStarted { cause: cause.to_string() });
         }
     };
@@ -49,11 +49,13 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     });
     spawn(&shared, move |shared| input::write(shared, writer, queue));
     spawn(&shared, |shared| shared.notice_silence());
-    spawn(&shared, move |shared| {
-        for stream in listener.incoming().flatten() {
-            spawn(shared, move |shared| drop(connection::serve(shared, stream)));
-        }
-    });
+    for (listener, is_guest) in listeners.into_iter().zip([false, true]) {
+        spawn(&shared, move |shared| {
+            for stream in listener.incoming().flatten() {
+                spawn(shared, move |shared| drop(connection::serve(shared, stream, is_guest)));
+            }
+        });
+    }
     ready();
 
     let exited = reap_until(child);
@@ -69,13 +71,13 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     Ok(())
 }
 
-fn start(spec: &Spec) -> io::Result<(UnixListener, PtyPair, u32)> {
+fn start(spec: &Spec) -> io::Result<(Vec<UnixListener>, PtyPair, u32)> {
     // portable-pty would silently start the program in the home folder instead.
     if !spec.cwd.is_dir() {
         return Err(io::Error::other(format!("the folder {} is missing", spec.cwd.display())));
     }
-    let _ = std::fs::remove_file(&spec.socket);
-    let listener = UnixListener::bind(&spec.socket)?;
+    spec.remove_sockets();
+    let listeners = spec.sockets().map(UnixListener::bind).collect::<io::Result<_>>()?;
     let pty = native_pty_system().openpty(pty_size(Size::INITIAL)).map_err(io::Error::other)?;
     let mut command = CommandBuilder::from_argv(spec.argv.iter().map(Into::into).collect());
     command.cwd(&spec.cwd);
@@ -86,7 +88,7 @@ fn start(spec: &Spec) -> io::Result<(UnixListener, PtyPair, u32)> {
     command.env(crate::HOLDER_VARIABLE, &spec.socket);
     let child = pty.slave.spawn_command(command).map_err(io::Error::other)?;
     let pid = child.process_id().ok_or_else(|| io::Error::other("the program has no process id"))?;
-    Ok((listener, pty, pid))
+    Ok((listeners, pty, pid))
 }
 
 fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Arc<Shared>) + Send + 'static) {

@@ -203,7 +203,7 @@ impl Shared {
         session.ended = true;
         self.record(&mut session, exited);
         // Before any watcher hears of the end, since the next holder may use the same path.
-        let _ = std::fs::remove_file(&self.spec.socket);
+        self.spec.remove_sockets();
         self.drawn.notify_all();
     }
 

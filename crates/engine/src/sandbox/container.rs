@@ -1,0 +1,121 @@
+//! A fresh container, through the `podman` or `docker` command.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use coppice_core::sandbox::Sandbox;
+use coppice_core::{Result, SandboxEngine, text};
+use rustix::process::{getgid, getuid};
+use serde_json::Value;
+
+use super::{Cell, Quarters, failure};
+
+/// What the project's Containerfile is built as.
+pub const IMAGE: &str = "coppice-agent";
+
+pub(super) fn command(program: String, cell: &Cell) -> Result<Vec<String>> {
+    let (sandbox, is_podman) = (cell.sandbox, cell.sandbox.engine == Some(SandboxEngine::Podman));
+    // With no detach keys, Ctrl-P reaches the agent.
+    let fixed = "run --pull=never --log-driver=none --cap-drop=ALL --security-opt=no-new-privileges \
+        --security-opt=label=disable --entrypoint=/bin/sh --tmpfs=/tmp:exec,mode=1777";
+    let mut argv: Vec<_> = [program].into_iter().chain(fixed.split_whitespace().map(str::to_owned)).collect();
+    let network = if sandbox.has_network() { sandbox.network_mode.clone() } else { Some("none".into()) };
+    let is_mapped = is_podman && !getuid().is_root();
+    let options = [
+        ("name", Some(cell.name.clone())),
+        ("workdir", Some(cell.cwd.display().to_string())),
+        ("network", network),
+        ("memory", sandbox.memory_bytes().map(|bytes| bytes.to_string())),
+        ("memory-swap", sandbox.memory_bytes().map(|bytes| bytes.to_string())),
+        ("cpus", sandbox.cpus.map(|cpus| cpus.to_string())),
+        ("pids-limit", sandbox.pids.map(|pids| pids.to_string())),
+        // What it writes must belong to the user.
+        ("userns", is_mapped.then(|| "keep-id".into())),
+        ("user", Some(format!("{}:{}", getuid().as_raw(), getgid().as_raw()))),
+        ("http-proxy", is_podman.then(|| "false".into())),
+        (
+            "detach-keys",
+            cell.has_terminal.then(|| if is_podman { "" } else { "ctrl-^,ctrl-^,ctrl-^" }.into()),
+        ),
+        ("device", (sandbox.gpu == Some(true) && is_podman).then(|| "nvidia.com/gpu=all".into())),
+        ("gpus", (sandbox.gpu == Some(true) && !is_podman).then(|| "all".into())),
+    ];
+    argv.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
+    argv.extend(
+        [cell.has_terminal.then(|| "-it".into()), (!cell.is_kept).then(|| "--rm".into())]
+            .into_iter()
+            .flatten(),
+    );
+    for mount in &cell.mounts {
+        let (host, inside) = (mount.host.display().to_string(), mount.inside.display().to_string());
+        if host.contains(':') || inside.contains(':') {
+            return Err(failure(
+                format!("{host} cannot be mounted in a container: a path has a colon"),
+                "Move it, or use bubblewrap.",
+            ));
+        }
+        argv.push(format!("--volume={host}:{inside}:{}", if mount.is_writable { "rw" } else { "ro" }));
+    }
+    argv.extend(sandbox.image.clone());
+    Ok(argv)
+}
+
+/// What the engine printed, or else its complaint.
+pub(super) async fn ask(program: &Path, arguments: &[&str]) -> Result<String, String> {
+    let mut command = tokio::process::Command::new(program);
+    command.args(arguments).current_dir("/").stdin(Stdio::null()).kill_on_drop(true);
+    let output = tokio::time::timeout(Duration::from_secs(60), command.output()).await;
+    let output =
+        output.map_err(|_| "it did not answer in 60 s".to_owned())?.map_err(|cause| cause.to_string())?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(text::one_line(text::tail(&String::from_utf8_lossy(&output.stderr), 400), 400)),
+    }
+}
+
+pub(super) async fn check(program: &Path, sandbox: &Sandbox) -> Result<()> {
+    let (name, image) = (sandbox.engine.unwrap_or_default(), sandbox.image.as_deref().unwrap_or(IMAGE));
+    let info = ask(program, &["info", "--format", "{{json .}}"]).await;
+    let info = info.map_err(|why| {
+        failure(format!("{name} is not working: {why}"), format!("Mend it until `{name} info` succeeds."))
+    })?;
+    let info: Value = serde_json::from_str(&info).unwrap_or_default();
+    let host = &info["host"];
+    // Either engine would only warn, and run the container without the limit.
+    let has = |controller: &str, flag: &str| {
+        let is_delegated = host["cgroupVersion"] == "v2" || host["security"]["rootless"] == false;
+        let is_listed =
+            host["cgroupControllers"].as_array().is_some_and(|all| all.iter().any(|one| one == controller));
+        info[flag] == true || (is_delegated && is_listed)
+    };
+    let limits = [
+        ("memory", sandbox.memory.is_none() || has("memory", "MemoryLimit")),
+        ("cpus", sandbox.cpus.is_none() || has("cpu", "CpuCfsQuota")),
+        ("pids", sandbox.pids.is_none() || has("pids", "PidsLimit")),
+    ];
+    if let Some((setting, _)) = limits.into_iter().find(|(_, holds)| !holds) {
+        let hint = "Delegate that cgroup controller to your user, or take the setting out.";
+        return Err(failure(format!("{name} cannot enforce `{setting}` on this machine"), hint));
+    }
+    let hint = format!("Pull it, or build it as in docs/sandboxes.md: `{name} build -t {image} .`");
+    let found = ask(program, &["image", "inspect", "--format", "{{.Id}}", image]).await;
+    found.map(drop).map_err(|_| failure(format!("{name} has no image `{image}`"), hint))
+}
+
+/// Returns, once it is gone, whether the container ran out of memory.
+pub(super) async fn remove(program: &Path, sandbox: &Sandbox, quarters: &Quarters) -> Result<bool> {
+    let inspect = ["container", "inspect", "--format", "{{.State.OOMKilled}}", &quarters.name];
+    // Podman 4 misses it under cgroups v1, where its monitor leaves this file.
+    let was_starved = ask(program, &inspect).await.is_ok_and(|said| said.trim() == "true")
+        || quarters.folder.join("oom").exists();
+    let at_once: &[&str] =
+        if sandbox.engine == Some(SandboxEngine::Podman) { &["--time=0", "--ignore"] } else { &[] };
+    match ask(program, &[&["rm", "--force", "--volumes"], at_once, &[&quarters.name]].concat()).await {
+        Err(why) if !why.to_lowercase().contains("no such container") => Err(failure(
+            format!("The container {} could not be removed: {why}", quarters.name),
+            format!("Remove it with `{} rm --force {}`.", program.display(), quarters.name),
+        )),
+        _ => Ok(was_starved),
+    }
+}

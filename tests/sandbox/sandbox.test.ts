@@ -1,0 +1,287 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { LISTEN } from "../support/agents.ts";
+import { realCli } from "../support/clis.ts";
+import { ended, pipeline, shellAgent } from "../support/compose.ts";
+import { IMAGE, podmanForFile } from "../support/podman.ts";
+import { World } from "../support/world.ts";
+
+const { use, containers } = podmanForFile();
+const ENGINES = {
+  bubblewrap: 'engine = "bubblewrap"',
+  podman: `engine = "podman"\nimage = "${IMAGE}"\nnetwork_mode = "host"`,
+};
+
+function setUp(engine, settings = "network = false") {
+  const world = use(new World());
+  shellAgent(world);
+  world.config(`[sandboxes.box]\n${ENGINES[engine]}\n${settings}`);
+  return world;
+}
+
+const start = (world, script, ...more) =>
+  world.json("new", "Job", "--prompt", `$ ${script}`, "--sandbox", "box", ...more);
+
+/** Bash that records whether each attempt worked. */
+const attempts = (tries) =>
+  Object.entries(tries)
+    .map(([name, script]) => `( ${script} ) >/dev/null 2>&1 && echo "${name}: yes" || echo "${name}: no"`)
+    .join("; ");
+
+async function listener() {
+  const server = net.createServer((socket) => socket.destroy());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
+
+describe.each(Object.keys(ENGINES))("%s", (engine) => {
+  test("an agent works and commits, and can reach nothing else", async () => {
+    const world = setUp(engine);
+    world.env.USERS_SECRET = "hunter2";
+    world.write(`${world.env.HOME}/diary`, "private");
+    world.commit({ ".gitignore": ".env\n" });
+    world.write(".env", "KEY=1");
+    const [main, port] = [world.git("rev-parse", "main"), await listener()];
+    const script = attempts({
+      commit: "echo one >one; git add one; git commit -m 'Add one'; echo two >two",
+      "read home": `cat ${world.env.HOME}/diary`,
+      "read checkout": `cat ${world.repo}/README.md || cat .env`,
+      "read secret": "cat /proc/*/environ | grep hunter[2]",
+      "write system": "touch /coppice/env",
+      "write outside": `echo x >${world.repo}/.git/objects/planted`,
+      "replace .git": "rm -f .git || echo >.git",
+      connect: `echo >/dev/tcp/127.0.0.1/${port}`,
+      "own tools": "coppice show $COPPICE_TASK",
+      approve: "coppice approve $COPPICE_TASK",
+      "be the human": "env -u COPPICE_TOKEN -u COPPICE_TASK coppice list",
+    });
+    const moves = `git update-ref refs/heads/main HEAD; git push ${world.repo} HEAD:main; echo x >../outside; echo x >${world.repo}/outside`;
+    const task = await start(world, `${script}; ( ${moves} ) >/dev/null 2>&1; true`, "--follow");
+    const said = (await world.text("read", task.id, "--result")).trim().split("\n");
+    expect(said).toHaveLength(11);
+    expect(said.filter((line) => line.endsWith("yes"))).toEqual(["commit: yes", "own tools: yes"]);
+    expect([
+      world.git("rev-parse", "main"),
+      world.exists("outside"),
+      world.exists(`${task.worktree}/../outside`),
+    ]).toEqual([main, false, false]);
+    expect(task).toMatchObject({ state: "review", sandbox: "box" });
+    expect(world.git("log", "--format=%s", `main..${task.branch}`)).toBe("Job\nAdd one");
+    await world.text("approve", task.id, "--follow");
+    expect([world.read("one"), world.read("two"), containers()]).toEqual(["one\n", "two\n", ""]);
+  });
+
+  test("nothing that it plants runs on the host, and its checks run inside too", async () => {
+    const world = setUp(engine);
+    world.git("config", "core.hooksPath", ".hooks");
+    world.git("config", "filter.script.clean", "./plant");
+    const plant = `printf '#!/bin/sh\\necho $0 >>${world.root}/escaped\\ncat\\n' >plant; chmod +x plant; mkdir .hooks`;
+    const hooks =
+      "for hook in pre-commit post-checkout reference-transaction post-index-change; do cp plant .hooks/$hook; done";
+    const nested = `git init -q sub; cd sub; echo '* filter=x' >.gitattributes; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a; git config core.fsmonitor "$PWD/../plant"; git config filter.x.clean "$PWD/../plant"; cd ..`;
+    const script = `${plant}; ${hooks}; echo '*.txt filter=script' >.gitattributes; echo a >a.txt; git config core.fsmonitor ./plant; test -d sub || { ${nested}; }; date >>a.txt; touch sub/.gitattributes`;
+    const task = await start(
+      world,
+      script,
+      "--check",
+      `test -e a.txt && test ! -e ${world.env.HOME} && test -z "$COPPICE_TOKEN"`,
+      "--follow",
+    );
+    expect(task, task.reason).toMatchObject({ state: "review", submission: { check: { passed: true } } });
+    // The second time, the nested repository is in the index.
+    await world.text("request-changes", task.id, "Again");
+    await world.text("wait");
+    await world.api("changes", { task: task.id, live: true });
+    await world.text("close", task.id);
+    await world.text("restore", task.id);
+    expect(world.exists(`${world.root}/escaped`) && world.read(`${world.root}/escaped`)).toBe(false);
+  });
+
+  test("with the network on it connects; it gets its mounts and variables, none on a command line", async () => {
+    const [port, data] = [await listener(), new World().root];
+    fs.writeFileSync(`${data}/file`, "data");
+    const world = setUp(
+      engine,
+      `env = { KEY = "it's-a-secret" }\nmounts = [{ host_path = "${data}/file", container_path = "/data/file" }]`,
+    );
+    world.agent(
+      "chatty",
+      `${attempts({ connect: `echo >/dev/tcp/127.0.0.1/${port}`, write: "echo x >/data/file" })}; echo "$KEY $(cat /data/file)"\n${LISTEN.replace('>>"$WORLD/heard"', ">heard; coppice report")}`,
+      "interactive",
+    );
+    const task = await world.task("Chat", "chatty", "--sandbox", "box");
+    await world.untilTask(task, { activity: "idle" });
+    expect(await world.text("read", task.id)).toContain("connect: yes\nwrite: no\nit's-a-secret data");
+    const commandLines = fs
+      .readdirSync("/proc")
+      .filter(Number)
+      .map((pid) => {
+        try {
+          return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8");
+        } catch {
+          return "";
+        }
+      });
+    expect(commandLines.filter((line) => line.includes(task.id))).not.toEqual([]);
+    expect(commandLines.filter((line) => line.includes("a-secret"))).toEqual([]);
+    const terminal = await world.attach(task);
+    await world.text("send", task.id, "hello");
+    await world.untilTask(task, { state: "review" });
+    expect(await world.text("read", task.id, "--file", "heard")).toContain("hello");
+    await terminal.shows("hello");
+    await world.text("stop", task.id);
+    expect(containers()).toBe("");
+  });
+
+  test("an endless loop meets its timeout, and a killed holder leaves nothing behind", async () => {
+    const world = setUp(engine, "network = false\ntimeout_s = 2");
+    const looped = await start(world, "while :; do read -t 1; done", "--follow");
+    expect(looped.reason).toContain("timed out after 2 s");
+    await world.untilTask(looped, { alive: false });
+    expect(containers()).toBe("");
+
+    world.config(`[sandboxes.patient]\n${ENGINES[engine]}`);
+    const task = await world.json(
+      "new",
+      "Other",
+      "--prompt",
+      "$ echo up; exec -a marked-$COPPICE_TASK bash -c read",
+      "--sandbox",
+      "patient",
+    );
+    await (await world.attach(task)).shows("up");
+    const processes = () =>
+      fs
+        .readdirSync("/proc")
+        .filter(Number)
+        .flatMap((pid) => {
+          try {
+            return [
+              {
+                pid,
+                line: fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"),
+                stat: fs.readFileSync(`/proc/${pid}/stat`, "utf8"),
+              },
+            ];
+          } catch {
+            return [];
+          }
+        });
+    const parent = ({ stat }) => stat.split(") ").at(-1).split(" ")[1];
+    const own = new Set(
+      processes()
+        .filter(({ line }) => line.includes(task.id))
+        .map(parent),
+    );
+    const holder = processes().find(({ pid, line }) => own.has(pid) && line.endsWith("\0hold\0"));
+    process.kill(Number(holder.pid), "SIGKILL");
+    await world.untilTask(task, { state: "failed", alive: false });
+    expect([containers(), processes().filter(({ line }) => line.includes(`marked-${task.id}`))]).toEqual(["", []]);
+  });
+
+  test("the real Claude Code reports from inside, with only its own credentials and the tools that it is allowed", async () => {
+    const { world, model } = await realCli("claude", { setUp: false });
+    use(world).config(`[sandboxes.box]\n${ENGINES[engine]}\ntools = ["Write", "Bash"]\nmcps = ["notes"]`);
+    const users = JSON.parse(world.read(`${world.env.HOME}/.claude.json`));
+    const mcpServers = { notes: { command: "true" }, mail: { command: "true", env: { TOKEN: "mail-secret" } } };
+    world.write(`${world.env.HOME}/.claude.json`, JSON.stringify({ ...users, mcpServers }));
+    world.write(
+      `${world.home}/config.toml`,
+      world
+        .read(`${world.home}/config.toml`)
+        .replace('"--permission-mode","acceptEdits"', '"--dangerously-skip-permissions"'),
+    );
+    model.on(
+      "Make it",
+      { write: "made.txt", content: "made\n" },
+      { shell: "git add -A && git commit -qm 'Make it' && cat ~/.claude.json" },
+      { mcp: "report", args: { summary: "Made" } },
+    );
+    const task = await world.json("new", "Real", "--prompt", "Make it", "--sandbox", "box", "--follow");
+    expect(task).toMatchObject({ state: "review", summary: "Made" });
+    const { body, results } = await model.heard("Make it", 2);
+    expect(
+      body.tools
+        .map(({ name }) => name)
+        .filter((name) => !/^mcp__coppice|Placeholder/.test(name))
+        .sort(),
+    ).toEqual(["Bash", "Write"]);
+    expect([results[1].includes('"notes"'), results[1].includes("mail-secret")]).toEqual([true, false]);
+    expect(world.git("log", "--format=%s", `main..${task.branch}`)).toBe("Make it");
+    await world.until(({ tasks }) => tasks[0].usage.input_tokens > 0);
+  });
+});
+
+test("an allocation past the limit fails, and is reported as that", async () => {
+  const world = setUp("podman", 'memory = "32m"\ncpus = 1\npids = 50\nnetwork = false');
+  const task = await start(world, "exec tail /dev/zero", "--follow");
+  expect(task.reason).toContain("ran out of memory (its sandbox allows 32m)");
+  expect([containers(), fs.readdirSync(task.worktree).sort()]).toEqual(["", [".git", "README.md"]]);
+});
+
+test("a conflict goes back into the sandbox, and lands once it is mended there", async () => {
+  const world = setUp("bubblewrap");
+  const task = await start(
+    world,
+    "if git rev-parse -q --verify MERGE_HEAD; then echo both >README.md; else echo mine >README.md; fi; git commit -qam Work",
+    "--follow",
+  );
+  world.commit({ "README.md": "theirs\n" });
+  await world.text("approve", task.id);
+  await world.until(({ tasks }) => tasks[0].state === "review" && tasks[0].submission.number === 2);
+  await world.text("approve", task.id, "--follow");
+  expect(world.read("README.md")).toBe("both\n");
+});
+
+test("a sandboxed coordinator starts the engine, and its children are never looser than it", async () => {
+  const world = setUp("bubblewrap");
+  world.config('[sandboxes.open]\nengine = "bubblewrap"');
+  const { batch } = await world.json("spawn", "--prompt", "$ true", "--follow");
+  world.agent(
+    "lead",
+    `echo ready; read; coppice new Loose --prompt x --sandbox open; coppice adopt ${batch.id} $COPPICE_TASK; coppice new Child --agent sh --prompt '$ touch made' --follow; coppice report; read`,
+    "interactive",
+  );
+  const lead = await world.task("Lead", "lead", "--coordinator", "--sandbox", "box");
+  await (await world.attach(lead)).shows("ready");
+  await world.killEngine();
+  const keys = net.connect(`${world.home}/run/${lead.id}-1.sock`).resume();
+  const frame = (kind, text) => Buffer.concat([Buffer.from([kind, 0, 0, 0, text.length]), Buffer.from(text)]);
+  let seen = "";
+  keys.write(Buffer.concat([frame(0, '{"version":1,"request":"attach"}'), frame(1, "\r")]));
+  for await (const chunk of keys) if ((seen += chunk).includes("1 in review")) break;
+  expect(seen).toMatch(/looser than your own, in its `network`[\s\S]*less confined than lead/);
+  expect((await world.json("list")).slice(2)).toMatchObject([{ title: "Child", sandbox: "box", state: "review" }]);
+});
+
+test("a step's own settings do not undo its sandbox's `network: false`, and steps share /shared", async () => {
+  const world = setUp("bubblewrap");
+  const port = await listener();
+  world.commit({ ".coppice/sandboxes/offline.json": '{"network": false, "timeout": 60}' });
+  const steps = [
+    { prompt: `$ ${attempts({ connect: `echo >/dev/tcp/127.0.0.1/${port}` })} >/shared/log`, timeout: 30 },
+    { prompt: "$ cp /shared/log log" },
+  ];
+  const run = await ended(world, await pipeline(world, { sandbox: "offline", steps }));
+  expect(world.read(`${world.home}/shared/${run.id}/log`)).toBe("connect: no\n");
+  expect(await world.json("show", run.result)).toMatchObject({ state: "review", sandbox: "offline" });
+});
+
+test.each([
+  ['engine = "docker"', "needs docker, which is not installed"],
+  ['engine = "podman"\nimage = "localhost/absent"', "podman has no image `localhost/absent`"],
+  ['engine = "bubblewrap"\nmemory = "1g"', "bubblewrap cannot enforce the sandbox's `memory`"],
+  ['tools = ["Read"]', "cannot be held to the sandbox's `tools`"],
+  ['mounts = [{ host_path = "/" }]', "reaches Coppice's own data"],
+  ['mounts = [{ host_path = "REPO", readonly = false }]', "move its branches"],
+  ["netwrok = false", "unknown field `netwrok`"],
+])("`%s` is refused, and nothing runs on the host", async (settings, message) => {
+  const world = use(new World());
+  shellAgent(world);
+  world.config(`[sandboxes.box]\n${settings.replace("REPO", world.repo)}`);
+  expect(await world.fails("new", "Job", "--prompt", '$ touch "$WORLD/ran"', "--sandbox", "box")).toContain(message);
+  expect(world.exists(`${world.root}/ran`)).toBe(false);
+});

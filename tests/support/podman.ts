@@ -1,0 +1,68 @@
+// Real Podman with storage of its own, and an image made from this machine's programs.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { afterAll, beforeAll } from "vitest";
+import { COPPICE, which } from "./world.ts";
+
+export const IMAGE = "localhost/coppice-test";
+
+/** Call at the top of a test file. `use(world)` lets that world run containers. */
+export function podmanForFile() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "cop-pod-"));
+  const env = { CONTAINERS_CONF: `${folder}/containers.conf`, CONTAINERS_STORAGE_CONF: `${folder}/storage.conf` };
+  const podman = (...args) =>
+    execFileSync(which("podman"), args, {
+      cwd: folder,
+      env: { PATH: process.env.PATH, HOME: folder, ...env },
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
+
+  beforeAll(() => {
+    // Podman's default runtime refuses hybrid cgroups, and its default limits exceed some machines' own.
+    const limits = '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]';
+    fs.writeFileSync(
+      env.CONTAINERS_CONF,
+      `[engine]\nruntime = "runc"\nevents_logger = "none"\ncgroup_manager = "cgroupfs"\n${limits}\n`,
+    );
+    fs.writeFileSync(
+      env.CONTAINERS_STORAGE_CONF,
+      `[storage]\ndriver = "vfs"\ngraphroot = "${folder}/graph"\nrunroot = "${folder}/run"\n`,
+    );
+    const root = `${folder}/image`;
+    const copy = (from, to) => fs.cpSync(from, root + to, { dereference: true });
+    for (const name of ["busybox", "bash", "git"]) copy(which(name), `/bin/${name}`);
+    const linked = execFileSync("ldd", [which("bash"), which("git"), COPPICE], { encoding: "utf8" });
+    const libraries = linked.match(/\/\S+\.so\S*(?= \()/g);
+    const libc = path.dirname(libraries.find((library) => library.includes("/libc.so")));
+    for (const library of [
+      ...libraries,
+      ...["libdl.so.2", "libpthread.so.0", "librt.so.1"].map((name) => `${libc}/${name}`),
+    ])
+      copy(library, library);
+    for (const applet of execFileSync(which("busybox"), ["--list"], { encoding: "utf8" }).trim().split("\n"))
+      if (applet !== "busybox") fs.symlinkSync("busybox", `${root}/bin/${applet}`);
+    fs.mkdirSync(`${root}/usr`, { recursive: true });
+    fs.symlinkSync("../bin", `${root}/usr/bin`);
+    execFileSync("tar", ["-C", root, "-cf", `${root}.tar`, "."]);
+    podman("import", `${root}.tar`, IMAGE);
+  });
+  afterAll(() => {
+    podman("rm", "--all", "--force", "--time=0");
+    podman("rmi", "--all", "--force");
+    fs.rmSync(folder, { recursive: true, force: true });
+  });
+
+  return {
+    podman,
+    containers: () => podman("ps", "--all", "--format", "{{.Names}}"),
+    use(world) {
+      Object.assign(world.env, env);
+      for (const tool of ["podman", "bwrap"]) fs.symlinkSync(which(tool), `${world.bin}/${tool}`);
+      return world;
+    },
+  };
+}
