@@ -9,10 +9,11 @@ import { runnerImport } from "vite";
 const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
 const { ROOT, World } = await load("world.ts");
 const { openWindow } = await load("window.ts");
-const { midFlight, tour, tourTroubles } = await load("window-tour.ts");
+const { midFlight, tour, tourCompositions, tourPipeline, tourTroubles } = await load("window-tour.ts");
+const { addCompositions, addPipeline } = await load("window-compositions.ts");
 const { addTroubles } = await load("window-troubles.ts");
 
-const IN_DOCS = ["task", "review", "timeline"];
+const IN_DOCS = ["task", "review", "timeline", "pipeline"];
 const folder = process.argv[2];
 const sizes = folder
   ? [
@@ -53,6 +54,13 @@ try {
     await window.resize(...size);
     await tour(window, asker, save);
     if (folder) await tourTroubles(window, save);
+  }
+  await addPipeline(world);
+  if (folder) await addCompositions(world);
+  for (const size of sizes) {
+    await window.resize(...size);
+    await tourPipeline(window, save);
+    if (folder) await tourCompositions(window, save);
   }
 } finally {
   for (const step of undo) await step();

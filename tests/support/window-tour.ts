@@ -38,9 +38,10 @@ export async function tour(window, asker, look) {
     ["timeline", () => window.press("l"), ".lanes [data-phase=review]"],
     ["settings-project", () => window.press(","), "[aria-label=Landing]"],
     ["settings-agents", () => window.press("2").then(() => window.click("Claude", "summary")), ".agent[open]"],
-    ["settings-general", () => window.press("3"), "[aria-label=Limits]"],
-    ["settings-storage", () => window.press("4"), ".disk"],
-    ["settings-health", () => window.press("5"), ".finding"],
+    ["settings-sandboxes", () => window.press("3"), "[aria-label=Sandboxes]"],
+    ["settings-general", () => window.press("4"), "[aria-label=Limits]"],
+    ["settings-storage", () => window.press("5"), ".disk"],
+    ["settings-health", () => window.press("6"), ".finding"],
     ["new", () => window.press("n"), "[role=dialog] option"],
     ["import", () => window.press("p"), ".plan-list .item"],
     ["palette", () => window.press("Control+Shift+k"), ".palette .item"],
@@ -77,6 +78,30 @@ export async function tourTroubles(window, look) {
   await window.click("Remove the comment");
   await window.click("Cancel");
   await window.command("landing queue");
+}
+
+/** The same for the run of `addPipeline`. */
+export const tourPipeline = (window, look) =>
+  visit(window, [["pipeline", () => window.command("new-chapter"), ".node[aria-current=step]"]], look);
+
+/** And for the tasks of `addCompositions`. */
+export async function tourCompositions(window, look) {
+  const open = (title, tab) => () => window.command(title).then(() => window.click(tab, "[role=tab]"));
+  const stops = [
+    ["step", () => window.click("links", ".node-face"), ".check-log"],
+    ["handed-on", () => window.click("Shell"), ".empty"],
+    ["broken", () => window.command("photos"), ".node[aria-current=step]", ".notice.error"],
+    ["resume", () => window.click("Resume…"), "[role=dialog] option"],
+    ["race", () => window.command("Draw a cover").then(() => window.press("t", "k")), "main h1"],
+    ["verdict", open("Write a key", "Checks"), ".verdict li"],
+    [
+      "run-pipeline",
+      () => window.command("Run pipeline").then(() => window.choose("Agent", "writer")),
+      "[role=dialog] .node",
+    ],
+    ["sandbox", () => window.press(",", "3").then(() => window.click("offline", "summary")), ".sandbox[open]"],
+  ];
+  await visit(window, stops, look);
 }
 
 async function visit(window, stops, look) {

@@ -11,6 +11,7 @@ import { NewTask } from "../create/NewTask";
 import { Button } from "../design/Button";
 import { Boundary, Failed, Loading, Notice, Refusal } from "../design/states";
 import { setTheme, THEMES, type Theme } from "../design/theme";
+import { RunPipeline } from "../pipeline/RunPipeline";
 import { OverviewContext, useRead } from "../state/queries";
 import { save, showProject, useRemembered } from "../state/remembered";
 import { openDialog, useSession } from "../state/session";
@@ -77,6 +78,7 @@ export function App({ start }: { start: Start }) {
       {dialog === "new" && overview && <NewTask />}
       {dialog === "coordinator" && overview && <NewTask leads />}
       {dialog === "import" && overview && <ImportPlans />}
+      {dialog === "pipeline" && overview && <RunPipeline />}
       {dialog === "palette" && <Palette />}
       {dialog === "keys" && <KeysList />}
       {quitting && <QuitDialog status={quitting} />}

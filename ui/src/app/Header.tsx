@@ -13,7 +13,7 @@ import { counts } from "./counts";
 export function Header() {
   const overview = useOverview();
   const target = useRead("branches", {}).data?.target;
-  const { running, needYou, review, queued, finished, total, cost } = counts(overview);
+  const { running, needYou, review, queued, underWay, finished, total, cost } = counts(overview);
   const tallies = [
     [running, "running", "blue"],
     [needYou, needYou === 1 ? "needs you" : "need you", "amber"],
@@ -51,7 +51,7 @@ export function Header() {
           >
             <span data-tone="green" style={share(finished)} />
             <span data-tone="violet" style={share(review)} />
-            <span data-tone="blue" style={share(running)} />
+            <span data-tone="blue" style={share(underWay)} />
           </div>
           <span className="figure muted" title="Landed or done">
             {finished}/{total}

@@ -11,8 +11,8 @@ import { useOverview } from "../state/queries";
 import { select, showView, useRemembered, useSelected } from "../state/remembered";
 import { openDialog } from "../state/session";
 import { TaskView } from "../task/TaskView";
+import { BatchView } from "../tree/BatchView";
 import { batchKey, treeRows } from "../tree/rows";
-import { BatchView } from "../tree/Workers";
 import { Header } from "./Header";
 import { Sidebar } from "./Sidebar";
 
@@ -31,6 +31,7 @@ export function Workspace() {
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },
+    { label: "Run pipeline…", group: "Create", run: () => openDialog("pipeline") },
     ...(["tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
       ...BINDINGS[name],
       run: () => showView(name),

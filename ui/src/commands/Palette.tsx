@@ -1,15 +1,18 @@
 import "./commands.css";
 import { Command } from "cmdk";
+import { Workflow } from "lucide-react";
 import { use, useState } from "react";
 import { Modal } from "../design/overlays";
 import { OverviewContext, useRead } from "../state/queries";
 import { select, showProject } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { StatusIcon } from "../task/status";
+import { batchKey } from "../tree/rows";
 import { BINDINGS, spell } from "./keys";
 import { available } from "./registry";
 
 const MOST_TASKS = 30;
+const MOST_RUNS = 10;
 /** The first entry is one Enter away, so it must not be one that approves or answers. */
 const ORDER = ["Create", "Go to", "Inbox", "Review", "Task", "Queue", "Terminal", "Anywhere"];
 const rank = (group: string) => (ORDER.includes(group) ? ORDER.indexOf(group) : ORDER.length);
@@ -27,6 +30,7 @@ export function Palette() {
   const groups = [...new Set(commands.map(({ group }) => group))].sort((a, b) => rank(a) - rank(b));
   const tasks =
     overview?.tasks.filter((task) => found(task.title) || task.id.startsWith(search)).slice(0, MOST_TASKS) ?? [];
+  const runs = overview?.batches.filter(({ pipeline, title }) => pipeline && found(title)).slice(-MOST_RUNS) ?? [];
   const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
 
   const choose = (run: () => unknown) => () => {
@@ -58,6 +62,17 @@ export function Palette() {
                 ))}
             </Command.Group>
           ))}
+          {runs.length > 0 && (
+            <Command.Group heading="Pipeline runs">
+              {runs.toReversed().map(({ id, title, pipeline }) => (
+                <Command.Item key={id} value={id} className="item" onSelect={choose(() => select(batchKey(id)))}>
+                  <Workflow data-tone="grey" />
+                  <span className="grow clip">{title}</span>
+                  <span className="muted small">{pipeline?.state}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          )}
           {tasks.length > 0 && (
             <Command.Group heading="Tasks">
               {tasks.map((task) => (

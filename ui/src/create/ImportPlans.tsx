@@ -14,7 +14,7 @@ import { select, useDraft } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { batchKey } from "../tree/rows";
 import { CheckField } from "./conditions";
-import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, useLaunch } from "./launch";
+import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, SandboxField, useLaunch } from "./launch";
 import { PlanList } from "./PlanList";
 import { StartRefusal } from "./Trusting";
 
@@ -125,7 +125,10 @@ export function ImportPlans() {
               </pre>
             </div>
             <LaunchFields launch={launch} />
-            <CheckField target={launch.target} value={check} onText={setCheck} />
+            <div className="row">
+              <CheckField target={launch.target} value={check} onText={setCheck} />
+              <SandboxField launch={launch} />
+            </div>
             <div className="row choices">
               <Switch
                 label="Coordinator"

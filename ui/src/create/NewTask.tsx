@@ -8,7 +8,7 @@ import { useOverview, useRequest } from "../state/queries";
 import { select, useDraft } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { AfterField, AfterList, CheckField } from "./conditions";
-import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, useLaunch } from "./launch";
+import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, SandboxField, useLaunch } from "./launch";
 import { StartRefusal } from "./Trusting";
 
 export function NewTask({ leads = false }: { leads?: boolean }) {
@@ -66,7 +66,6 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
             onText={setPrompt}
           />
           <div className="row">
-            {" "}
             <Field label="Title">
               <Input placeholder="Taken from the prompt" value={title} onText={setTitle} />
             </Field>
@@ -85,6 +84,7 @@ export function NewTask({ leads = false }: { leads?: boolean }) {
                 ))}
               </Select>
             </Field>
+            <SandboxField launch={launch} />
           </div>
           <AfterList after={after} onChange={setAfter} />
           <div className="row choices">

@@ -3,60 +3,69 @@
 import "./create.css";
 import { ShieldQuestion } from "lucide-react";
 import { explain } from "../api/errors";
-import type { ProjectSettings } from "../api/generated";
+import type { TrustState } from "../api/generated";
 import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useRead, useRequest } from "../state/queries";
 
-type Props = { error: unknown; target: string | undefined; retry(): void };
+type Props = {
+  error: unknown;
+  target: string | undefined;
+  retry(): void;
+  /** What follows the human's trust. */
+  verb?: string;
+};
 
 /** Why starting work was refused. If it was for want of trust, asks for that and starts again. */
 export function StartRefusal(props: Props) {
-  const { error } = props;
-  return error && explain(error).code === "untrusted" ? <Ask {...props} /> : <Refusal error={error} />;
+  const { code, message, hint } = explain(props.error);
+  if (code !== "untrusted") return <Refusal error={props.error} />;
+  // The hint names a pipeline's or a sandbox's file; for the project's own commands it names none.
+  const file = hint.match(/^[^`]*`coppice trust ([^`]+)`/)?.[1];
+  return <Ask key={message} file={file} {...props} />;
 }
 
-function Ask({ error, target, retry }: Props) {
-  // Read afresh, and then held still: the decision must cover the commands that were on screen.
-  const read = useRead("settings", { target }, { version: "trust", gcTime: 0, meta: { still: true } });
-  const deciding = useRequest("trust", retry);
+function Ask({ error, target, retry, file, verb = "start" }: Props & { file?: string }) {
+  // Read afresh, and then held still: the decision must cover the lines that were on screen.
+  const still = { version: "trust", gcTime: 0, meta: { still: true } };
+  const ofProject = useRead("settings", { target }, { ...still, enabled: !file });
+  const ofFile = useRead("file_trust", { file: file ?? "" }, { ...still, enabled: !!file });
+  const [read, trust] = file ? [ofFile, ofFile.data] : [ofProject, ofProject.data?.trust];
+  const deciding = useRequest("trust", () => retry());
   if (read.isPending) return null;
-  if (read.data?.trust?.trusted !== null) return <Refusal error={read.error ?? error} />;
-  const { fingerprint } = read.data.trust;
-  const decide = (trusted: boolean) => () => deciding.mutate({ fingerprint, trusted });
+  if (!trust || trust.trusted) return <Refusal error={read.error ?? error} />;
+  const decide = (trusted: boolean) => () => deciding.mutate({ fingerprint: trust.fingerprint, trusted });
   return (
     <div className="trust stack" role="alert">
       <p className="row">
         <ShieldQuestion data-tone="amber" />
-        <b>This repository asks to run commands on your machine</b>
+        <b className="verbatim">
+          {file ? `${file} asks to do this on your machine` : "This repository asks to run commands on your machine"}
+        </b>
       </p>
-      <RepositoryCommands of={read.data.repository} />
+      <Asks of={trust} />
       <Refusal error={deciding.error} />
       <div className="row">
-        <span className="grow muted small">You are asked again if they change.</span>
-        <Button disabled={deciding.isPending} onClick={decide(false)}>
-          Go on without
-        </Button>
+        <span className="grow muted small">You are asked again if this changes.</span>
+        {!file && (
+          <Button disabled={deciding.isPending} onClick={decide(false)}>
+            Go on without
+          </Button>
+        )}
         <Button kind="primary" disabled={deciding.isPending} onClick={decide(true)}>
-          Trust and start
+          Trust and {verb}
         </Button>
       </div>
     </div>
   );
 }
 
-export function RepositoryCommands({ of: { setup, check } }: { of: ProjectSettings }) {
-  return (
-    <dl className="commands">
-      {Object.entries({ Setup: setup, Check: check }).map(
-        ([name, command]) =>
-          command !== null && (
-            <div key={name}>
-              <dt className="label">{name}</dt>
-              <dd className="mono verbatim">{command}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
-}
+export const Asks = ({ of: { asks } }: { of: TrustState }) => (
+  <ul className="commands">
+    {[...new Set(asks)].map((line) => (
+      <li key={line} className="mono verbatim">
+        {line}
+      </li>
+    ))}
+  </ul>
+);

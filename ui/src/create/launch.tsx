@@ -8,7 +8,7 @@ import { Notice, Refusal } from "../design/states";
 import { queries, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
 
-/** The agent, model and base branch that both ways of starting work share. */
+/** The agent, model, sandbox and base branch that every way of starting work shares. */
 export function useLaunch() {
   const agents = useRead("agents", {});
   const branches = useRead("branches", {});
@@ -18,7 +18,12 @@ export function useLaunch() {
   const [model, setModel] = useDraft(`model:${agent?.name}`);
   const [branch, setBranch] = useState<string>();
   const target = branch ?? branches.data?.target;
+  const sandboxes = [...new Set(useRead("catalog", {}).data?.sandboxes)];
+  const [sandbox, setSandbox] = useDraft("sandbox");
   return {
+    sandboxes,
+    sandbox,
+    setSandbox,
     all,
     agent,
     setName,
@@ -28,7 +33,7 @@ export function useLaunch() {
     setBranch,
     branches: branches.data,
     error: agents.error ?? branches.error,
-    choice: { agent: agent?.name, model: model.trim() || undefined },
+    choice: { agent: agent?.name, model: model.trim() || undefined, sandbox: sandbox || undefined },
   };
 }
 
@@ -66,6 +71,21 @@ export function LaunchFields({ launch }: { launch: Launch }) {
       <Refusal error={launch.error} />
       {agent && <AgentProblem key={agent.name} agent={agent} />}
     </>
+  );
+}
+
+/** A remembered sandbox that has gone stays chosen, and is refused: work must not move to the host unasked. */
+export function SandboxField({ launch: { sandboxes, sandbox, setSandbox } }: { launch: Launch }) {
+  const names = sandbox && !sandboxes.includes(sandbox) ? [...sandboxes, sandbox] : sandboxes;
+  return (
+    <Field label="Sandbox">
+      <Select title="Sandboxes are made in Settings" value={sandbox} onText={setSandbox}>
+        <option value="">None</option>
+        {names.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </Select>
+    </Field>
   );
 }
 

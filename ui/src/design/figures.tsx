@@ -24,6 +24,17 @@ export function Elapsed({ since, until }: { since: number; until?: number | null
   return duration((until ?? now) - since);
 }
 
+/** "in 5m", until the moment comes. */
+export function Countdown({ to }: { to: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (now >= to) return;
+    const timer = setTimeout(() => setNow(Date.now()), to - now < 90_000 ? 1000 : 15_000);
+    return () => clearTimeout(timer);
+  }, [now, to]);
+  return now < to ? `in ${duration(to - now + 999)}` : "now";
+}
+
 export const LineCounts = ({ additions, deletions }: { additions: number; deletions: number }) => (
   <span className="figure small">
     {(additions > 0 || deletions === 0) && <span data-tone="green">+{additions}</span>}{" "}

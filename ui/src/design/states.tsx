@@ -51,7 +51,7 @@ export const Pending = ({ read, what }: { read: { error: unknown; refetch(): voi
 
 type NoticeProps = {
   title: string;
-  text?: string | null;
+  text?: ReactNode;
   error?: boolean;
   /** A fact that asks for nothing. */
   calm?: boolean;
@@ -67,11 +67,7 @@ export function Notice({ title, text, error, calm, children }: NoticeProps) {
         <p>
           <Prose text={title} />
         </p>
-        {text && (
-          <p className="muted small">
-            <Prose text={text} />
-          </p>
-        )}
+        {text && <p className="muted small">{typeof text === "string" ? <Prose text={text} /> : text}</p>}
       </div>
       {children}
     </div>

@@ -4,13 +4,15 @@ import type { Task } from "../api/generated";
 import { Button } from "../design/Button";
 import { Empty, Notice, Pending } from "../design/states";
 import { Conflicts, TestsRemoved } from "../review/Warnings";
+import { NoWorktree } from "../task/NoWorktree";
 import { Diff } from "./Diff";
-import { useLiveChanges } from "./useLiveChanges";
+import { hasChanges, useLiveChanges } from "./useLiveChanges";
 
 /** What a task has changed, when it is not waiting for a decision. */
 export function WorktreeChanges({ task }: { task: Task }) {
   const { read, stalled } = useLiveChanges(task);
   if (task.base === null) return <Empty icon={FileDiff} title="No changes" text="This task has not started." />;
+  if (!hasChanges(task)) return <NoWorktree task={task} title="No changes were kept" />;
   if (!read.data) return <Pending read={read} what="changes" />;
   const { submission, head, files } = read.data;
   const live = submission === null;

@@ -25,14 +25,17 @@ function onVisibility(listener: () => void) {
   return () => document.removeEventListener("visibilitychange", listener);
 }
 
+/** Without a worktree, only a submission is left to show. */
+export const hasChanges = ({ base, worktree, submission }: Task) => base !== null && (worktree ?? submission) !== null;
+
 export function useLiveChanges(task: Task) {
   const { id, state } = task;
   const repo = useRemembered((now) => now.repo);
   const connection = useSession((now) => now.connection);
   const hidden = useSyncExternalStore(onVisibility, () => document.hidden);
-  const read = useRead("changes", { task: id }, { enabled: task.base !== null, version: state });
+  const read = useRead("changes", { task: id }, { enabled: hasChanges(task), version: state });
   const [stalled, setStalled] = useState<unknown>(null);
-  const head = read.data?.submission === null ? read.data.head : undefined;
+  const head = task.worktree !== null && read.data?.submission === null ? read.data.head : undefined;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new connection or a fresh read ends a stall
   useEffect(() => {

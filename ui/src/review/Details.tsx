@@ -8,6 +8,7 @@ import { Boundary, Pending } from "../design/states";
 import { useRead } from "../state/queries";
 import { SENDERS } from "../task/Messages";
 import { CheckLog } from "./Check";
+import { VerdictReport } from "./Verdict";
 
 const Markdown = lazy(() => import("../design/Markdown"));
 
@@ -26,6 +27,11 @@ export function Details({ task, submission }: { task: Task; submission: Submissi
   const messages = detail.data?.messages.filter(({ receipt }) => receipt !== "withdrawn") ?? [];
   return (
     <aside className="review-details scroll" aria-label="Plan and messages">
+      {task.verdict && task.submission?.number === submission.number && (
+        <Section title="Gate">
+          <VerdictReport verdict={task.verdict} />
+        </Section>
+      )}
       {submission.check && (
         <Section title="Check output">
           <CheckLog task={task} />

@@ -15,6 +15,7 @@ import { CheckVerdict } from "./Check";
 import { Decision } from "./Decision";
 import { Details } from "./Details";
 import { useLook } from "./useLook";
+import { VerdictLine } from "./Verdict";
 import { Conflicts, TestsRemoved } from "./Warnings";
 
 /** From this width there is room for the plan beside the diff. */
@@ -80,6 +81,11 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
         {submission.check && (
           <button type="button" title="Show its output" onClick={() => setDetails(true)}>
             <CheckVerdict check={submission.check} />
+          </button>
+        )}
+        {task.verdict && !replaced && (
+          <button type="button" title="Show its feedback" onClick={() => setDetails(true)}>
+            <VerdictLine verdict={task.verdict} />
           </button>
         )}
       </div>

@@ -78,6 +78,15 @@ function Agent({ agent, own }: { agent: AgentInfo; own?: AgentSettings }) {
       />
       <TextSetting at={at("model")} label="Model" placeholder="Agent’s default" value={own?.model ?? ""} />
       <ChoiceSetting at={at("mode")} label="Mode" choices={MODES} value={agent.mode} />
+      {own && own.command.length > 0 && !own.cli && (
+        <ChoiceSetting
+          at={at("reports_cost")}
+          label="Reports its cost"
+          choices={{ false: "No", true: "Always, with coppice report --cost, so it may have a budget" }}
+          parse={(text) => text === "true"}
+          value={String(own.reports_cost ?? false)}
+        />
+      )}
       <Environment at={at("env")} env={own?.env ?? {}} />
       {own && (
         <div className="setting-note">

@@ -1,4 +1,4 @@
-// An agent's own variables. They often hold keys, so a value is masked until it is asked for.
+// An agent's or a sandbox's variables. They often hold keys, so a value is masked until it is asked for.
 
 import { useMutation } from "@tanstack/react-query";
 import { Eye, EyeOff, Plus, Trash2 } from "lucide-react";

@@ -2,6 +2,7 @@ import type { Settings } from "../api/generated";
 import { Select } from "../design/fields";
 import { setTheme, THEMES, type Theme } from "../design/theme";
 import { useRemembered } from "../state/remembered";
+import { Entries } from "./Entries";
 import { Group, Options, Row, TextSetting, whole } from "./rows";
 
 const LIMITS = [
@@ -38,6 +39,18 @@ export function General({ settings }: { settings: Settings }) {
             value={String(settings[key] ?? "")}
           />
         ))}
+      </Group>
+      <Group
+        title="Pools"
+        text="A pool, such as one GPU, limits how many of the tasks that name it run at once. Empty one to remove it."
+      >
+        <Entries
+          at={["pools"]}
+          entries={settings.pools}
+          noun="pool"
+          example={["Name, such as gpu", "How many at once"]}
+          parse={whole}
+        />
       </Group>
     </>
   );

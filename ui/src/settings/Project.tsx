@@ -1,8 +1,9 @@
 import type { Settings } from "../api/generated";
-import { RepositoryCommands } from "../create/Trusting";
+import { Asks } from "../create/Trusting";
 import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useOverview, useRequest } from "../state/queries";
+import { Entries } from "./Entries";
 import { ChoiceSetting, Group, TextSetting } from "./rows";
 
 const METHODS = {
@@ -34,6 +35,14 @@ export function Project({ settings }: { settings: Settings }) {
           value={project.check ?? ""}
         />
       </Group>
+      <Group title="Named checks" text="Commands that a gate or a pipeline’s step may name. Empty one to remove it.">
+        <Entries
+          at={["project", "checks"]}
+          entries={project.checks ?? {}}
+          noun="check"
+          example={["Name, such as lint", "Command, such as npm run lint"]}
+        />
+      </Group>
       <Repository settings={settings} />
       <Group title="Landing">
         <ChoiceSetting
@@ -63,7 +72,7 @@ export function Project({ settings }: { settings: Settings }) {
   );
 }
 
-function Repository({ settings: { repository, trust } }: { settings: Settings }) {
+function Repository({ settings: { trust } }: { settings: Settings }) {
   const deciding = useRequest("trust");
   const title = "The repository’s commands";
   if (!trust) {
@@ -86,7 +95,7 @@ function Repository({ settings: { repository, trust } }: { settings: Settings })
   return (
     <Group title={title} text="From `.coppice/project.toml`. You are asked again if they change.">
       <div className="setting-note stack">
-        <RepositoryCommands of={repository} />
+        <Asks of={trust} />
         <div className="row">
           <span className="grow" data-tone={tone} role="status">
             {standing}

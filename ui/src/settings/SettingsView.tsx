@@ -8,9 +8,10 @@ import { Agents } from "./Agents";
 import { General } from "./General";
 import { Health } from "./Health";
 import { Project } from "./Project";
+import { Sandboxes } from "./Sandboxes";
 import { Storage } from "./Storage";
 
-const PAGES = ["Project", "Agents", "General", "Storage", "Health"];
+const PAGES = ["Project", "Agents", "Sandboxes", "General", "Storage", "Health"];
 
 export default function SettingsView() {
   const [page, setPage] = useState("Project");
@@ -29,7 +30,7 @@ export default function SettingsView() {
     if (page === "Health") return <Health />;
     // Values from before the file was broken would be a lie.
     if (!read.data || read.error) return <Pending read={read} what="the settings" />;
-    const Page = page === "Project" ? Project : page === "Agents" ? Agents : General;
+    const Page = { Project, Agents, Sandboxes }[page] ?? General;
     return <Page settings={read.data} />;
   }
 

@@ -10,7 +10,7 @@ import { Prose, Refusal } from "../design/states";
 import { queries } from "../state/queries";
 import { useRemembered } from "../state/remembered";
 
-type Value = SetSetting["value"];
+export type Value = SetSetting["value"];
 type About = { label: string; detail?: string };
 
 export function Group({ title, text, children }: { title: string; text?: string; children: ReactNode }) {
@@ -53,14 +53,16 @@ export function Row({ label, detail, saved, error, children }: RowProps) {
   );
 }
 
+export async function store(key: string[], value: Value, repo: string | null) {
+  await call("set_setting", { key, value }, repo);
+  await queries.invalidateQueries({ queryKey: ["settings"] });
+}
+
 /** Empty text removes the key, which brings its default back. */
 function useSaving(key: string[], parse: (text: string) => Value) {
   const repo = useRemembered((now) => now.repo);
   return useMutation({
-    async mutationFn(text: string) {
-      await call("set_setting", { key, value: text.trim() === "" ? null : parse(text.trim()) }, repo);
-      await queries.invalidateQueries({ queryKey: ["settings"] });
-    },
+    mutationFn: async (text: string) => store(key, text.trim() === "" ? null : parse(text.trim()), repo),
   });
 }
 

@@ -21,7 +21,7 @@ const only = (...methods: Method[]): QueryFilters => ({
   predicate: ({ queryKey }) => methods.includes(queryKey[0] as Method),
 });
 
-const refreshTasks = refresher(60, only("overview", "task"));
+const refreshTasks = refresher(60, only("overview", "task", "pipeline"));
 const refreshMachine = refresher(500, only("projects", "agents", "branches"));
 const refreshHistory = refresher(500, only("events"));
 const refreshSettings = refresher(1000, {

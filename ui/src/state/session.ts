@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import type { ApiError, EngineStatus } from "../api/generated";
 
-export type Dialog = "new" | "coordinator" | "import" | "palette" | "keys";
+export type Dialog = "new" | "coordinator" | "import" | "pipeline" | "palette" | "keys";
 
 type Session = {
   /** Rises each time the engine is reached; 0 until it first is. */

@@ -1,17 +1,18 @@
 import { ListChecks } from "lucide-react";
-import type { Task } from "../api/generated";
+import type { Submission, Task } from "../api/generated";
 import { Elapsed } from "../design/figures";
 import { Empty, Pending } from "../design/states";
 import { CheckLog, CheckVerdict } from "../review/Check";
+import { VerdictReport } from "../review/Verdict";
 import { useRead } from "../state/queries";
 
-/** Every submission's check, and the output of the latest. */
+/** The gate's verdict, every submission's check, and the output of the latest. */
 export function Checks({ task }: { task: Task }) {
   const detail = useRead("task", { task: task.id });
   if (!detail.data) return <Pending read={detail} what="checks" />;
   const { submissions } = detail.data;
-  const checking = task.state === "checking";
-  if (!checking && !submissions.some(({ check }) => check)) {
+  const checked = task.state === "checking" || submissions.some(({ check }) => check);
+  if (!checked && !task.verdict) {
     return (
       <Empty
         icon={ListChecks}
@@ -22,6 +23,21 @@ export function Checks({ task }: { task: Task }) {
   }
   return (
     <div className="pane checks">
+      {task.verdict && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <section aria-label="Verdict" tabIndex={0}>
+          <VerdictReport verdict={task.verdict} />
+        </section>
+      )}
+      {checked && <Submissions task={task} submissions={submissions} />}
+    </div>
+  );
+}
+
+function Submissions({ task, submissions }: { task: Task; submissions: Submission[] }) {
+  const checking = task.state === "checking";
+  return (
+    <>
       <ol>
         {submissions.toReversed().map(({ number, check, created_at }, index) => (
           <li key={number} className="row small">
@@ -37,6 +53,6 @@ export function Checks({ task }: { task: Task }) {
       </ol>
       <h2 className="label">Output of the latest run</h2>
       <CheckLog task={task} />
-    </div>
+    </>
   );
 }

@@ -8,6 +8,7 @@ import { dollars, Elapsed } from "../design/figures";
 import { Menu, MenuItem } from "../design/overlays";
 import { complain } from "../state/queries";
 import { actionsFor } from "./actions";
+import { hasLineage, Lineage } from "./Lineage";
 import { RevertDialog } from "./RevertDialog";
 import { StatusIcon, statusOf } from "./status";
 
@@ -43,6 +44,7 @@ export function TaskHeader({ task }: { task: Task }) {
         )}
       </div>
       <Facts task={task} />
+      {hasLineage(task) && <Lineage task={task} />}
       <RevertDialog />
     </header>
   );
@@ -60,6 +62,9 @@ export function Facts({ task }: { task: Task }) {
         {task.agent === "scripted" ? "scripted agent" : task.agent}
         {task.model && ` (${task.model})`}
       </span>
+      {task.sandbox && <span title="It runs in this sandbox">sandbox {task.sandbox}</span>}
+      {task.read_only && <span title="Nothing that it changes reaches review">read-only</span>}
+      {task.attempt !== null && <span>attempt {task.attempt}</span>}
       {task.started_at && (running || task.finished_at) && (
         <span>
           <Elapsed since={task.started_at} until={running ? null : task.finished_at} />

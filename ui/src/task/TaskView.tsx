@@ -4,7 +4,7 @@ import { Tabs } from "radix-ui";
 import { lazy } from "react";
 import type { Task } from "../api/generated";
 import { useCommands } from "../commands/registry";
-import { LineCounts } from "../design/figures";
+import { Countdown, LineCounts } from "../design/figures";
 import { Boundary, Notice, Pending } from "../design/states";
 import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
@@ -17,10 +17,14 @@ import { TaskTerminal } from "../terminal/TaskTerminal";
 import { Workers } from "../tree/Workers";
 import { Checks } from "./Checks";
 import { Messages } from "./Messages";
+import { isSpent } from "./purpose";
 import { sentence } from "./status";
 import { TaskHeader } from "./TaskHeader";
 
 const Markdown = lazy(() => import("../design/Markdown"));
+
+const hasFailedGate = ({ submission, verdict }: Task) =>
+  submission?.check?.passed === false || (verdict !== null && verdict.grade !== "valid");
 
 export function TaskView({ task }: { task: Task }) {
   const { tasks, inbox } = useOverview();
@@ -55,8 +59,8 @@ export function TaskView({ task }: { task: Task }) {
             {name === "changes" && task.submission && task.state !== "running" && (
               <LineCounts {...task.submission.stat} />
             )}
-            {name === "checks" && task.submission?.check?.passed === false && (
-              <CircleX data-tone="red" role="img" aria-label="failed" />
+            {name === "checks" && hasFailedGate(task) && (
+              <CircleX data-tone={isSpent(task) ? "grey" : "red"} role="img" aria-label="failed" />
             )}
           </Tabs.Trigger>
         ))}
@@ -93,12 +97,22 @@ export function TaskView({ task }: { task: Task }) {
   );
 }
 
-function Reason({ task: { reason, state, activity } }: { task: Task }) {
+function Reason({ task }: { task: Task }) {
+  const { reason, state, activity, retry_at } = task;
+  if (state === "running" && activity === "rate_limited") {
+    const when = retry_at === null ? "after a wait" : <Countdown key={retry_at} to={retry_at} />;
+    return (
+      <Notice title={sentence(reason) ?? "Rate limited"} text={<>Coppice tells the agent to carry on {when}.</>} />
+    );
+  }
   if (!reason) return null;
-  const limited = state === "running" && activity === "rate_limited";
-  const text = limited ? "Coppice will tell the agent to carry on after a wait." : undefined;
-  const calm = ["queued", "stopped", "landed", "done", "closed"].includes(state);
-  return <Notice title={sentence(reason) ?? ""} text={text} error={state === "failed"} calm={calm} />;
+  const calm = isSpent(task) || (!task.blocked && ["queued", "stopped", "landed", "done", "closed"].includes(state));
+  const retry = retry_at !== null && (
+    <>
+      It tries again <Countdown key={retry_at} to={retry_at} />.
+    </>
+  );
+  return <Notice title={sentence(reason) ?? ""} text={retry} error={state === "failed" && !calm} calm={calm} />;
 }
 
 function Prompt({ task }: { task: Task }) {

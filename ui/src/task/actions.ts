@@ -12,11 +12,12 @@ import { askToRevert } from "./RevertDialog";
 
 export type Action = Command & { icon: LucideIcon; short: string };
 
-async function stop(task: Task) {
-  const [stopped] = (await act("stop", { tasks: [task.id] })) ?? [];
-  if (stopped?.survivors.length) {
-    const description = `Still running: ${stopped.survivors.join(", ")}. End them yourself.`;
-    toast.error(`Some processes of “${task.title}” did not end`, { description, duration: Infinity });
+/** Stops a task, or all of a batch. */
+export async function stop({ id, title }: Pick<Task, "id" | "title">) {
+  const survivors = (await act("stop", { tasks: [id] }))?.flatMap(({ survivors }) => survivors);
+  if (survivors?.length) {
+    const description = `Still running: ${survivors.join(", ")}. End them yourself.`;
+    toast.error(`Some processes of “${title}” did not end`, { description, duration: Infinity });
   }
 }
 
@@ -69,7 +70,7 @@ export function actionsFor(task: Task): Action[] {
       label: "Resume the task",
       short: "Resume",
       icon: Play,
-      when: is("stopped", "failed"),
+      when: is("stopped", "failed") && task.worktree !== null,
       run: () => act("resume", params),
     },
     {
@@ -90,7 +91,7 @@ export function actionsFor(task: Task): Action[] {
       label: "Finish: submit the work as it stands",
       short: "Finish",
       icon: Check,
-      when: is("running", "stopped", "failed") && task.run > 0,
+      when: is("running", "stopped", "failed") && task.run > 0 && task.worktree !== null,
       run: () => act("finish", params),
     },
     { label: "Close the task", short: "Close", icon: Archive, when: !is("closed", "landing"), run: () => close(task) },

@@ -9,7 +9,9 @@ import {
   CircleDot,
   CircleDotDashed,
   CircleEllipsis,
+  CircleMinus,
   CirclePause,
+  CircleSlash,
   CircleStop,
   CircleX,
   Eye,
@@ -22,6 +24,7 @@ import {
   ShieldAlert,
 } from "lucide-react";
 import type { Activity, State, Task } from "../api/generated";
+import { isSpent, mayFail } from "./purpose";
 
 export type Tone = "blue" | "amber" | "violet" | "green" | "red" | "grey";
 export type Status = { label: string; icon: LucideIcon; tone: Tone };
@@ -50,8 +53,20 @@ const ACTIVITIES: Record<Activity, Status> = {
   unknown: { label: "Running, status unknown", icon: CircleEllipsis, tone: "blue" },
 };
 
-export const statusOf = ({ state, activity }: Pick<Task, "state" | "activity">) =>
-  state === "running" && activity ? ACTIVITIES[activity] : STATES[state];
+const BLOCKED: Status = { label: "Blocked", icon: CircleSlash, tone: "amber" };
+const LOST: Status = { label: "Did not win", icon: CircleMinus, tone: "grey" };
+const UNPASSED: Status = { label: "Did not pass", icon: CircleX, tone: "grey" };
+
+export function statusOf(task: Task): Status {
+  const { state, activity, purpose } = task;
+  if (state === "running" && activity) return ACTIVITIES[activity];
+  if (state === "queued" && task.blocked) return BLOCKED;
+  if (purpose === "loser" && isSpent(task)) return LOST;
+  if (state === "failed" && mayFail(task)) return purpose === "judge" ? { ...UNPASSED, label: "No verdict" } : UNPASSED;
+  return STATES[state];
+}
+
+export const isBusy = ({ state }: Task) => ["queued", "running", "checking", "landing"].includes(state);
 
 export const isComplete = ({ state }: Task) => state === "landed" || state === "done";
 

@@ -6,6 +6,7 @@ import { useCommands } from "../commands/registry";
 import { duration } from "../design/figures";
 import { Empty, Pending } from "../design/states";
 import { byId, VirtualList } from "../design/VirtualList";
+import { RunsMenu } from "../pipeline/RunsMenu";
 import { useCursor } from "../state/cursor";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
@@ -75,6 +76,7 @@ function Chart({ history }: { history: History }) {
     <div className="pane timeline">
       <header className="bar">
         <h1 className="grow">Timeline</h1>
+        <RunsMenu />
         <div className="segments">
           {PERIODS.map(([name, length]) => (
             <button key={name} type="button" aria-pressed={period === length} onClick={() => setPeriod(length)}>

@@ -1,8 +1,9 @@
-import { ChevronDown, ChevronRight, Flag, GitCompareArrows, Layers } from "lucide-react";
+import { ChevronDown, ChevronRight, Flag, GitCompareArrows, Layers, Workflow } from "lucide-react";
 import type { MouseEvent } from "react";
-import type { Slots, Task } from "../api/generated";
-import { LineCounts } from "../design/figures";
+import type { Batch, Join, Slots, Task } from "../api/generated";
+import { Countdown, LineCounts, plural } from "../design/figures";
 import { Prose } from "../design/states";
+import { RUN_STATES } from "../pipeline/states";
 import { setOpen } from "../state/remembered";
 import { StatusIcon, sentence } from "../task/status";
 import type { Row } from "./rows";
@@ -32,17 +33,12 @@ export function TreeRow({ row, clash, selected, onChoose }: Props) {
       onClick={onClick}
     >
       {row.kind === "task" && <TaskLine task={row.task} clash={clash} />}
-      {row.kind === "batch" && (
-        <>
-          <Layers data-tone="grey" />
-          <Lines title={row.batch.title} detail={groupDetail("Batch", row.batch.slots)} strong />
-        </>
-      )}
+      {row.kind === "batch" && <BatchLine batch={row.batch} />}
       {row.kind === "fold" && (
         <>
           <Chevron data-tone="grey" />
           <span className="muted figure">
-            {row.tasks.length} {row.fold}
+            {row.fold === "supporting" ? supporting(row.tasks) : `${row.tasks.length} ${row.fold}`}
           </span>
           {row.fold === "queued" && !row.open && (
             <span className="muted small clip" title={row.tasks[0]?.reason ?? undefined}>
@@ -61,6 +57,35 @@ export function TreeRow({ row, clash, selected, onChoose }: Props) {
 }
 
 const groupDetail = (kind: string, slots: Slots | null) => (slots ? `${kind} · ${slotUse(slots)}` : kind);
+
+function supporting(tasks: Task[]) {
+  const isRun = tasks.some(({ purpose }) => purpose === "step");
+  return plural(tasks.length, isRun ? "past step" : "supporting task");
+}
+
+const JOINS: Record<Join, string> = { all: "Batch", any: "Race", best: "Contest" };
+
+function BatchLine({ batch: { title, pipeline, join, winner, slots } }: { batch: Batch }) {
+  if (!pipeline) {
+    return (
+      <>
+        <Layers data-tone="grey" />
+        <Lines title={title} detail={winner ? `${JOINS[join]} · decided` : groupDetail(JOINS[join], slots)} strong />
+      </>
+    );
+  }
+  const { label, tone } = RUN_STATES[pipeline.state];
+  return (
+    <>
+      <Workflow data-tone={tone} />
+      <Lines
+        title={title}
+        detail={`Pipeline · ${label.toLowerCase()}${pipeline.result ? "" : ` at ${pipeline.step}`}`}
+        strong
+      />
+    </>
+  );
+}
 
 function TaskLine({ task, clash }: { task: Task; clash?: string }) {
   const leads = task.role === "coordinator" && task.state !== "closed";
@@ -81,6 +106,11 @@ function TaskLine({ task, clash }: { task: Task; clash?: string }) {
         <Flag data-tone="red" role="img" aria-label="Reached the target unapproved">
           <title>{task.flag}</title>
         </Flag>
+      )}
+      {task.retry_at !== null && (
+        <span className="figure small muted" title="When it tries again">
+          <Countdown key={task.retry_at} to={task.retry_at} />
+        </span>
       )}
       {task.reverted && <span className="tag muted">Reverted</span>}
       {task.state === "review" && task.submission && <LineCounts {...task.submission.stat} />}

@@ -1,39 +1,20 @@
 // The workers of a coordinator or a batch, with the controls for their queue.
 
 import "./tree.css";
-import { ArrowUpToLine, Layers, Minus, Pause, Play, Plus, Users } from "lucide-react";
-import type { Batch, Slots, Task } from "../api/generated";
+import { ArrowUpToLine, Minus, Pause, Play, Plus, Users } from "lucide-react";
+import type { Slots, Task } from "../api/generated";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
-import { dollars, LineCounts, plural } from "../design/figures";
+import { LineCounts, plural } from "../design/figures";
 import { Empty, Prose } from "../design/states";
 import { byId, VirtualList } from "../design/VirtualList";
 import { act, useOverview } from "../state/queries";
-import { select } from "../state/remembered";
-import { isComplete, StatusIcon, sentence, statusOf } from "../task/status";
-import { HandOver } from "./HandOver";
+import { StatusIcon, sentence, statusOf } from "../task/status";
+import { openTask } from "../task/TaskLink";
 
 export function slotUse({ used, limit, paused }: Slots) {
   const use = limit === null ? `${used} running` : `${used} of ${plural(limit, "slot")}`;
   return paused ? `${use} · paused` : use;
-}
-
-export function BatchView({ batch }: { batch: Batch }) {
-  const tasks = useOverview().tasks.filter((task) => task.batch === batch.id && task.role === "worker");
-  return (
-    <div className="pane">
-      <header className="bar">
-        <Layers data-tone="grey" />
-        <h1 className="grow clip">{batch.title}</h1>
-        <span className="muted figure">
-          {tasks.filter(isComplete).length} of {tasks.length} finished
-          {batch.usage.cost_usd !== null && ` · ${dollars(batch.usage.cost_usd)}`}
-        </span>
-        <HandOver batch={batch} />
-      </header>
-      <Workers of={batch.id} slots={batch.slots} tasks={tasks} />
-    </div>
-  );
 }
 
 export function Workers({ of, slots, tasks }: { of: string; slots: Slots | null; tasks: Task[] }) {
@@ -97,11 +78,7 @@ function Worker({ of, task }: { of: string; task: Task }) {
   const { label, tone } = statusOf(task);
   return (
     <div className="item worker">
-      <button
-        type="button"
-        className="row grow"
-        onClick={() => select(task.id, task.state === "review" ? "changes" : "terminal")}
-      >
+      <button type="button" className="row grow" onClick={() => openTask(task)}>
         <StatusIcon task={task} />
         <span className="clip worker-title">{task.title}</span>
         <span className="small figure worker-state" data-tone={tone}>
@@ -110,6 +87,9 @@ function Worker({ of, task }: { of: string; task: Task }) {
         <span className="grow clip muted small">
           <Prose text={sentence(task.reason) ?? task.summary ?? ""} />
         </span>
+        {task.verdict?.score != null && (
+          <span className="figure small muted">score {task.verdict.score.toFixed(2)}</span>
+        )}
         {task.submission && <LineCounts {...task.submission.stat} />}
       </button>
       {task.state === "queued" && (

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Overview } from "../api/generated";
-import { batch, overview, task } from "../testing/fixtures";
+import { batch, item, overview, task } from "../testing/fixtures";
 import { treeRows } from "./rows";
 
 const outline = (of: Overview, opened = {}, selected?: string) =>
@@ -32,4 +32,15 @@ test("the workers of a closed coordinator are grouped by their batch", () => {
     batches: [batch("b")],
   });
   expect(outline(orphans)).toEqual(["solo", "batch:b", " a", "1 closed"]);
+});
+
+test("a run keeps its row under a coordinator, and its past steps fold away unless one is in the inbox", () => {
+  const step = (id: string, state: "failed" | "done" | "running") =>
+    task(id, { parent: "lead", batch: "b", purpose: "step", state });
+  const pipeline = { state: "running", step: "fix", reason: null, result: null } as const;
+  const run = overview([lead, step("write", "done"), step("test", "failed"), step("fix", "running")], {
+    batches: [{ ...batch("b"), pipeline }],
+  });
+  expect(outline(run)).toEqual(["lead", " batch:b", "  fix", "  2 supporting"]);
+  expect(outline({ ...run, inbox: [item(1, { task: "test" })] })).toContain("  test");
 });

@@ -1,0 +1,113 @@
+import "./pipeline.css";
+import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import type { EdgeKind, PipelineRun } from "../api/generated";
+import { useOverview } from "../state/queries";
+import { GraphNode } from "./GraphNode";
+import { place } from "./layout";
+import { courseOf, type Shape, shapeOf } from "./shape";
+
+const KINDS: Record<EdgeKind, string> = { success: "Passes", failure: "Fails", retry: "Retries on a keyword" };
+
+type Props = { run: PipelineRun; onResume?(from: string): void };
+
+export default function Graph({ run, onResume }: Props) {
+  const { tasks } = useOverview();
+  // Laying out is the slow part, and a run's shape never changes as it goes.
+  const outline = JSON.stringify(shapeOf(run));
+  const { shape, width, height, boxes, routes } = useMemo(() => {
+    const shape: Shape = JSON.parse(outline);
+    return { shape, ...place(shape) };
+  }, [outline]);
+  const course = courseOf(run, shape, new Map(tasks.map((task) => [task.id, task])));
+
+  const scroller = useRef<HTMLDivElement>(null);
+  const [focused, setFocused] = useState<string>();
+  const cursor = Math.max(
+    0,
+    shape.nodes.findIndex(({ key }) => key === (focused ?? course.at)),
+  );
+  const buttonAt = (index: number) => scroller.current?.querySelectorAll<HTMLElement>(".node-face")[index];
+
+  // The view follows the run, unless the human is looking around in it.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a move of the run scrolls
+  useEffect(() => {
+    if (scroller.current?.matches(":focus-within")) return;
+    setFocused(undefined);
+    const index = shape.nodes.findIndex(({ key }) => key === course.at);
+    buttonAt(Math.max(0, index))?.scrollIntoView({ block: "center", inline: "center" });
+  }, [course.at, shape]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const [next, previous, last] = [cursor + 1, cursor - 1, shape.nodes.length - 1];
+    const moves = { ArrowDown: next, ArrowRight: next, ArrowUp: previous, ArrowLeft: previous, Home: 0, End: last };
+    if (!(event.key in moves)) return;
+    event.preventDefault();
+    buttonAt(moves[event.key as keyof typeof moves])?.focus();
+  }
+
+  const kinds = (Object.keys(KINDS) as EdgeKind[]).filter((kind) => shape.arrows.some((arrow) => arrow.kind === kind));
+  return (
+    <div className="pane graph">
+      <div ref={scroller} className="scroll graph-scroll">
+        <div className="graph-canvas" style={{ width, height }}>
+          <svg width={width} height={height} aria-hidden="true">
+            {kinds.map((kind) => (
+              <marker key={kind} id={`head-${kind}`} data-edge={kind} {...HEAD}>
+                <path d="M0,0L8,4L0,8z" />
+              </marker>
+            ))}
+            {shape.arrows.map(({ key, kind }) => (
+              <path
+                key={key}
+                className="edge"
+                data-edge={kind}
+                data-taken={run.progress ? course.taken.has(key) : undefined}
+                d={routes.get(key)?.path}
+                markerEnd={`url(#head-${kind})`}
+              />
+            ))}
+          </svg>
+          {shape.arrows.map(({ key, kind, label }) => {
+            const { x, y } = routes.get(key)?.label ?? {};
+            const style = { left: x, top: y };
+            return (
+              label && (
+                <span key={key} className="edge-label clip" data-edge={kind} title={label} style={style} aria-hidden>
+                  {label}
+                </span>
+              )
+            );
+          })}
+          <ol aria-label="Steps" onKeyDown={onKeyDown}>
+            {shape.nodes.map((node, index) => (
+              <GraphNode
+                key={node.key}
+                run={run}
+                node={node}
+                box={boxes.get(node.key)}
+                tasks={course.tasks.get(node.key) ?? []}
+                current={node.key === course.at}
+                tabIndex={index === cursor ? 0 : -1}
+                onFocus={() => setFocused(node.key)}
+                onResume={onResume}
+              />
+            ))}
+          </ol>
+        </div>
+      </div>
+      <ul className="footer legend" aria-label="Kinds of arrow">
+        {kinds.map((kind) => (
+          <li key={kind} className="row">
+            <svg width={26} height={8} aria-hidden="true">
+              <path className="edge" data-edge={kind} d="M1,4H25" />
+            </svg>
+            {KINDS[kind]}
+          </li>
+        ))}
+        {run.progress && <li className="muted">Bold arrows were followed</li>}
+      </ul>
+    </div>
+  );
+}
+
+const HEAD = { markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8, refX: 7, refY: 4, orient: "auto" };

@@ -1,0 +1,138 @@
+import { useMutation } from "@tanstack/react-query";
+import { Box, ChevronRight, Plus } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import type { Sandbox, Settings } from "../api/generated";
+import { Button } from "../design/Button";
+import { Field, Form, Input } from "../design/fields";
+import { plural } from "../design/figures";
+import { Notice, Refusal } from "../design/states";
+import { act } from "../state/queries";
+import { Environment } from "./Environment";
+import { readMounts, writeMounts } from "./mounts";
+import { ChoiceSetting, Group, store, TextSetting, whole } from "./rows";
+import { joinWords, splitWords } from "./words";
+
+const ENGINES = { "": "Automatic", bubblewrap: "bubblewrap", podman: "podman", docker: "docker" };
+const CONTAINER = "Needs podman or docker";
+const isTrue = (text: string) => text === "true";
+const decimal = (text: string) => (Number.isFinite(Number(text)) ? Number(text) : text);
+
+export function Sandboxes({ settings: { sandboxes } }: { settings: Settings }) {
+  return (
+    <Group
+      title="Sandboxes"
+      text="A sandbox limits what an agent and its checks can reach. Choose one as you start work."
+    >
+      {Object.entries(sandboxes).map(([name, sandbox]) => (
+        <Editor key={name} name={name} sandbox={sandbox} />
+      ))}
+      <AddSandbox taken={Object.keys(sandboxes)} />
+    </Group>
+  );
+}
+
+function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
+  const { engine, image, network, memory, cpus, pids, gpu, timeout_s, tools, mcps, mounts, env } = sandbox;
+  const key = ["sandboxes", name];
+  const setting = (field: keyof Sandbox, label: string, value: string | number | boolean | undefined) => ({
+    at: [...key, field],
+    label,
+    value: String(value ?? ""),
+  });
+  const needsContainer = [image, memory, cpus, pids].some((value) => value !== undefined);
+  const summary = [
+    engine ?? (needsContainer ? "podman or docker" : "bubblewrap"),
+    image,
+    network === false && "no network",
+    memory,
+    cpus && plural(cpus, "CPU"),
+    mounts?.length && plural(mounts.length, "mount"),
+  ];
+  async function remove() {
+    if ((await act("set_setting", { key, value: null })) === undefined) return;
+    const onClick = () => act("set_setting", { key, value: sandbox });
+    toast(`Removed the sandbox ${name}`, { action: { label: "Undo", onClick }, duration: 10_000 });
+  }
+  return (
+    <details className="agent sandbox" aria-label={name}>
+      <summary className="row">
+        <Box data-tone="grey" />
+        <span className="figure">{name}</span>
+        <span className="grow clip muted small">{summary.filter(Boolean).join(" · ")}</span>
+        <ChevronRight data-tone="grey" />
+      </summary>
+      {engine === "bubblewrap" && needsContainer && (
+        <Notice
+          title="bubblewrap has no image, and cannot limit memory, CPUs or processes."
+          text="Choose another engine."
+        />
+      )}
+      <ChoiceSetting {...setting("engine", "Engine", engine)} choices={ENGINES} />
+      <ChoiceSetting
+        {...setting("network", "Network", network ?? true)}
+        choices={{ true: "Allowed", false: "None" }}
+        parse={isTrue}
+      />
+      <TextSetting
+        {...setting("mounts", "Mounts", writeMounts(mounts ?? []))}
+        detail="`HOST[:INSIDE][:rw]`, with spaces between"
+        placeholder="None"
+        parse={readMounts}
+      />
+      <TextSetting {...setting("image", "Image", image)} detail={CONTAINER} placeholder="None" />
+      <TextSetting {...setting("memory", "Memory", memory)} detail={CONTAINER} placeholder="No limit, or such as 2g" />
+      <TextSetting {...setting("cpus", "CPUs", cpus)} detail={CONTAINER} placeholder="No limit" parse={decimal} />
+      <TextSetting {...setting("pids", "Processes", pids)} detail={CONTAINER} placeholder="No limit" parse={whole} />
+      <ChoiceSetting
+        {...setting("gpu", "GPU", gpu ?? false)}
+        choices={{ false: "None", true: "Allowed" }}
+        parse={isTrue}
+      />
+      <TextSetting
+        {...setting("timeout_s", "Timeout", timeout_s)}
+        detail="In seconds"
+        placeholder="None"
+        parse={whole}
+      />
+      <TextSetting
+        {...setting("tools", "Tools", joinWords(tools ?? []))}
+        detail="The only built-in ones that it gets"
+        placeholder={tools ? "None" : "All"}
+        parse={splitWords}
+      />
+      <TextSetting
+        {...setting("mcps", "MCP servers", joinWords(mcps ?? []))}
+        detail="Those of yours that it gets"
+        placeholder="None"
+        parse={splitWords}
+      />
+      <Environment at={[...key, "env"]} env={env ?? {}} />
+      <div className="setting-note">
+        <Button onClick={remove}>Remove {name}</Button>
+      </div>
+    </details>
+  );
+}
+
+function AddSandbox({ taken }: { taken: string[] }) {
+  const [typed, setName] = useState("");
+  const name = typed.trim();
+  const adding = useMutation({ mutationFn: () => store(["sandboxes", name], {}, null), onSuccess: () => setName("") });
+  const exists = taken.includes(name) && !adding.isPending;
+  const ready = name !== "" && !exists && !adding.isPending;
+  return (
+    <Form className="setting-note stack" ready={ready} onSend={adding.mutate}>
+      <div className="composer">
+        <Field label="New sandbox">
+          <Input placeholder="A name, such as offline" value={typed} onText={setName} />
+        </Field>
+        <Button type="submit" icon={Plus} disabled={!ready}>
+          Add sandbox
+        </Button>
+      </div>
+      {exists && <p data-tone="amber">There is a sandbox called {name} already. Edit it above.</p>}
+      <Refusal error={adding.error} />
+    </Form>
+  );
+}
