@@ -92,14 +92,22 @@ export async function tourCompositions(window, look) {
     ["handed-on", () => window.click("Shell"), ".empty"],
     ["broken", () => window.command("photos"), ".node[aria-current=step]", ".notice.error"],
     ["resume", () => window.click("Resume…"), "[role=dialog] option"],
-    ["race", () => window.command("Draw a cover").then(() => window.press("t", "k")), "main h1"],
+    ["race", () => window.click("Cover", "[role=treeitem]"), ".worker"],
     ["verdict", open("Write a key", "Checks"), ".verdict li"],
     [
       "run-pipeline",
       () => window.command("Run pipeline").then(() => window.choose("Agent", "writer")),
       "[role=dialog] .node",
     ],
-    ["sandbox", () => window.press(",", "3").then(() => window.click("offline", "summary")), ".sandbox[open]"],
+    [
+      "sandbox",
+      () =>
+        window
+          .press(",")
+          .then(() => window.click("Sandboxes"))
+          .then(() => window.click("offline", "summary")),
+      ".sandbox[open]",
+    ],
   ];
   await visit(window, stops, look);
 }

@@ -17,6 +17,22 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.choose("Mark plans as done", "true");
   await saved("the project's settings", ({ project }) => project.setup && project.land && project.mark_done);
 
+  await window.fill("New check", "lint");
+  await window.fill("Value of the new check", "true\n");
+  await saved("the named check", ({ project }) => project.checks?.lint === "true");
+
+  await window.click("Sandboxes");
+  await window.fill("New sandbox", "offline\n");
+  await window.click("offline", "summary");
+  await window.choose("Network", "false");
+  await window.fill("Mounts", "/data:rw\n");
+  await window.fill("CPUs", "1.5\n");
+  expect(await saved("the sandbox", ({ sandboxes }) => sandboxes.offline.cpus && sandboxes.offline)).toEqual({
+    network: false,
+    mounts: [{ host_path: "/data", readonly: false }],
+    cpus: 1.5,
+  });
+
   await window.click("Agents");
   await window.fill("Name", "mine");
   await window.choose("How it runs", "print");
@@ -29,6 +45,9 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.sees("1 or more", ".setting [role=alert]");
   await window.fill("Agents at once", "3\n");
   await window.sees("0 of 3 agent slots", ".sidebar");
+  await window.fill("New pool", "gpu");
+  await window.fill("Value of the new pool", "2\n");
+  await saved("the pool", ({ pools }) => pools.gpu === 2);
   expect(world.read(`${world.home}/config.toml`)).toContain("# Mine");
 
   const dark = await background(window);

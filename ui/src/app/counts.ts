@@ -2,8 +2,13 @@ import type { Overview, State, Task } from "../api/generated";
 import { standsAlone } from "../task/purpose";
 import { isBusy } from "../task/status";
 
-/** What was asked of a coordinator, and notices, do not wait on the human. */
-export const needsHuman = ({ inbox }: Overview) => inbox.filter((item) => !item.for_parent && item.kind !== "notice");
+/** What was asked of a coordinator does not wait on the human. Nor does a notice, unless it is of a broken run. */
+export function needsHuman({ inbox, tasks, batches }: Overview) {
+  const broken = new Set(batches.flatMap(({ id, pipeline }) => (pipeline?.state === "broken" ? id : [])));
+  const isStuck = (id: string) =>
+    tasks.some((task) => task.id === id && task.parent === null && broken.has(task.batch ?? ""));
+  return inbox.filter((item) => !item.for_parent && (item.kind !== "notice" || isStuck(item.task)));
+}
 
 /**
  * The state of each thing that the human asked for. A pipeline's run or a contest is one such thing, however many

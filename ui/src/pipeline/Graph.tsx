@@ -5,6 +5,7 @@ import { useOverview } from "../state/queries";
 import { GraphNode } from "./GraphNode";
 import { place } from "./layout";
 import { courseOf, type Shape, shapeOf } from "./shape";
+import { useFit } from "./useFit";
 
 const KINDS: Record<EdgeKind, string> = { success: "Passes", failure: "Fails", retry: "Retries on a keyword" };
 
@@ -21,6 +22,7 @@ export default function Graph({ run, onResume }: Props) {
   const course = courseOf(run, shape, new Map(tasks.map((task) => [task.id, task])));
 
   const scroller = useRef<HTMLDivElement>(null);
+  const scale = useFit(scroller, width);
   const [focused, setFocused] = useState<string>();
   const cursor = Math.max(
     0,
@@ -29,13 +31,13 @@ export default function Graph({ run, onResume }: Props) {
   const buttonAt = (index: number) => scroller.current?.querySelectorAll<HTMLElement>(".node-face")[index];
 
   // The view follows the run, unless the human is looking around in it.
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a move of the run scrolls
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a move of the run or a new layout scrolls
   useEffect(() => {
     if (scroller.current?.matches(":focus-within")) return;
     setFocused(undefined);
     const index = shape.nodes.findIndex(({ key }) => key === course.at);
     buttonAt(Math.max(0, index))?.scrollIntoView({ block: "center", inline: "center" });
-  }, [course.at, shape]);
+  }, [course.at, shape, scale]);
 
   function onKeyDown(event: KeyboardEvent) {
     const [next, previous, last] = [cursor + 1, cursor - 1, shape.nodes.length - 1];
@@ -49,50 +51,52 @@ export default function Graph({ run, onResume }: Props) {
   return (
     <div className="pane graph">
       <div ref={scroller} className="scroll graph-scroll">
-        <div className="graph-canvas" style={{ width, height }}>
-          <svg width={width} height={height} aria-hidden="true">
-            {kinds.map((kind) => (
-              <marker key={kind} id={`head-${kind}`} data-edge={kind} {...HEAD}>
-                <path d="M0,0L8,4L0,8z" />
-              </marker>
-            ))}
-            {shape.arrows.map(({ key, kind }) => (
-              <path
-                key={key}
-                className="edge"
-                data-edge={kind}
-                data-taken={run.progress ? course.taken.has(key) : undefined}
-                d={routes.get(key)?.path}
-                markerEnd={`url(#head-${kind})`}
-              />
-            ))}
-          </svg>
-          {shape.arrows.map(({ key, kind, label }) => {
-            const { x, y } = routes.get(key)?.label ?? {};
-            const style = { left: x, top: y };
-            return (
-              label && (
-                <span key={key} className="edge-label clip" data-edge={kind} title={label} style={style} aria-hidden>
-                  {label}
-                </span>
-              )
-            );
-          })}
-          <ol aria-label="Steps" onKeyDown={onKeyDown}>
-            {shape.nodes.map((node, index) => (
-              <GraphNode
-                key={node.key}
-                run={run}
-                node={node}
-                box={boxes.get(node.key)}
-                tasks={course.tasks.get(node.key) ?? []}
-                current={node.key === course.at}
-                tabIndex={index === cursor ? 0 : -1}
-                onFocus={() => setFocused(node.key)}
-                onResume={onResume}
-              />
-            ))}
-          </ol>
+        <div className="graph-frame" style={{ width: width * scale, height: height * scale }}>
+          <div className="graph-canvas" style={{ width, height, transform: `scale(${scale})` }}>
+            <svg width={width} height={height} aria-hidden="true">
+              {kinds.map((kind) => (
+                <marker key={kind} id={`head-${kind}`} data-edge={kind} {...HEAD}>
+                  <path d="M0,0L8,4L0,8z" />
+                </marker>
+              ))}
+              {shape.arrows.map(({ key, kind }) => (
+                <path
+                  key={key}
+                  className="edge"
+                  data-edge={kind}
+                  data-taken={run.progress ? course.taken.has(key) : undefined}
+                  d={routes.get(key)?.path}
+                  markerEnd={`url(#head-${kind})`}
+                />
+              ))}
+            </svg>
+            {shape.arrows.map(({ key, kind, label }) => {
+              const { x, y } = routes.get(key)?.label ?? {};
+              const style = { left: x, top: y };
+              return (
+                label && (
+                  <span key={key} className="edge-label clip" data-edge={kind} title={label} style={style} aria-hidden>
+                    {label}
+                  </span>
+                )
+              );
+            })}
+            <ol aria-label="Steps" onKeyDown={onKeyDown}>
+              {shape.nodes.map((node, index) => (
+                <GraphNode
+                  key={node.key}
+                  run={run}
+                  node={node}
+                  box={boxes.get(node.key)}
+                  tasks={course.tasks.get(node.key) ?? []}
+                  current={node.key === course.at}
+                  tabIndex={index === cursor ? 0 : -1}
+                  onFocus={() => setFocused(node.key)}
+                  onResume={onResume}
+                />
+              ))}
+            </ol>
+          </div>
         </div>
       </div>
       <ul className="footer legend" aria-label="Kinds of arrow">

@@ -20,7 +20,7 @@ type Props = {
 
 function describe({ steps }: PipelineRun, node: Node) {
   const step = node.kind === "step" ? steps[node.step] : undefined;
-  if (node.kind === "governor") return { name: node.name, icon: Scale, facts: "Governor: picks the next step" };
+  if (node.kind === "governor") return { name: node.name, icon: Scale, facts: "Governor: picks a step" };
   if (!step) return { name: "End", icon: Flag, facts: "The work goes to review", from: "end" };
   const { id, agent, is_handler, retries, max_retries, about } = step;
   const facts = [

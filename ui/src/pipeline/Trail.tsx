@@ -24,7 +24,7 @@ export function Trail({ run: { visits, steps } }: { run: PipelineRun }) {
 }
 
 function Entry({ task, name }: { task: Task; name: string }) {
-  const said = sentence(task.reason) ?? task.summary;
+  const said = task.verdict?.feedback || (sentence(task.reason) ?? task.summary);
   return (
     <button type="button" className="item trail-entry" onClick={() => openTask(task)}>
       <span className="row">

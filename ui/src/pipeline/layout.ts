@@ -13,14 +13,14 @@ const SIZES: Record<Node["kind"], { width: number; height: number }> = {
   governor: { width: 188, height: 52 },
   end: { width: 188, height: 52 },
 };
-const MARGIN = 24;
+const MARGIN = 16;
 const LOOP = 26;
 /** Labels are cut to this in pipeline.css. */
 const WIDEST_LABEL = 140;
 
 export function place({ nodes, arrows }: Shape): Layout {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ ranksep: 32, nodesep: 36, edgesep: 28, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ ranksep: 40, nodesep: 36, edgesep: 28, marginx: MARGIN, marginy: MARGIN });
   for (const { key, kind } of nodes) graph.setNode(key, { ...SIZES[kind] });
   const widthOf = (label: string) => (label ? Math.min(WIDEST_LABEL, 14 + 6.5 * label.length) : 0);
   for (const { key, from, to, kind, label, back } of arrows) {

@@ -5,6 +5,7 @@ import { Empty, Pending } from "../design/states";
 import { CheckLog, CheckVerdict } from "../review/Check";
 import { VerdictReport } from "../review/Verdict";
 import { useRead } from "../state/queries";
+import { ranNoAgent } from "./purpose";
 
 /** The gate's verdict, every submission's check, and the output of the latest. */
 export function Checks({ task }: { task: Task }) {
@@ -30,6 +31,12 @@ export function Checks({ task }: { task: Task }) {
         </section>
       )}
       {checked && <Submissions task={task} submissions={submissions} />}
+      {(checked || ranNoAgent(task)) && (
+        <>
+          <h2 className="label">Output of the latest run</h2>
+          <CheckLog task={task} />
+        </>
+      )}
     </div>
   );
 }
@@ -37,22 +44,18 @@ export function Checks({ task }: { task: Task }) {
 function Submissions({ task, submissions }: { task: Task; submissions: Submission[] }) {
   const checking = task.state === "checking";
   return (
-    <>
-      <ol>
-        {submissions.toReversed().map(({ number, check, created_at }, index) => (
-          <li key={number} className="row small">
-            <span className="label figure">Submission {number}</span>
-            <span className="grow">
-              {check ? <CheckVerdict check={check} /> : checking && index === 0 ? "Checking…" : "Not checked"}
-            </span>
-            <span className="muted figure">
-              <Elapsed since={created_at} /> ago
-            </span>
-          </li>
-        ))}
-      </ol>
-      <h2 className="label">Output of the latest run</h2>
-      <CheckLog task={task} />
-    </>
+    <ol>
+      {submissions.toReversed().map(({ number, check, created_at }, index) => (
+        <li key={number} className="row small">
+          <span className="label figure">Submission {number}</span>
+          <span className="grow">
+            {check ? <CheckVerdict check={check} /> : checking && index === 0 ? "Checking…" : "Not checked"}
+          </span>
+          <span className="muted figure">
+            <Elapsed since={created_at} /> ago
+          </span>
+        </li>
+      ))}
+    </ol>
   );
 }

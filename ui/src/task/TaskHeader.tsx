@@ -9,6 +9,7 @@ import { Menu, MenuItem } from "../design/overlays";
 import { complain } from "../state/queries";
 import { actionsFor } from "./actions";
 import { hasLineage, Lineage } from "./Lineage";
+import { ranNoAgent } from "./purpose";
 import { RevertDialog } from "./RevertDialog";
 import { StatusIcon, statusOf } from "./status";
 
@@ -59,7 +60,7 @@ export function Facts({ task }: { task: Task }) {
         {task.branch} → {task.target}
       </span>
       <span>
-        {task.agent === "scripted" ? "scripted agent" : task.agent}
+        {ranNoAgent(task) ? "no agent" : task.agent === "scripted" ? "scripted agent" : task.agent}
         {task.model && ` (${task.model})`}
       </span>
       {task.sandbox && <span title="It runs in this sandbox">sandbox {task.sandbox}</span>}

@@ -19,6 +19,10 @@ export const standsAlone = ({ purpose }: Pick<Task, "purpose">) => purpose === "
 /** Its failure is an outcome that its composition deals with. If that cannot go on, the inbox says so. */
 export const mayFail = ({ purpose }: Pick<Task, "purpose">) => ["entrant", "loser", "step", "judge"].includes(purpose);
 
+/** A step that only checks, or a task that only gathers. It names an agent, and never starts it. */
+export const ranNoAgent = ({ purpose, run, submission }: Task) =>
+  (purpose === "step" || purpose === "gather") && run === 0 && submission !== null;
+
 /** It has played its part. */
 export const isSpent = (task: Task) =>
   !standsAlone(task) && (task.state === "done" || (mayFail(task) && ["failed", "stopped"].includes(task.state)));
