@@ -1,4 +1,4 @@
-import { Inbox, SquareTerminal } from "lucide-react";
+import { Inbox, SquareTerminal, Workflow } from "lucide-react";
 import { Queue } from "../app/Queue";
 import { Button } from "../design/Button";
 import { Empty, Prose } from "../design/states";
@@ -7,11 +7,12 @@ import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
 import { StatusIcon } from "../task/status";
 import { TaskTerminal } from "../terminal/TaskTerminal";
+import { batchKey } from "../tree/rows";
 import { Answering } from "./Answering";
 import { KINDS } from "./kinds";
 
 export function InboxView() {
-  const { inbox, tasks } = useOverview();
+  const { inbox, tasks, batches } = useOverview();
   const cursor = useCursor(inbox);
   const item = cursor.current;
   const taskOf = (id?: string) => tasks.find((task) => task.id === id);
@@ -25,6 +26,7 @@ export function InboxView() {
       />
     );
   }
+  const run = batches.find(({ id, pipeline }) => pipeline && id === task.batch);
   return (
     <Queue
       label="Inbox"
@@ -48,6 +50,11 @@ export function InboxView() {
       <header className="bar">
         <StatusIcon task={task} />
         <h1 className="grow clip">{task.title}</h1>
+        {run && (
+          <Button kind="quiet" icon={Workflow} onClick={() => select(batchKey(run.id))}>
+            Open the run
+          </Button>
+        )}
         <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
           Open task
         </Button>

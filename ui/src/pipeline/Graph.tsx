@@ -3,6 +3,7 @@ import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react"
 import type { EdgeKind, PipelineRun } from "../api/generated";
 import { useOverview } from "../state/queries";
 import { GraphNode } from "./GraphNode";
+import { Jump } from "./Jump";
 import { place } from "./layout";
 import { courseOf, type Shape, shapeOf } from "./shape";
 import { useFit } from "./useFit";
@@ -82,19 +83,30 @@ export default function Graph({ run, onResume }: Props) {
               );
             })}
             <ol aria-label="Steps" onKeyDown={onKeyDown}>
-              {shape.nodes.map((node, index) => (
-                <GraphNode
-                  key={node.key}
-                  run={run}
-                  node={node}
-                  box={boxes.get(node.key)}
-                  tasks={course.tasks.get(node.key) ?? []}
-                  current={node.key === course.at}
-                  tabIndex={index === cursor ? 0 : -1}
-                  onFocus={() => setFocused(node.key)}
-                  onResume={onResume}
-                />
-              ))}
+              {shape.nodes.map((node, index) =>
+                node.kind === "jump" ? (
+                  <Jump
+                    key={node.key}
+                    name={node.name}
+                    box={boxes.get(node.key)}
+                    tabIndex={index === cursor ? 0 : -1}
+                    onFocus={() => setFocused(node.key)}
+                    onFollow={() => buttonAt(shape.nodes.findIndex(({ key }) => key === node.target))?.focus()}
+                  />
+                ) : (
+                  <GraphNode
+                    key={node.key}
+                    run={run}
+                    node={node}
+                    box={boxes.get(node.key)}
+                    tasks={course.tasks.get(node.key) ?? []}
+                    current={node.key === course.at}
+                    tabIndex={index === cursor ? 0 : -1}
+                    onFocus={() => setFocused(node.key)}
+                    onResume={onResume}
+                  />
+                ),
+              )}
             </ol>
           </div>
         </div>

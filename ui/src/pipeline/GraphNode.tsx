@@ -9,7 +9,7 @@ import { RUN_STATES } from "./states";
 
 type Props = {
   run: PipelineRun;
-  node: Node;
+  node: Exclude<Node, { kind: "jump" }>;
   box: Box | undefined;
   tasks: Task[];
   current: boolean;

@@ -11,6 +11,7 @@ export type Layout = { width: number; height: number; boxes: Map<string, Box>; r
 const SIZES: Record<Node["kind"], { width: number; height: number }> = {
   step: { width: 232, height: 72 },
   governor: { width: 188, height: 52 },
+  jump: { width: 148, height: 28 },
   end: { width: 188, height: 52 },
 };
 const MARGIN = 16;
@@ -18,9 +19,21 @@ const LOOP = 26;
 /** Labels are cut to this in pipeline.css. */
 const WIDEST_LABEL = 140;
 
-export function place({ nodes, arrows }: Shape): Layout {
+/** A layout wider than this is worth a second try. */
+const ROOM = 900;
+const MOST_CENTRED = 16;
+
+/** Centring each node over its branches looks best, but makes a long pipeline drift sideways. */
+export function place(shape: Shape): Layout {
+  const first = arrange(shape, shape.nodes.length > MOST_CENTRED ? "UR" : undefined);
+  if (first.width <= ROOM) return first;
+  const second = arrange(shape, "UL");
+  return second.width < first.width ? second : first;
+}
+
+function arrange({ nodes, arrows }: Shape, align?: "UL" | "UR"): Layout {
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ ranksep: 40, nodesep: 36, edgesep: 28, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({ align, ranksep: 40, nodesep: 36, edgesep: 28, marginx: MARGIN, marginy: MARGIN });
   for (const { key, kind } of nodes) graph.setNode(key, { ...SIZES[kind] });
   const widthOf = (label: string) => (label ? Math.min(WIDEST_LABEL, 14 + 6.5 * label.length) : 0);
   for (const { key, from, to, kind, label, back } of arrows) {

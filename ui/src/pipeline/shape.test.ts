@@ -47,6 +47,13 @@ test("a run that failed into a governor is at the governor, by the failure arrow
   expect([at, [...taken]]).toEqual([shape.nodes[1]?.key, ["1"]]);
 });
 
+test("a far step is reached through a jump, so that 100 steps with one handler stay narrow", () => {
+  const edges = Array.from({ length: 99 }, (_, step) => [edge(step, step + 1), edge(step, 99, "failure")]).flat();
+  const shape = shapeOf(run(100, edges));
+  expect(shape.nodes[1]).toMatchObject({ kind: "jump", name: "s99" });
+  expect(place(shape).width).toBeLessThan(1200);
+});
+
 test("100 steps with loops are laid out in order, with every arrow routed", () => {
   const edges = Array.from({ length: 100 }, (_, step) => [
     edge(step, step < 99 ? step + 1 : null),

@@ -5,34 +5,47 @@ import type { EdgeKind, PipelineRun, Task, Visit } from "../api/generated";
 export type Node = { key: string } & (
   | { kind: "step"; step: number }
   | { kind: "governor"; step: number; name: string }
+  | { kind: "jump"; name: string; target: string }
   | { kind: "end" }
 );
-export type Arrow = { key: string; from: string; to: string; kind: EdgeKind; label: string; back: boolean };
+/** It is drawn to the node `to`, which is `target` or a jump that stands in for it. */
+export type Arrow = {
+  key: string;
+  from: string;
+  to: string;
+  target: string;
+  kind: EdgeKind;
+  label: string;
+  back: boolean;
+};
 export type Shape = { nodes: Node[]; arrows: Arrow[] };
 
 const END = "end";
+/** Each longer arrow would take a lane beside all the steps that it passes, and make a long graph wide too. */
+const FARTHEST = 8;
 
 /** A governor is drawn beside each step that consults it: one shared node would have lines from everywhere. */
 export const keyOf = ({ step, governor }: Pick<Visit, "step" | "governor">) =>
   governor === null ? `step ${step}` : `governor ${step} ${governor}`;
 
 export function shapeOf({ steps, edges }: Pick<PipelineRun, "steps" | "edges">): Shape {
-  const nodes = steps.flatMap((_, step): Node[] => {
-    const governors = new Set(edges.flatMap((edge) => (edge.from === step ? (edge.governor ?? []) : [])));
-    return [
-      { key: keyOf({ step, governor: null }), kind: "step", step },
-      ...[...governors].map((name): Node => ({ key: keyOf({ step, governor: name }), kind: "governor", step, name })),
-    ];
+  const nodes = new Map<string, Node>();
+  const arrows: Arrow[] = [];
+  steps.forEach((_, step) => {
+    const from = keyOf({ step, governor: null });
+    nodes.set(from, { key: from, kind: "step", step });
+    for (const { to, kind, keyword, governor } of edges.filter((edge) => edge.from === step)) {
+      const target = governor === null && to === null ? END : keyOf({ step: to ?? step, governor });
+      const distance = governor === null ? (to ?? steps.length) - step : 1;
+      const isFar = Math.abs(distance) > FARTHEST;
+      const key = isFar ? `jump ${step} ${target}` : target;
+      if (governor !== null) nodes.set(key, { key, kind: "governor", step, name: governor });
+      else if (isFar) nodes.set(key, { key, kind: "jump", name: steps[to ?? -1]?.id ?? "the end", target });
+      const label = { retry: `says “${keyword}”`, failure: "fails", success: governor === null ? "" : "passes" }[kind];
+      arrows.push({ key: `${arrows.length}`, from, to: key, target, kind, label, back: distance <= 0 && !isFar });
+    }
   });
-  const arrows = edges.map(({ from, to, kind, keyword, governor }, index) => ({
-    key: `${index}`,
-    from: keyOf({ step: from, governor: null }),
-    to: governor === null && to === null ? END : keyOf({ step: to ?? from, governor }),
-    kind,
-    label: kind === "retry" ? `says “${keyword}”` : kind === "failure" ? "fails" : governor === null ? "" : "passes",
-    back: to !== null && to <= from,
-  }));
-  return { nodes: [...nodes, { key: END, kind: "end" }], arrows };
+  return { nodes: [...nodes.values(), { key: END, kind: "end" }], arrows };
 }
 
 export type Course = {
@@ -54,8 +67,8 @@ export function courseOf({ visits, progress }: PipelineRun, { arrows }: Shape, k
     tasks.set(key, [...(tasks.get(key) ?? []), task]);
     // After a stop, it was the human who chose where to go on.
     if (task.state === "stopped") return;
-    const fits = ({ from, to, kind }: Arrow) =>
-      from === key && to === stops[index + 1]?.key && (kind === "failure") === (task.state === "failed");
+    const fits = ({ from, target, kind }: Arrow) =>
+      from === key && target === stops[index + 1]?.key && (kind === "failure") === (task.state === "failed");
     const arrow = arrows.find(fits);
     if (arrow) taken.add(arrow.key);
   });

@@ -6,6 +6,7 @@ import { LineCounts, plural } from "../design/figures";
 import { Empty, Notice } from "../design/states";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
+import { hasLineage, Lineage } from "../task/Lineage";
 import { StatusIcon, sentence } from "../task/status";
 import { Facts } from "../task/TaskHeader";
 import { Landings } from "./Landings";
@@ -31,6 +32,7 @@ export function ReviewView() {
               </Button>
             </div>
             <Facts task={task} />
+            {hasLineage(task) && <Lineage task={task} />}
           </header>
           <Flag task={task} />
           {task.reason && <Notice title={sentence(task.reason) ?? ""} />}

@@ -51,7 +51,9 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
   ];
   async function remove() {
     if ((await act("set_setting", { key, value: null })) === undefined) return;
-    const onClick = () => act("set_setting", { key, value: sandbox });
+    // A mount's unset fields arrive as nulls, which TOML cannot hold.
+    const value = { ...sandbox, mounts: mounts && readMounts(writeMounts(mounts)) };
+    const onClick = () => act("set_setting", { key, value });
     toast(`Removed the sandbox ${name}`, { action: { label: "Undo", onClick }, duration: 10_000 });
   }
   return (
