@@ -73,6 +73,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
       <ChoiceSetting {...setting("engine", "Engine", engine)} choices={ENGINES} />
       <ChoiceSetting
         {...setting("network", "Network", network ?? true)}
+        detail="A built-in agent needs it for its model"
         choices={{ true: "Allowed", false: "None" }}
         parse={isTrue}
       />
@@ -99,7 +100,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
       />
       <TextSetting
         {...setting("tools", "Tools", joinWords(tools ?? []))}
-        detail="The only built-in ones that it gets"
+        detail="The only ones that Claude Code gets"
         placeholder={tools ? "None" : "All"}
         parse={splitWords}
       />
