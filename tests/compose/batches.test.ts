@@ -198,6 +198,8 @@ test("a spent budget starts nothing more, until the human raises it", async () =
     run: 0,
     reason: "Its batch has spent $1.00 of its budget of $1.00.",
   });
+  expect(await world.json("inbox")).toMatchObject([{ text: expect.stringContaining("--budget USD") }]);
+  expect(await world.fails("resume", "t3")).toContain("has spent $1.00");
   await world.text("queue", batch.id, "--budget", "2");
   await world.text("resume", "t3");
   expect((await settled(world)).t3.state).toBe("done");
@@ -256,4 +258,39 @@ test.each([
   const world = setUp();
   expect(await world.fails("spawn", world.write("batch.json", JSON.stringify(request)))).toContain(message);
   expect(await world.json("list")).toEqual([]);
+});
+
+test("entrants that share a pool take turns in it, and one that did nothing does not pass a red check", async () => {
+  const world = setUp("echo VALID");
+  await spawn(
+    world,
+    { tasks: [job("idle", "true"), job("a", "echo a >a"), job("b", "echo b >a")], join: "best", resources: ["gpu"] },
+    "--check",
+    "test -e a",
+  );
+  expect(states(await settled(world))).toMatchObject({ idle: "failed", a: "review", b: "done" });
+});
+
+test("more work on a task that has been gathered gets a review of its own", async () => {
+  const world = setUp();
+  await spawn(world, { title: "All", tasks: [job("piece", "echo more >>file")], gather: true });
+  await settled(world);
+  await world.text("request-changes", "piece", "Again");
+  await world.until(({ tasks }) => tasks.every((task) => task.state === "review"));
+  expect(await world.text("diff", "piece")).toContain("+more\n+more");
+  const later = world.write(
+    "later.json",
+    JSON.stringify({ gather: true, tasks: [job("one", "true"), job("two", "true", { after: ["one"] })] }),
+  );
+  expect(await world.fails("spawn", later)).toContain("does not land by itself");
+});
+
+test("quick failures at the head of a map pause nothing", async () => {
+  const world = setUp();
+  await spawn(world, { template: "$ exit {item}", items: [1, 2, 3, 0], max_parallel: 1 });
+  expect(
+    Object.values(await settled(world))
+      .map(({ state, run }) => `${state} ${run}`)
+      .sort(),
+  ).toEqual(["done 1", "failed 1", "failed 1", "failed 1"]);
 });

@@ -124,3 +124,17 @@ test("an agent that reports failure has failed, though it exits 0", async () => 
   );
   expect(task).toMatchObject({ state: "failed", reason: "It reported that it failed. No luck" });
 });
+
+test("once a broken judge is mended, the work is judged again and not done again", async () => {
+  const world = new World();
+  shellAgent(world, 'cat "$WORLD/verdict"');
+  await spawn(world, { tasks: [job("work", "echo x >x")], gate: { criteria: "Good" } });
+  await settled(world);
+  expect((await world.json("judge", "work", "--criteria", "Fine")).rejected).toMatchObject([
+    { verdict: { grade: "unknown" } },
+  ]);
+  world.write(`${world.root}/verdict`, "VALID\n");
+  expect((await world.json("judge", "work", "--criteria", "Fine")).passed).toHaveLength(1);
+  await world.text("resume", "work");
+  expect((await settled(world)).work).toMatchObject({ state: "review", run: 1 });
+});

@@ -148,6 +148,7 @@ test("a swarm-mcp file loads unchanged, however it is saved, and what is ignored
       {
         prompt: '$ echo "$TONE $(cat /workspace/in.txt)" >out',
         model: "sonnet",
+        tools: "Read,Write,Bash",
         effort: "low",
         timeout: 60,
         workdir: "/workspace",
@@ -167,7 +168,7 @@ test("a swarm-mcp file loads unchanged, however it is saved, and what is ignored
     Buffer.from(`\ufeff${JSON.stringify(file, null, 2).replaceAll("\n", "\r\n")}`, "utf16le"),
   );
   const dry = await world.json("pipeline", "run", saved, "--dry-run");
-  expect(dry.warnings.map((warning) => warning.match(/`(\w+)`/)[1])).toEqual(["model", "effort", "workdir"]);
+  expect(dry.warnings.map((warning) => warning.match(/`(\w+)`/)[1])).toEqual(["model", "tools", "effort", "workdir"]);
   expect([dry.description, await world.json("list")]).toEqual(["Café report", []]);
   const run = await ended(world, await world.json("pipeline", "run", saved));
   expect(run).toMatchObject({ state: "finished", trail: "step-0 step-2" });

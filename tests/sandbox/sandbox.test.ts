@@ -252,7 +252,10 @@ test("a sandboxed coordinator starts the engine, and its children are never loos
   const frame = (kind, text) => Buffer.concat([Buffer.from([kind, 0, 0, 0, text.length]), Buffer.from(text)]);
   let seen = "";
   keys.write(Buffer.concat([frame(0, '{"version":1,"request":"attach"}'), frame(1, "\r")]));
-  for await (const chunk of keys) if ((seen += chunk).includes("1 in review")) break;
+  for await (const chunk of keys) {
+    seen += chunk;
+    if (seen.includes("1 in review")) break;
+  }
   expect(seen).toMatch(/looser than your own, in its `network`[\s\S]*less confined than lead/);
   expect((await world.json("list")).slice(2)).toMatchObject([{ title: "Child", sandbox: "box", state: "review" }]);
 });
@@ -284,4 +287,17 @@ test.each([
   world.config(`[sandboxes.box]\n${settings.replace("REPO", world.repo)}`);
   expect(await world.fails("new", "Job", "--prompt", '$ touch "$WORLD/ran"', "--sandbox", "box")).toContain(message);
   expect(world.exists(`${world.root}/ran`)).toBe(false);
+});
+
+test("what a sandbox wrote is never continued on the host", async () => {
+  const world = setUp("bubblewrap");
+  const steps = [{ prompt: "$ echo x >x", sandbox: "box", on_success: { governor: "G" } }, { prompt: "$ true" }];
+  const run = await ended(world, await pipeline(world, { steps, governors: { G: { spec: "$ echo next" } } }));
+  expect((await world.json("list")).map(({ sandbox }) => sandbox)).toEqual([
+    "box",
+    "bubblewrap",
+    "bubblewrap",
+    "bubblewrap",
+  ]);
+  expect(await world.fails("new", "Next", "--prompt", "Go", "--from", run.result)).toContain("would run on the host");
 });

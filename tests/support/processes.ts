@@ -42,3 +42,32 @@ export function holderOf(world, task) {
   if (pids.length !== 1) throw new Error(`Expected one holder, and found ${pids.length}`);
   return Number(pids[0]);
 }
+
+/** The processes that the world's own commands started, which all have its variable. */
+export function processesOf(world) {
+  const read = (pid) => {
+    const variables = fs.readFileSync(`/proc/${pid}/environ`, "utf8");
+    if (!variables.includes(`WORLD=${world.root}\0`)) return [];
+    const files = fs
+      .readdirSync(`/proc/${pid}/fd`)
+      .flatMap((fd) => attempt(() => [fs.readlinkSync(`/proc/${pid}/fd/${fd}`)]));
+    return [{ pid: Number(pid), variables, files, argv: fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") }];
+  };
+  return fs
+    .readdirSync("/proc")
+    .filter(Number)
+    .flatMap((pid) => attempt(() => read(pid)));
+}
+
+/** A process may end while it is being looked at. */
+function attempt(look) {
+  try {
+    return look();
+  } catch {
+    return [];
+  }
+}
+
+/** The most memory that a process has had, in MB. */
+export const peakMemory = (pid) =>
+  Number(fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1]) / 1024;

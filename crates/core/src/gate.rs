@@ -18,7 +18,7 @@ pub struct Gate {
     pub check: Option<String>,
     /// A JSON Schema for the result.
     #[schemars(with = "Option<serde_json::Map<String, Value>>")]
-    #[ts(type = "unknown")]
+    #[ts(optional, type = "unknown")]
     pub schema: Option<Value>,
     /// A type's name: prose criteria that another agent judges.
     #[serde(rename = "type")]

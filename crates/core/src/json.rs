@@ -37,6 +37,8 @@ pub fn fields<T: DeserializeOwned + JsonSchema>(value: Value) -> Result<(T, Vec<
         // The schema lists no aliases. Those show themselves by refusing a value of the wrong shape.
         let refuses_nonsense = |cause: serde_json::Error| !cause.to_string().starts_with("unknown field");
         if listed.contains(&&key) || alone(serde_json::json!([[[null]]])).is_err_and(refuses_nonsense) {
+            let value =
+                respellings(&value).into_iter().find(|value| alone(value.clone()).is_ok()).unwrap_or(value);
             alone(value.clone())
                 .map_err(|cause| format!("field `{key}`: {}", plainly(&cause.to_string())))?;
             kept.insert(key, value);
@@ -50,6 +52,16 @@ pub fn fields<T: DeserializeOwned + JsonSchema>(value: Value) -> Result<(T, Vec<
     }
     let read = serde_json::from_value(kept.into()).map_err(|cause| plainly(&cause.to_string()))?;
     Ok((read, unknown))
+}
+
+/// The value, and if it is text, what that may stand for: `"5"`, `"[1]"`, or the list `"Read,Write"`.
+fn respellings(value: &Value) -> Vec<Value> {
+    let text = value.as_str();
+    let list = text.map(|text| text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect());
+    [Some(value.clone()), text.and_then(|text| serde_json::from_str(text).ok()), list]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn plainly(cause: &str) -> String {

@@ -11,12 +11,17 @@ const MENDED: [&str; 9] =
 pub fn failure(words: &str) -> bool {
     let words = crate::text::tail(words, 4000).to_lowercase().replace(['*', '`', '#'], "");
     let lines: Vec<_> = words.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let status =
-        lines.iter().rev().find_map(|line| match line.strip_prefix("status:")?.trim_matches([' ', '.']) {
+    let status = lines.iter().rev().find_map(|line| {
+        match line
+            .strip_prefix("status:")?
+            .split(|c: char| !c.is_alphabetic())
+            .find(|word| !word.is_empty())?
+        {
             "failure" | "failed" | "fail" => Some(true),
             "success" | "succeeded" | "passed" => Some(false),
             _ => None,
-        });
+        }
+    });
     // The last sentence that says either way counts.
     let sentences = lines.iter().rev().take(5).flat_map(|line| line.rsplit(['.', '!']));
     status.or_else(|| sentences.into_iter().find_map(reading)).unwrap_or(false)
@@ -53,6 +58,7 @@ mod tests {
     fn a_plain_statement_of_failure_counts() {
         for words in [
             "the tests failed",
+            "STATUS: failure - could not compile",
             "Ran them. 3 passed, 2 failed.",
             "The build is failing",
             "ok\n**STATUS: failure**",

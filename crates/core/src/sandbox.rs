@@ -61,7 +61,7 @@ settings! {
     /// Goes before the prompt.
     claude_md: String,
     /// The result must be JSON that fits this.
-    #[ts(type = "Record<string, unknown>")]
+    #[ts(optional, type = "Record<string, unknown>")]
     output_schema: serde_json::Map<String, Value>,
     /// A type that is described to the agent.
     input_type: String,
@@ -79,8 +79,10 @@ settings! {
 pub struct Mount {
     pub host_path: String,
     /// By default the same path.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub container_path: Option<String>,
     /// Default: true.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub readonly: Option<bool>,
 }
 

@@ -188,5 +188,45 @@ mod tests {
             }
             prop_assert!(queue.is_empty());
         }
+
+        /// Each task is under an earlier one or under none, and one that has others under it is a coordinator.
+        #[test]
+        fn with_cooperative_agents_every_tree_finishes_even_at_limit_one(
+            tasks in prop::collection::vec((prop::option::of(any::<prop::sample::Index>()), any::<[bool; 3]>()), 1..25),
+            order in prop::collection::vec(any::<prop::sample::Index>(), 25),
+        ) {
+            let id = |task: usize| TaskId(task.to_string());
+            let parent = |task: usize| tasks[task].0.filter(|_| task > 0).map(|index| index.index(task));
+            let children = |task: usize| (0..tasks.len()).filter(|other| parent(*other) == Some(task)).collect::<Vec<_>>();
+            let claim = |task: usize| {
+                let [gpu, human, writes] = tasks[task].1;
+                let above = std::iter::successors(parent(task), |task| parent(*task)).map(|owner| Pool::Coordinator(id(owner)));
+                let own = [Some(Pool::Machine), gpu.then(|| Pool::Named("gpu".into())), human.then_some(Pool::Human)];
+                let writes = writes.then(|| Writes { project: ProjectId::default(), paths: vec!["src".into()], rivals: None });
+                Some(Claim { pools: above.chain(own.into_iter().flatten()).collect(), writes }).filter(|_| children(task).is_empty())
+            };
+            let limits = (0..tasks.len()).filter_map(claim).flat_map(|claim| claim.pools).map(|pool| (pool, 1)).collect();
+            let mut queue: Vec<_> = (0..tasks.len()).filter(|task| parent(*task).is_none()).collect();
+            let (mut running, mut finished) = (Vec::new(), Vec::new());
+            for choice in order.iter().cycle().take(4 * tasks.len()) {
+                let held: Vec<_> =
+                    running.iter().map(|task| Running { claim: claim(*task).unwrap_or_default(), waits_on_human: false }).collect();
+                let waiting: Vec<_> =
+                    queue.iter().map(|task| Queued { id: id(*task), claim: claim(*task).unwrap_or_default(), held: None }).collect();
+                let start = decide(&limits, 0, &held, &waiting).start;
+                for task in queue.extract_if(.., |task| start.contains(&id(*task))).collect::<Vec<_>>() {
+                    running.push(task);
+                    queue.extend(children(task));
+                }
+                prop_assert!(running.iter().filter(|task| claim(**task).is_some()).count() <= 1);
+                let can_end: Vec<_> =
+                    running.iter().copied().filter(|task| children(*task).iter().all(|child| finished.contains(child))).collect();
+                if !can_end.is_empty() {
+                    finished.push(*choice.get(&can_end));
+                    running.retain(|task| !finished.contains(task));
+                }
+            }
+            prop_assert_eq!(finished.len(), tasks.len());
+        }
     }
 }

@@ -15,8 +15,10 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let project = engine.store.read().await?.project(&task.project).await?;
     let (repo, worktree, trash, key) = (project.repo(), task.tree(), trash(engine, &task), task.id.0.clone());
     crate::shell::close(engine, &task).await;
+    crate::failpoint::reach(engine, "before-close");
     crate::command::abandon(engine, &task, crate::command::OWN).await;
     let outcome = engine.git(move || repo.put_away(&worktree, &trash, &key)).await;
+    crate::failpoint::reach(engine, "after-close");
     engine.lanes.tidy(engine, &project, &task.id, false).await?;
 
     let mut tx = engine.store.write().await?;
@@ -60,6 +62,7 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     let base = task.base.clone().unwrap_or_default();
     let outcome =
         engine.git(move || repo.bring_back(&task.tree(), &trash, &task.id.0, &task.branch, &base)).await;
+    crate::failpoint::reach(engine, "after-restore");
     let record = |task: &mut TaskRow| match outcome {
         Ok(()) => {
             task.checkout = Checkout::Ready;

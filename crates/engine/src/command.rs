@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use coppice_api::CheckResult;
-use coppice_core::{Result, TaskId, text};
+use coppice_core::{Error, ErrorCode, Result, TaskId, text};
 use coppice_terminal::protocol::Spec;
 use coppice_terminal::{Holder, Record, Signal};
 
@@ -17,6 +17,7 @@ use crate::{holder, sandbox, workspace};
 pub const OWN: &str = "cmd";
 pub const GATE: &str = "gate";
 
+const MOST_INTERRUPTIONS: u32 = 5;
 const LOG_FOR_AGENT: usize = 6000;
 
 pub struct Ran {
@@ -35,11 +36,38 @@ fn socket(engine: &Engine, task: &TaskRow, line: &str) -> PathBuf {
 
 /// Ends the task's command on that line, if one is running.
 pub async fn abandon(engine: &Engine, task: &TaskRow, line: &str) {
-    holder::end(Holder::at(socket(engine, task, line))).await;
+    let socket = socket(engine, task, line);
+    holder::end(Holder::at(socket.clone())).await;
+    // A holder that ends by itself removes its socket. One that was killed may have left its program.
+    if std::fs::remove_file(&socket).is_ok() {
+        let _ = holder::end_leftovers(engine, socket).await;
+    }
     let _ = sandbox::release(engine, task, line).await;
 }
 
+/// A command whose holder is killed has neither passed nor failed, so it is run again.
 pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, line: &str) -> Result<Ran> {
+    for _ in 0..MOST_INTERRUPTIONS {
+        if let Some(ran) = run_once(engine, task, command, folder, line).await? {
+            return Ok(ran);
+        }
+    }
+    let message =
+        format!("`{command}` was interrupted {MOST_INTERRUPTIONS} times: something is killing its holder");
+    Err(Error::new(
+        ErrorCode::WrongState,
+        message,
+        "See whether the machine is out of memory, then try again.",
+    ))
+}
+
+async fn run_once(
+    engine: &Engine,
+    task: &TaskRow,
+    command: &str,
+    folder: &Path,
+    line: &str,
+) -> Result<Option<Ran>> {
     abandon(engine, task, line).await;
     let (record, socket, started) =
         (engine.home.task(&task.id).join(line), socket(engine, task, line), now());
@@ -77,6 +105,9 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, 
         !timed_out && signals.iter().any(|signal| matches!(signal, Signal::Exited { code: Some(0), .. }));
     if !record.has_ended() {
         holder::end_leftovers(engine, socket).await?;
+        if !timed_out {
+            return Ok(None);
+        }
     }
     let mut log = engine.blocking(move || record.last_text()).await?;
     if let Some(starved) = sandbox::release(engine, task, line).await?.filter(|_| !passed) {
@@ -86,8 +117,6 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, 
         log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");
     }
     crate::files::write(&log_path(engine, &task.id), &log)?;
-    Ok(Ran {
-        result: CheckResult { command: command.into(), passed, duration_ms: now() - started },
-        log_tail: text::tail(&log, LOG_FOR_AGENT).into(),
-    })
+    let result = CheckResult { command: command.into(), passed, duration_ms: now() - started };
+    Ok(Some(Ran { result, log_tail: text::tail(&log, LOG_FOR_AGENT).into() }))
 }

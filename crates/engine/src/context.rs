@@ -13,10 +13,9 @@ use coppice_api::wire::Origin;
 use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
 use coppice_git::Repo;
 use coppice_terminal::tree;
-use sha2::{Digest, Sha256};
 
 use crate::engine::Engine;
-use crate::store::{BatchRow, Checkout, Db, ProjectRow, TaskRow, now};
+use crate::store::{BatchRow, Checkout, Db, ProjectRow, TaskRow};
 
 pub struct Context {
     pub engine: Arc<Engine>,
@@ -125,7 +124,7 @@ impl Context {
             return Ok(known);
         }
         let repo = self.git(move || Repo::discover(&folder)).await?;
-        Ok(project_of(&repo))
+        crate::relocate::project_at(self, repo).await
     }
 
     /// The tasks that the caller may see, in queue order.
@@ -191,19 +190,6 @@ impl Context {
         let hint = "Use the ids that `spawn` and `status` return.";
         if within { Ok(()) } else { Err(forbidden(format!("Task {} is not one of yours", task.id), hint)) }
     }
-}
-
-pub fn project_of(repo: &Repo) -> ProjectRow {
-    let path = repo.root.to_string_lossy().into_owned();
-    let hash = format!("{:x}", Sha256::digest(&path));
-    let mut project = ProjectRow {
-        path,
-        common: repo.common.to_string_lossy().into_owned(),
-        opened_at: now(),
-        ..Default::default()
-    };
-    project.id = ProjectId(format!("{}-{}", names::slug(&project.name()), &hash[..8]));
-    project
 }
 
 fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {

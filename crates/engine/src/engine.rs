@@ -125,7 +125,10 @@ pub fn explain(error: coppice_git::Error) -> Error {
             "Go to a repository or name one with --repo, or run `git init` and commit.",
         ),
         Bare(_) => (ErrorCode::NotARepository, "Use a checkout of it."),
-        Missing(_) => (ErrorCode::NotFound, "Check the path. If the folder was moved, move it back."),
+        Missing(_) => (
+            ErrorCode::NotFound,
+            "If a repository has moved, run any coppice command in its new place. If a worktree has, move it back. Then try again.",
+        ),
         NoGit(_) => (ErrorCode::Git, "Install git 2.38 or later."),
         Unresolved(_) => (ErrorCode::Git, "Resolve them and remove the markers."),
         Unsafe(_) => (ErrorCode::Sandbox, "Run this project's tasks without a sandbox."),

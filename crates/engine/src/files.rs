@@ -12,6 +12,12 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     written.map_err(|cause| Error::storage(format_args!("write {}", path.display()), cause))
 }
 
+/// Whether the disk that holds `path` has next to no room.
+pub fn is_full(path: &Path) -> bool {
+    rustix::fs::statvfs(path)
+        .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < 256 * 1024)
+}
+
 /// A path in which `~/` stands for the user's home.
 pub fn expand(path: &str) -> PathBuf {
     path.strip_prefix("~/")

@@ -47,7 +47,12 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     let watcher = watch_home(&engine).inspect_err(|cause| eprintln!("config.toml is not watched: {cause}"));
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
-    engine.spawn(reconcile::run(engine.clone()));
+    let (shared, git_lock) = (engine.clone(), Arc::new(open_lock(&home.data().join("git.lock"))?));
+    let held = git_lock.clone();
+    engine.spawn(async move {
+        outwait_orphans(&held).await;
+        reconcile::run(shared).await;
+    });
 
     let (running, stopped) = watch::channel(());
     let hosted = Hosted { engine: engine.clone(), stopped };
@@ -56,7 +61,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         // A socket left behind tells holders that the engine crashed and should be started again.
         let _ = fs::remove_file(socket);
         engine.drain().await;
-        let _ = lock.unlock();
+        coppice_git::share_lock(None);
+        let _ = (git_lock.unlock(), lock.unlock());
         drop((watcher, running));
     });
     Ok(Some(hosted))
@@ -71,10 +77,25 @@ fn listen(socket: &Path) -> Result<UnixListener> {
         .map_err(|cause| Error::storage(format_args!("listen on {}", socket.display()), cause))
 }
 
+fn open_lock(path: &Path) -> Result<File> {
+    let opened = File::options().create(true).read(true).append(true).open(path);
+    opened.map_err(|cause| Error::storage(format_args!("open {}", path.display()), cause))
+}
+
+/// A killed engine's git commands run on, and one that is repeated under them would trip over their locks.
+async fn outwait_orphans(lock: &File) {
+    for _ in 0..6000 {
+        if lock.try_lock().is_ok() {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    coppice_git::share_lock(lock.try_clone().ok());
+}
+
 async fn take_lock(home: &Home) -> Result<Option<File>> {
-    let failed =
-        |cause: std::io::Error| Error::storage(format_args!("lock {}", home.engine_lock().display()), cause);
-    let lock = File::options().create(true).append(true).open(home.engine_lock()).map_err(failed)?;
+    let failed = |cause| Error::storage(format_args!("lock {}", home.engine_lock().display()), cause);
+    let lock = open_lock(&home.engine_lock())?;
     // The lock's owner may be on its way up or down. Either ends soon, and neither sends word.
     for _ in 0..3000 {
         match lock.try_lock() {

@@ -27,10 +27,10 @@ pub fn pools(task: &TaskRow) -> Vec<Pool> {
 }
 
 fn claim(task: &TaskRow) -> Claim {
-    let (part, mut pools) = (
-        &task.part,
-        if task.role == Role::Worker && !task.part.agentless { pools(task) } else { Vec::new() },
-    );
+    if task.role == Role::Coordinator {
+        return Claim::default();
+    }
+    let (part, mut pools) = (&task.part, if task.part.agentless { Vec::new() } else { pools(task) });
     pools.extend(
         part.resources.iter().cloned().map(Pool::Named).chain(part.needs_human.then_some(Pool::Human)),
     );
@@ -105,7 +105,7 @@ impl Queue {
                 || (task.has_process() && matches!(task.state, State::Stopped | State::Failed))
         };
         // A check may use the GPU or the database just as the agent did.
-        let is_checked = |task: &&TaskRow| task.state == State::Checking && !task.part.resources.is_empty();
+        let is_checked = |task: &&TaskRow| task.state == State::Checking && task.part.passed_at.is_none();
         let checking = active.iter().filter(is_checked).map(|task| Running {
             claim: Claim {
                 pools: task.part.resources.iter().cloned().map(Pool::Named).collect(),

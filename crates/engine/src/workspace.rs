@@ -72,10 +72,16 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
     }
     let mut tx = engine.store.write().await?;
     let mut now = tx.task(&task.id).await?;
+    if let Some(from) = &task.part.from {
+        let mut from = tx.task(from).await?;
+        from.part.is_taken = true;
+        tx.save(&mut from).await?;
+    }
     (now.base, now.branch, now.port) = (task.base, task.branch, free_ports(&tx.ports().await?));
     tx.save(&mut now).await?;
     tx.commit().await?;
 
+    crate::failpoint::reach(engine, "before-worktree");
     let (repo, task) = (project.repo(), now.clone());
     let made = async {
         let add = move || {
@@ -98,6 +104,7 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let _ = engine.git(move || repo.discard_worktree(&path)).await;
         return Err(error);
     }
+    crate::failpoint::reach(engine, "after-worktree");
     engine.store.update(&now.id, |task| task.checkout = Checkout::Ready).await
 }
 

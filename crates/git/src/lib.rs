@@ -20,5 +20,5 @@ mod worktree;
 pub use diff::{Change, ChangeKind};
 pub use land::{Advance, Merged, Method};
 pub use repo::Repo;
-pub use run::{Error, REPOSITORY_VARIABLES, Result, version};
+pub use run::{Error, REPOSITORY_VARIABLES, Result, share_lock, version};
 pub use worktree::Worktree;

@@ -50,6 +50,40 @@ impl Repo {
         Ok(names.lines().map(str::to_owned).collect())
     }
 
+    /// The full names of the refs below `folder`.
+    pub fn refs(&self, folder: &str) -> Result<Vec<String>> {
+        Ok(git(&self.root, &["for-each-ref", "--format=%(refname)", folder])
+            .text()?
+            .lines()
+            .map(str::to_owned)
+            .collect())
+    }
+
+    /// Where its linked worktrees are, by its own records.
+    pub fn linked_worktrees(&self) -> Vec<PathBuf> {
+        let place = |admin: PathBuf| {
+            admin
+                .join(std::fs::read_to_string(admin.join("gitdir")).ok()?.trim())
+                .parent()?
+                .canonicalize()
+                .ok()
+        };
+        self.common
+            .join("worktrees")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| place(entry.path()))
+            .collect()
+    }
+
+    /// Points worktrees at where the repository is now.
+    pub fn repair_worktrees(&self, paths: &[PathBuf]) -> Result<()> {
+        let _lock = self.lock_worktrees()?;
+        git(&self.root, &["worktree", "repair"]).args(paths).succeeds().map(drop)
+    }
+
     pub fn tip(&self, branch: &str) -> Result<Option<String>> {
         self.resolve(&format!("refs/heads/{branch}"))
     }

@@ -1,8 +1,10 @@
 //! Runs the `git` program.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -39,6 +41,14 @@ pub const REPOSITORY_VARIABLES: [&str; 7] = [
     "GIT_NAMESPACE",
 ];
 
+static MARKER: Mutex<Option<File>> = Mutex::new(None);
+
+/// Gives each git this empty file as its standard input. A lock on it then lasts until this process and
+/// every git that it started have ended. The daemons that git leaves behind let go of their input.
+pub fn share_lock(file: Option<File>) {
+    *MARKER.lock().unwrap_or_else(PoisonError::into_inner) = file;
+}
+
 pub(crate) struct Git {
     command: Command,
     folder: PathBuf,
@@ -47,7 +57,9 @@ pub(crate) struct Git {
 
 pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Git {
     let mut command = Command::new("git");
-    command.current_dir(folder).stdin(Stdio::null());
+    let marker =
+        MARKER.lock().unwrap_or_else(PoisonError::into_inner).as_ref().and_then(|file| file.try_clone().ok());
+    command.current_dir(folder).stdin(marker.map_or(Stdio::null(), Stdio::from));
     command.args(["-c", "core.quotePath=false", "-c", "color.ui=false"]).args(arguments);
     // Reading must not take the index lock from under an agent, and nobody is there to type.
     command.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0").env("GIT_EDITOR", "true");

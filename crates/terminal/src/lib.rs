@@ -9,11 +9,15 @@ pub mod protocol;
 mod record;
 mod scan;
 mod screen;
+mod scrollback;
 mod snapshot;
 mod status;
 pub mod tree;
 
 pub use client::{Holder, Watch};
+/// For the fuzzer, which must reach the parsers without a PTY.
+#[doc(hidden)]
+pub use record::digest;
 pub use record::{Record, Signal};
 pub use status::{Phase, Status};
 

@@ -12,6 +12,8 @@ use crate::scan::{Piece, Scanner};
 use crate::screen::Screen;
 use crate::{Status, log};
 
+const MOST_UNWRITTEN: usize = 1024 * 1024;
+
 /// One line of the spool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +46,8 @@ pub struct Record {
 /// The holder's end of the spool. Holding it keeps the run's lock.
 pub(crate) struct Spool {
     file: File,
+    /// What a full disk has not yet taken.
+    unwritten: Vec<u8>,
     _lock: File,
 }
 
@@ -59,7 +63,7 @@ impl Record {
         // Shared, so that this waits only for a probe by `is_held`, never for another holder.
         lock.lock_shared()?;
         match File::options().create_new(true).append(true).open(self.spool()) {
-            Ok(file) => Ok(Some(Spool { file, _lock: lock })),
+            Ok(file) => Ok(Some(Spool { file, unwritten: Vec::new(), _lock: lock })),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(None),
             Err(error) => Err(error),
         }
@@ -135,14 +139,52 @@ impl Record {
 
 impl Spool {
     pub(crate) fn append(&mut self, signal: &Signal) -> io::Result<()> {
-        let mut line = serde_json::to_vec(signal)?;
-        line.push(b'\n');
-        self.file.write_all(&line)
+        if self.unwritten.len() < MOST_UNWRITTEN || matches!(signal, Signal::Exited { .. }) {
+            serde_json::to_writer(&mut self.unwritten, signal)?;
+            self.unwritten.push(b'\n');
+        }
+        self.flush()
+    }
+
+    /// A reader takes only whole lines, so one may be written in parts.
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        while !self.unwritten.is_empty() {
+            let written = self.file.write(&self.unwritten)?;
+            self.unwritten.drain(..written);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn is_behind(&self) -> bool {
+        !self.unwritten.is_empty()
     }
 }
 
 pub(crate) fn replay(size: Size, bytes: &[u8]) -> Screen {
-    let mut screen = Screen::new(size);
-    Scanner::default().feed(bytes, |piece: Piece| screen.take(&piece));
+    let (mut screen, mut scanner) = (Screen::new(size), Scanner::default());
+    for (index, chunk) in bytes.chunks(16 * 1024).enumerate() {
+        if index > 0 {
+            screen.compact();
+        }
+        scanner.feed(chunk, |piece: Piece| screen.take(&piece));
+    }
     screen
+}
+
+/// Takes output as a holder does, with a compaction, a snapshot and a resize between its parts.
+pub fn digest<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
+    let (mut screen, mut scanner) = (Screen::new(Size { cols: 20, rows: 4 }), Scanner::default());
+    let mut tracker = crate::status::Tracker::default();
+    for part in parts {
+        scanner.feed(part, |piece| {
+            screen.take(&piece);
+            if let Piece::Report(body) = piece {
+                tracker.report(body);
+            }
+        });
+        screen.snapshot();
+        screen.compact();
+        screen.resize(Size { cols: part.len() as u16 % 32, rows: part.len() as u16 % 7 });
+    }
+    screen.text()
 }

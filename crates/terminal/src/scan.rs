@@ -6,6 +6,7 @@
 const ESC: u8 = 0x1b;
 /// A longer sequence is dropped, so that a program cannot grow the holder's memory.
 const LONGEST_SEQUENCE: usize = 256 * 1024;
+const LONGEST_LINK: usize = 2048;
 
 #[derive(Debug, PartialEq)]
 pub enum Piece<'a> {
@@ -17,6 +18,8 @@ pub enum Piece<'a> {
     Report(&'a [u8]),
     /// Comes after the output that set this scroll region; empty after a reset.
     Region(&'a [u8]),
+    /// Comes after the output that erased the scrollback.
+    Forget,
 }
 
 #[derive(Default)]
@@ -42,8 +45,11 @@ impl Scanner {
             let Some(length) = sequence_length(&bytes[start..]) else { break start };
             at = start + length;
             if let Some(piece) = classify(&bytes[start..at]) {
-                let shown = if matches!(piece, Piece::Region(_)) { at } else { start };
+                let shown = if matches!(piece, Piece::Region(_) | Piece::Forget) { at } else { start };
                 take(Piece::Output(&bytes[sent..shown]));
+                if &bytes[start..at] == b"\x1bc" {
+                    take(Piece::Forget);
+                }
                 take(piece);
                 sent = at;
             }
@@ -81,6 +87,9 @@ pub fn sequence_length(bytes: &[u8]) -> Option<usize> {
 fn classify(sequence: &[u8]) -> Option<Piece<'_>> {
     let private = match &sequence[1..] {
         [b'c'] => return Some(Piece::Region(b"")),
+        b"[3J" => return Some(Piece::Forget),
+        // Every cell under a link keeps its address.
+        [b']', b'8', b';', link @ ..] if link.len() > LONGEST_LINK => return Some(Piece::Private(b"")),
         [b'[', region @ .., b'r'] if region.iter().all(|byte| byte.is_ascii_digit() || *byte == b';') => {
             return Some(Piece::Region(region));
         }

@@ -12,9 +12,11 @@ use alacritty_terminal::vte::ansi::{NamedColor, Processor, Rgb, Timeout};
 
 use crate::protocol::{Frame, Size};
 use crate::scan::Piece;
+use crate::scrollback::Scrollback;
 use crate::snapshot;
 
-const HISTORY: usize = 1000;
+/// The lines that the grid can hold until [`Screen::compact`] is next called.
+const HISTORY: usize = 5000;
 /// Programs choose their theme from these, often before any viewer is attached, so the
 /// window's terminals use the same two.
 const FOREGROUND: Rgb = Rgb { r: 0xd7, g: 0xda, b: 0xe0 };
@@ -32,6 +34,7 @@ pub struct Screen {
     listener: Listener,
     /// `Term` does not expose its scroll region.
     region: Vec<u8>,
+    scrollback: Scrollback,
 }
 
 impl Screen {
@@ -40,16 +43,46 @@ impl Screen {
         let listener = Listener(sender);
         let config = Config { scrolling_history: HISTORY, ..Config::default() };
         let term = Term::new(config, &dimensions(size), listener.clone());
-        Self { term, parser: Processor::new(), effects, listener, region: Vec::new() }
+        Self {
+            term,
+            parser: Processor::new(),
+            effects,
+            listener,
+            region: Vec::new(),
+            scrollback: Scrollback::default(),
+        }
     }
 
     pub fn take(&mut self, piece: &Piece) {
         match piece {
             Piece::Private(b"\x1b[>q" | b"\x1b[>0q") => self.listener.answer("\x1bP>|Coppice\x1b\\".into()),
             Piece::Report(b"?") => self.listener.answer("\x1b]7501;?\x1b\\".into()),
+            // Saved titles would be kept by the thousand.
+            Piece::Private([0x1b, b'[', b'2', b'2', .., b't']) => {}
+            Piece::Forget if self.term.mode().contains(TermMode::ALT_SCREEN) => {}
+            Piece::Forget => self.scrollback.clear(),
             Piece::Output(bytes) | Piece::Private(bytes) => self.parser.advance(&mut self.term, bytes),
             Piece::Region(region) => self.region = region.to_vec(),
             Piece::Report(_) => {}
+        }
+    }
+
+    pub fn can_compact(&self) -> bool {
+        self.term.history_size() > 0
+    }
+
+    /// Moves the grid's history to the scrollback, and frees it.
+    pub fn compact(&mut self) {
+        self.forget_if_overrun();
+        self.scrollback.append(&snapshot::history(self.term.grid()));
+        self.term.grid_mut().clear_history();
+        self.term.grid_mut().truncate();
+    }
+
+    /// A flood has pushed lines out of the grid, so the older ones no longer lead up to those that are left.
+    fn forget_if_overrun(&mut self) {
+        if self.term.history_size() >= HISTORY {
+            self.scrollback.clear();
         }
     }
 
@@ -72,15 +105,23 @@ impl Screen {
     }
 
     /// The history and the screen, with wrapped lines joined.
-    pub fn text(&self) -> String {
+    pub fn text(&mut self) -> String {
+        self.forget_if_overrun();
         let start = Point::new(self.term.topmost_line(), Column(0));
         let end = Point::new(Line(self.term.screen_lines() as i32 - 1), self.term.last_column());
-        let text = self.term.bounds_to_string(start, end);
+        let earlier = if self.term.mode().contains(TermMode::ALT_SCREEN) {
+            String::new()
+        } else {
+            self.scrollback.text()
+        };
+        let text = earlier + &self.term.bounds_to_string(start, end);
         text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }
 
     pub fn snapshot(&mut self) -> Frame {
-        let bytes = snapshot::of(&mut self.term, &String::from_utf8_lossy(&self.region));
+        self.forget_if_overrun();
+        let bytes =
+            self.scrollback.drawing() + &snapshot::of(&mut self.term, &String::from_utf8_lossy(&self.region));
         Frame::Snapshot(self.size(), bytes.into_bytes())
     }
 }
@@ -156,6 +197,7 @@ mod tests {
         "\x1b[H",
         "\x1b[3;7H",
         "\x1b[K",
+        "\x1b[3J",
         "\x1b[?1049h",
         "\x1b[?1049l",
         "\x1b[?25l",
@@ -170,11 +212,12 @@ mod tests {
         "\x1b[6n",
     ];
 
-    fn looks(screen: &Screen) -> impl PartialEq + std::fmt::Debug + use<> {
+    fn looks(screen: &mut Screen) -> impl PartialEq + std::fmt::Debug + use<> {
+        let text = screen.text().replace(['\n', ' '], "");
         let grid = screen.term.grid();
         let cells: Vec<_> =
             grid.display_iter().map(|cell| (cell.c, cell.bg, (cell.c != ' ').then_some(cell.fg))).collect();
-        (screen.text().replace(['\n', ' '], ""), grid.cursor.point, *screen.term.mode(), cells)
+        (text, grid.cursor.point, *screen.term.mode(), cells)
     }
 
     proptest! {
@@ -183,20 +226,24 @@ mod tests {
         #[test]
         fn a_snapshot_and_the_rest_give_the_same_screen_as_the_whole_stream(
             parts in prop::collection::vec(prop::sample::select(PARTS), 1..25),
+            compacts in any::<bool>(),
             cut in any::<prop::sample::Index>(),
         ) {
             let stream = parts.concat().into_bytes();
             let (before, after) = stream.split_at(cut.index(stream.len()));
             let (mut whole, mut scanner) = (Screen::new(SIZE), Scanner::default());
             scanner.feed(before, |piece| whole.take(&piece));
+            if compacts {
+                whole.compact();
+            }
             let Frame::Snapshot(size, bytes) = whole.snapshot() else { unreachable!() };
             let mut viewer = replay(size, &bytes);
             scanner.feed(after, |piece| {
                 whole.take(&piece);
                 viewer.take(&piece);
             });
-            prop_assert_eq!(looks(&viewer), looks(&replay(SIZE, &stream)));
-            prop_assert_eq!(looks(&whole), looks(&viewer));
+            prop_assert_eq!(looks(&mut viewer), looks(&mut replay(SIZE, &stream)));
+            prop_assert_eq!(looks(&mut whole), looks(&mut viewer));
         }
     }
 }

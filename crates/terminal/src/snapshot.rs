@@ -71,6 +71,14 @@ pub fn of<T>(term: &mut Term<T>, region: &str) -> String {
     out.text
 }
 
+/// The lines above the screen, ending with the default pen.
+pub fn history(grid: &Grid<Cell>) -> String {
+    let mut out = Drawing::default();
+    out.lines(grid, -1);
+    out.style(&Cell::default());
+    out.text
+}
+
 #[derive(Default)]
 struct Drawing {
     text: String,
@@ -79,9 +87,13 @@ struct Drawing {
 
 impl Drawing {
     fn grid(&mut self, grid: &Grid<Cell>) {
+        self.lines(grid, grid.bottommost_line().0);
+    }
+
+    fn lines(&mut self, grid: &Grid<Cell>, through: i32) {
         let (blank, last) = (Cell::default(), grid.bottommost_line().0);
         let mut wrapped_into = false;
-        for line in grid.topmost_line().0..=last {
+        for line in grid.topmost_line().0..=through {
             let row = &grid[Line(line)][..];
             let wraps = line < last && row.last().is_some_and(|cell| cell.flags.contains(Flags::WRAPLINE));
             let used = row.iter().rposition(|cell| *cell != blank).map_or(0, |at| at + 1);
@@ -134,7 +146,11 @@ impl Drawing {
     fn style(&mut self, cell: &Cell) {
         let layout =
             Flags::WRAPLINE | Flags::WIDE_CHAR | Flags::WIDE_CHAR_SPACER | Flags::LEADING_WIDE_CHAR_SPACER;
-        if (cell.fg, cell.bg, cell.flags - layout) != (self.pen.fg, self.pen.bg, self.pen.flags - layout) {
+        let is_restyled =
+            (cell.fg, cell.bg, cell.flags - layout) != (self.pen.fg, self.pen.bg, self.pen.flags - layout);
+        if !is_restyled && cell.extra.is_none() && self.pen.extra.is_none() {
+            return;
+        } else if is_restyled {
             self.text += "\x1b[0";
             self.text.extend(
                 ATTRIBUTES.iter().filter(|(flag, _)| cell.flags.contains(*flag)).map(|(_, code)| *code),

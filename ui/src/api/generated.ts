@@ -341,7 +341,7 @@ check?: string,
 /**
  * A JSON Schema for the result.
  */
-schema: unknown, 
+schema?: unknown, 
 /**
  * A type's name: prose criteria that another agent judges.
  */
@@ -459,6 +459,10 @@ export type Judge = {
  * Tasks or batches.
  */
 tasks: Array<string>, gate: Gate, 
+/**
+ * Judge afresh those whose judge gave no verdict.
+ */
+again: boolean, 
 /**
  * How long to wait for the verdicts.
  */
@@ -731,7 +735,7 @@ pipeline?: string,
 /**
  * Or the pipeline itself.
  */
-definition: unknown, 
+definition?: unknown, 
 /**
  * Fills `{input}` in its prompts.
  */
@@ -826,7 +830,7 @@ claude_md?: string,
 /**
  * The result must be JSON that fits this.
  */
-output_schema: Record<string, unknown>, 
+output_schema?: Record<string, unknown>, 
 /**
  * A type that is described to the agent.
  */

@@ -13,6 +13,9 @@ pub struct Judge {
     /// Tasks or batches.
     pub tasks: Vec<String>,
     pub gate: Gate,
+    /// Judge afresh those whose judge gave no verdict.
+    #[serde(default)]
+    pub again: bool,
     /// How long to wait for the verdicts.
     pub timeout_s: u32,
 }
@@ -23,7 +26,7 @@ pub struct RunPipeline {
     /// A pipeline's name, or the path of its file.
     pub pipeline: Option<String>,
     /// Or the pipeline itself.
-    #[ts(type = "unknown")]
+    #[ts(optional, type = "unknown")]
     pub definition: Option<Value>,
     /// Fills `{input}` in its prompts.
     pub input: Option<String>,

@@ -19,7 +19,12 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let request = Judge { tasks: args.ids, gate: args.gate.read()?.unwrap_or_default(), timeout_s: u32::MAX };
+    let request = Judge {
+        tasks: args.ids,
+        gate: args.gate.read()?.unwrap_or_default(),
+        again: true,
+        timeout_s: u32::MAX,
+    };
     app.out.print(&app.client.call_again(request).await?, describe)
 }
 

@@ -6,6 +6,8 @@ use coppice_core::{Role, TaskId};
 
 use crate::{App, follow, show};
 
+const LAST_LOOK: Duration = Duration::from_secs(5);
+
 /// Wait until no worker is queued, running, checking or landing
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,7 +51,15 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let tasks = match tokio::time::timeout(limit.unwrap_or(Duration::MAX), settled).await {
         Ok(tasks) => tasks?,
         Err(_) => {
-            let all = app.client.call_again(GetOverview {}).await?.tasks;
+            let last_look = tokio::time::timeout(LAST_LOOK, app.client.call_again(GetOverview {})).await;
+            let unanswered = || {
+                Error::new(
+                    ErrorCode::Timeout,
+                    "Timed out, with no answer from the engine",
+                    "The tasks carry on.",
+                )
+            };
+            let all = last_look.map_err(|_| unanswered())??.tasks;
             let tasks: Vec<_> = all.iter().filter(|task| wanted(task, &all)).cloned().collect();
             if tasks.iter().any(|task| task.state.is_busy()) {
                 let message = format!("Timed out with {}", show::tally(tasks.iter()));

@@ -220,7 +220,10 @@ mod tests {
                 json!({"id": "b", "prompt": "b", "next": "z"}),
                 "step `b`: field `next` names `z`, which is not a step",
             ),
-            (json!({"prompt": "b", "max_retries": "5"}), "step `step-1`: field `max_retries`: invalid type"),
+            (
+                json!({"prompt": "b", "max_retries": "five"}),
+                "step `step-1`: field `max_retries`: invalid type",
+            ),
             (json!({"prompt": "b", "on_fial": "x"}), "no field `on_fial`; did you mean `on_fail`?"),
             (json!({"prompt": "b", "netwrok": false}), "did you mean `network`?"),
             (json!({"prompt": "b", "on_fail": {"governor": "G"}}), "field `on_fail` names the governor `G`"),
@@ -235,9 +238,10 @@ mod tests {
 
     #[test]
     fn keys_may_be_in_any_case_and_strange_ones_get_a_warning() {
-        let value = json!({"Steps": [{"ID": "a", "Prompt": "x", "timeout": 5, "env_vars": {"A": "b"}, "colour": "red"}]});
+        let value = json!({"Steps": [{"ID": "a", "Prompt": "x", "timeout": 5, "env_vars": {"A": "b"}, "tools": "Read, Bash", "colour": "red"}]});
         let (pipeline, warnings) = Pipeline::from_json("p.json", value).unwrap();
         assert_eq!((&*pipeline.steps[0].id, pipeline.steps[0].settings.timeout_s), ("a", Some(5)));
+        assert_eq!(pipeline.steps[0].settings.tools, Some(vec!["Read".into(), "Bash".into()]));
         assert_eq!(pipeline.powers(&[]), ["set A=b"]);
         assert_eq!(warnings, ["p.json, step `a`: the field `colour` is ignored"]);
     }

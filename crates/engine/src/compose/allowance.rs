@@ -1,33 +1,83 @@
 //! A batch's budget and deadline.
 //!
-//! A cost is known only once a run has ended, so a spent budget lets running tasks finish and starts
-//! no more. A deadline stops them. Neither binds work that the human has reviewed and sent back.
+//! A cost is known only once a run has ended, so a spent budget lets running tasks finish, has their
+//! results judged, and starts no more. A deadline stops them. Neither binds what the human asks for in review.
 
-use coppice_core::{Result, State};
+use coppice_core::{Error, ErrorCode, InboxKind, Purpose, Result, State};
 
-use crate::store::{BatchRow, Tx, now};
+use crate::store::{BatchRow, Db, TaskRow, Tx, now};
+
+#[derive(Clone, Copy)]
+enum Lapse {
+    Late,
+    Spent { spent: f64, budget: f64 },
+}
+
+impl Lapse {
+    async fn of(db: &mut Db, batch: &BatchRow) -> Result<Option<Self>> {
+        if batch.rules.deadline_at.is_some_and(|deadline| deadline <= now()) {
+            return Ok(Some(Self::Late));
+        }
+        let Some(budget) = batch.rules.budget_usd else { return Ok(None) };
+        let spent = db.spent(&batch.id).await?.cost_usd.unwrap_or(0.0);
+        // Sums of cents are not exact.
+        Ok((spent >= budget - 1e-9).then_some(Self::Spent { spent, budget }))
+    }
+
+    fn binds(self, task: &TaskRow, state: State) -> bool {
+        let (part, is_step) = (&task.part, task.part.purpose == Purpose::Step);
+        match self {
+            _ if task.is_in_human_hands() || part.gathers || part.purpose == Purpose::Gather => false,
+            Self::Late => state != State::Checking || is_step,
+            Self::Spent { .. } => state == State::Queued && !part.agentless && part.purpose != Purpose::Judge,
+        }
+    }
+
+    fn reason(self) -> String {
+        match self {
+            Self::Late => "Its batch's deadline has passed.".into(),
+            Self::Spent { spent, budget } => {
+                format!("Its batch has spent ${spent:.2} of its budget of ${budget:.2}.")
+            }
+        }
+    }
+
+    fn remedy(self, batch: &BatchRow) -> String {
+        let option = if matches!(self, Self::Late) { "--deadline SECONDS" } else { "--budget USD" };
+        format!("`coppice queue {} {option}` allows more.", batch.id)
+    }
+}
 
 /// Returns the deadline, if it is still to come.
 pub async fn enforce(tx: &mut Tx, batch: &BatchRow) -> Result<Option<i64>> {
-    let deadline = batch.rules.deadline_at;
-    let is_late = deadline.is_some_and(|deadline| deadline <= now());
-    let reason = match batch.rules.budget_usd {
-        _ if is_late => "Its batch's deadline has passed.".to_owned(),
-        Some(budget) => match tx.spent(&batch.id).await?.cost_usd.unwrap_or(0.0) {
-            // Sums of cents are not exact.
-            spent if spent >= budget - 1e-9 => {
-                format!("Its batch has spent ${spent:.2} of its budget of ${budget:.2}.")
-            }
-            _ => return Ok(deadline),
-        },
-        None => return Ok(deadline),
-    };
-    for mut task in tx.busy_in_batch(&batch.id).await? {
-        let is_exempt = task.part.agentless || task.is_in_human_hands();
-        if !is_exempt && (task.state == State::Queued || (is_late && task.state == State::Running)) {
-            task.enter(State::Stopped, Some(reason.clone()));
-            tx.save(&mut task).await?;
+    if let Some(lapse) = Lapse::of(tx, batch).await? {
+        let mut bound = tx.busy_in_batch(&batch.id).await?;
+        bound.retain(|task| lapse.binds(task, task.state));
+        for task in &mut bound {
+            task.enter(State::Stopped, Some(lapse.reason()));
+            tx.save(task).await?;
+        }
+        if let Some(first) = bound.first() {
+            let (count, remedy) = (coppice_core::text::count(bound.len(), "task"), lapse.remedy(batch));
+            let text = format!(
+                "{} That stopped {count}. {remedy} `coppice finish ID` submits a task's work as it is.",
+                lapse.reason()
+            );
+            tx.raise(first, InboxKind::Notice, &text, Vec::new()).await?;
         }
     }
-    Ok(deadline.filter(|_| !is_late))
+    Ok(batch.rules.deadline_at.filter(|deadline| *deadline > now()))
+}
+
+/// Refuses to queue a task that would only be stopped again.
+pub async fn check(db: &mut Db, task: &TaskRow) -> Result<()> {
+    let Some(batch) = db.batch(&task.batch.clone().unwrap_or_default()).await? else { return Ok(()) };
+    match Lapse::of(db, &batch).await?.filter(|lapse| lapse.binds(task, State::Queued)) {
+        Some(lapse) => Err(Error::new(
+            ErrorCode::WrongState,
+            format!("{} cannot go on. {}", task.name, lapse.reason()),
+            lapse.remedy(&batch),
+        )),
+        None => Ok(()),
+    }
 }

@@ -40,7 +40,16 @@ pub async fn merge(engine: &Engine, project: &ProjectRow, task: &TaskRow) -> Res
         let mut piece = tx.task(&seen.id).await?;
         let is_as_merged = piece.finishes == seen.finishes && piece.has_passed() && seen.has_passed();
         match &conflict {
+            None if pieces
+                .iter()
+                .any(|heir| heir.part.from.as_ref() == Some(&seen.id) && !heir.has_passed())
+                && seen.part.purpose == Purpose::Link =>
+            {
+                left_out.push(format!("- {}: its work is with the task that continues it", piece.name));
+            }
             None if is_as_merged => {
+                piece.part.is_taken = true;
+                tx.save(&mut piece).await?;
                 merged.extend(commit(seen).map(|_| format!("- {}", piece.title)));
                 continue;
             }

@@ -19,9 +19,19 @@ use crate::{command, results};
 const JUDGE_TIMEOUT_S: u32 = 30 * 60;
 
 /// The verdict of `gate` on the task's latest result. If there is none yet, one is on its way.
-pub async fn request(tx: &mut Tx, task: &TaskRow, gate: &Gate, is_own: bool) -> Result<Option<Verdict>> {
+/// With `again`, an UNKNOWN counts as none.
+pub async fn request(
+    tx: &mut Tx,
+    task: &TaskRow,
+    gate: &Gate,
+    is_own: bool,
+    again: bool,
+) -> Result<Option<Verdict>> {
     let key = format!("{:x}", Sha256::digest(serde_json::json!([gate, is_own]).to_string()));
-    if let Some(known) = tx.judging(&task.id, task.finishes, &key).await? {
+    let stands = |known: &JudgingRow| {
+        !again || known.verdict.as_ref().is_none_or(|verdict| verdict.grade != Grade::Unknown)
+    };
+    if let Some(known) = tx.judging(&task.id, task.finishes, &key).await?.filter(stands) {
         return Ok(known.verdict.map(|verdict| verdict.0));
     }
     let (id, gate) = (task.id.clone(), Json(gate.clone()));

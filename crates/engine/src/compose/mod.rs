@@ -3,7 +3,7 @@
 //!
 //! Every decision is a function of rows, and is made in the transaction that records it.
 
-mod allowance;
+pub mod allowance;
 mod contest;
 pub mod gather;
 pub mod judging;

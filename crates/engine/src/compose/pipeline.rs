@@ -193,19 +193,13 @@ async fn for_review(engine: &Engine, tx: &mut Tx, run: &RunRow, script: &Script)
     };
     let ran = format!("The pipeline {} ran: {}.", script.name, trail(tx, run, script).await?);
     let ending = run.progress.reason.as_deref().unwrap_or_default();
-    // Its check runs all the steps' code, so it is confined if any of them was.
-    let confined = [like]
-        .into_iter()
-        .chain(&script.steps)
-        .find(|step| step.part.confinement().is_some())
-        .unwrap_or(like);
     let part = Part {
         purpose: Purpose::Gather,
         agentless: true,
-        sandbox: confined.part.sandbox.clone(),
-        sandbox_name: confined.part.sandbox_name.clone(),
+        sandbox: like.part.sandbox.clone(),
+        sandbox_name: like.part.sandbox_name.clone(),
         ..Part::default()
     };
     let prompt = format!("{}\n\n{ran} {ending}", text::tail(&words, 2 * QUOTED)).trim().to_owned();
-    Ok(Blueprint { prompt, part: continuing(run, part), ..confined.clone() })
+    Ok(Blueprint { prompt, part: continuing(run, part), ..like.clone() })
 }

@@ -99,7 +99,8 @@ impl Drafter<'_> {
             let inputs: Vec<_> = inputs.into_iter().rev().filter(|id| seen.insert(id.clone())).collect();
             draft.row.part.inputs.extend(inputs.into_iter().rev().map(|id| id.0));
         }
-        hand_on(drafts)
+        hand_on(drafts)?;
+        check_links(existing, drafts)
     }
 }
 
@@ -128,6 +129,41 @@ fn hand_on(drafts: &mut [Draft]) -> Result<()> {
     for Draft { row, .. } in drafts {
         row.part.takes_over =
             !row.part.is_read_only() && row.part.from.as_ref().is_some_and(|from| links.contains(from));
+    }
+    Ok(())
+}
+
+fn check_links(existing: &[TaskRow], drafts: &[Draft]) -> Result<()> {
+    let all: HashMap<_, _> =
+        existing.iter().chain(drafts.iter().map(|draft| &draft.row)).map(|task| (&task.id, task)).collect();
+    for Draft { row, .. } in drafts {
+        let is_confined = |task: &TaskRow| task.part.confinement().is_some();
+        if let Some(from) = row
+            .part
+            .from
+            .as_ref()
+            .and_then(|id| all.get(id))
+            .filter(|from| is_confined(from) && !is_confined(row))
+        {
+            let message =
+                format!("“{}” would run on the host what “{}” wrote in a sandbox", row.title, from.title);
+            return Err(Error::invalid(
+                message,
+                "Give it a sandbox too, or use `after` to start once that has been reviewed.",
+            ));
+        }
+        let never_lands =
+            |other: &&&TaskRow| matches!(other.part.purpose, Purpose::Piece | Purpose::Link | Purpose::Step);
+        if let Some(other) = row.after.iter().filter_map(|id| all.get(id)).find(never_lands) {
+            let message = format!(
+                "“{}” comes after “{}”, which is gathered or handed on, and does not land by itself",
+                row.title, other.title
+            );
+            return Err(Error::invalid(
+                message,
+                "Use `from` to start from its work, or do not gather these.",
+            ));
+        }
     }
     Ok(())
 }

@@ -110,6 +110,13 @@ impl<'a> Drafter<'a> {
             let message = "Coordinators may be nested only two deep";
             return Err(Error::new(ErrorCode::LimitExceeded, message, "Start workers instead."));
         }
+        let claims = spec.needs_human
+            || !spec.resources.is_empty()
+            || spec.writes.as_ref().is_some_and(|paths| !paths.is_empty());
+        if role == Role::Coordinator && claims {
+            let message = "A coordinator cannot have `writes`, `resources` or `needs_human`: its children might wait on it for ever";
+            return Err(Error::invalid(message, "Give those to its children."));
+        }
         let original = match &spec.fork {
             Some(reference) => Some(self.cx.find(reference).await?),
             None => None,

@@ -72,7 +72,9 @@ impl Drafter<'_> {
         if agent.name != original.agent {
             return Err(refuse("a fork must use the same agent"));
         }
-        if agent.cli.is_some() && (is_confined || original.part.confinement().is_some()) {
+        if !is_confined && original.part.confinement().is_some() {
+            return Err(refuse("what it wrote in a sandbox would run on the host"));
+        } else if agent.cli.is_some() && (is_confined || original.part.confinement().is_some()) {
             return Err(refuse("a conversation cannot be copied into a sandbox, or out of one"));
         }
         if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {

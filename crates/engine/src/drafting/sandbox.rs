@@ -45,9 +45,9 @@ impl Drafter<'_> {
             return Err(forbidden(message, "Leave `sandbox` out, and the task gets yours."));
         }
         if settings.engine.is_some() && !self.ready.contains(&settings.limits()) {
-            self.ready.push(settings.limits());
             let ready = sandbox::check_ready(self.cx, &self.project, &settings, self.search_path()).await;
             self.needs(ready)?;
+            self.ready.push(settings.limits());
         }
         Ok(Placement { name, settings })
     }
@@ -91,10 +91,11 @@ impl Drafter<'_> {
         spec: &mut TaskSpec,
     ) -> Result<()> {
         let settings = &placement.settings;
-        sandbox::check_agent(settings, agent)?;
+        self.needs(sandbox::check_agent(settings, agent))?;
         let can = agent.cli.map(|cli| cli.about().takes).unwrap_or_default();
         let ignored = [
             ("model", settings.model.is_some() && !agent.takes_model()),
+            ("tools", settings.tools.is_some() && agent.cli.is_none() && settings.engine.is_none()),
             ("effort", settings.effort.is_some() && !can.contains(&"effort")),
             ("mcps", settings.mcps.as_ref().is_some_and(|names| !names.is_empty()) && agent.cli.is_none()),
         ];

@@ -30,8 +30,9 @@ pub async fn write(
     let (mut kin, mut size) = (TaskRow::default(), 0);
     let within =
         |place: String| move |error: Error| Error { message: format!("{place}: {}", error.message), ..error };
+    let floor = floor(drafter, pipeline, request).await;
     for step in &pipeline.steps {
-        let draft = draft_step(drafter, pipeline, step, request)
+        let draft = draft_step(drafter, pipeline, step, request, &floor)
             .await
             .map_err(within(format!("Step `{}`", step.id)))?;
         size += draft.prompt.len();
@@ -42,7 +43,7 @@ pub async fn write(
     for (name, governor) in &pipeline.governors {
         let draft = async {
             let own = Sandbox { model: governor.model.clone(), ..Sandbox::default() };
-            let mut placement = place(drafter, request, pipeline.sandbox.as_ref(), own).await?;
+            let mut placement = place(drafter, request, pipeline.sandbox.as_ref(), own, &floor).await?;
             placement.settings = placement.settings.limits();
             let agent = governor.agent.clone().or(request.agent.clone());
             let spec = TaskSpec {
@@ -68,17 +69,39 @@ fn blueprint(Draft { row, prompt, .. }: Draft, purpose: Purpose) -> Blueprint {
     Blueprint { prompt, agent, model, mode, timeout_s, part: part.0 }
 }
 
+/// The steps share one worktree, so once a sandbox can write there, nothing in it may run on the host.
+async fn floor(drafter: &mut Drafter<'_>, pipeline: &Pipeline, request: &RunPipeline) -> Option<Sandbox> {
+    for step in &pipeline.steps {
+        let choice = step.sandbox.as_ref().or(pipeline.sandbox.as_ref());
+        // A step that cannot be placed is refused by name when it is drafted.
+        let placed =
+            place(drafter, request, choice, step.settings.clone(), &None).await.unwrap_or_default().settings;
+        if placed.engine.is_some() {
+            return Some(Sandbox { engine: placed.engine, image: placed.image, ..Sandbox::default() });
+        }
+    }
+    None
+}
+
 async fn place(
     drafter: &mut Drafter<'_>,
     request: &RunPipeline,
     choice: Option<&SandboxChoice>,
     own: Sandbox,
+    floor: &Option<Sandbox>,
 ) -> Result<Placement> {
-    match choice {
-        Some(SandboxChoice::Named(name)) => drafter.place(Some(name), None, own).await,
-        Some(SandboxChoice::Inline(inline)) => drafter.place(None, Some((**inline).clone()), own).await,
-        None => drafter.place(request.sandbox.as_deref(), None, own).await,
+    let placement = match choice {
+        Some(SandboxChoice::Named(name)) => drafter.place(Some(name), None, own.clone()).await?,
+        Some(SandboxChoice::Inline(inline)) => {
+            drafter.place(None, Some((**inline).clone()), own.clone()).await?
+        }
+        None => drafter.place(request.sandbox.as_deref(), None, own.clone()).await?,
+    };
+    if floor.is_none() || placement.settings.engine.is_some() {
+        return Ok(placement);
     }
+    drafter.warn("Since one step has a sandbox, the others get a plain one too".into());
+    drafter.place(None, floor.clone(), own).await
 }
 
 async fn draft_step(
@@ -86,10 +109,16 @@ async fn draft_step(
     pipeline: &Pipeline,
     step: &Step,
     request: &RunPipeline,
+    floor: &Option<Sandbox>,
 ) -> Result<Draft> {
-    let placement =
-        place(drafter, request, step.sandbox.as_ref().or(pipeline.sandbox.as_ref()), step.settings.clone())
-            .await?;
+    let placement = place(
+        drafter,
+        request,
+        step.sandbox.as_ref().or(pipeline.sandbox.as_ref()),
+        step.settings.clone(),
+        floor,
+    )
+    .await?;
     if step.prompt.contains("{input}") && request.input.is_none() && !request.dry_run {
         return Err(Error::invalid(
             "its prompt has {input}, and none was given",

@@ -26,10 +26,10 @@ pub async fn judge(cx: &Context, request: Judge) -> Result<Judged> {
     }
     let (mut commits, deadline) =
         (cx.store.commits(), Instant::now() + Duration::from_secs(request.timeout_s.into()));
-    let mut judged = Judged::default();
+    let (mut judged, mut again) = (Judged::default(), request.again);
     loop {
         commits.catch_up();
-        subjects = collect(cx, subjects, &mut judged).await?;
+        subjects = collect(cx, subjects, std::mem::take(&mut again), &mut judged).await?;
         if subjects.is_empty() || timeout_at(deadline, commits.next()).await.is_err() {
             break;
         }
@@ -45,6 +45,7 @@ pub async fn judge(cx: &Context, request: Judge) -> Result<Judged> {
 async fn collect(
     cx: &Context,
     subjects: Vec<(Gate, TaskRow)>,
+    again: bool,
     judged: &mut Judged,
 ) -> Result<Vec<(Gate, TaskRow)>> {
     let (mut tx, mut waiting) = (cx.store.write().await?, Vec::new());
@@ -52,7 +53,7 @@ async fn collect(
         let task = tx.task(&task.id).await?;
         let verdict = match task.result().filter(|result| result.run == task.run) {
             _ if task.state.is_busy() => None,
-            Some(_) => judging::request(&mut tx, &task, &gate, false).await?,
+            Some(_) => judging::request(&mut tx, &task, &gate, false, again).await?,
             None => {
                 Some(Verdict::new(Grade::Unknown, format!("It has no result: its state is {}.", task.state)))
             }

@@ -51,8 +51,10 @@ pub async fn queue_message(
     sender: Sender,
     text: &str,
 ) -> Result<MessageRow> {
+    task.part.is_exempt |= sender == Sender::Human && task.state == State::Review;
     make_room(cx, task)?;
     if task.state == State::Queued {
+        crate::compose::allowance::check(tx, task).await?;
         // The human expects a new submission only if it was they who asked for one.
         if sender == Sender::Human {
             task.leave_review();

@@ -58,7 +58,10 @@ pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
                 ));
             }
             // The human overrules its gate, or wants to see work that was not meant for review.
-            State::Failed => task.part.gate = None,
+            State::Failed => {
+                let is_meant = task.submission.is_some() && task.part.purpose == Purpose::Work;
+                (task.part.gate, task.part.writes) = (None, task.part.writes.take().filter(|_| !is_meant));
+            }
             State::Done if task.part.purpose != Purpose::Step => {
                 (task.part.purpose, task.part.writes, task.part.gate) = (Purpose::Work, None, None);
             }

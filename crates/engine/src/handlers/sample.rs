@@ -6,7 +6,7 @@ use coppice_core::{Result, Role, names};
 use coppice_git::Repo;
 
 use crate::agents::SCRIPTED;
-use crate::context::{Context, project_of};
+use crate::context::Context;
 use crate::view;
 
 const TREES: &str = include_str!("../../../../examples/field-guide/trees.txt");
@@ -32,7 +32,11 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
         let (name, plan) = plan(index, line, &format!("{question}\nTake {pace} s over it.\n"));
         crate::files::write(&folder.join("plans").join(name), &plan)?;
     }
-    let project = project_of(&cx.git(move || Repo::create(&folder, "Start the field guide")).await?);
+    let project = crate::relocate::project_at(
+        cx,
+        cx.git(move || Repo::create(&folder, "Start the field guide")).await?,
+    )
+    .await?;
 
     let origin = coppice_api::wire::Origin { repo: Some(project.path.clone()), ..cx.origin.clone() };
     let (title, agent) = (Some("Write the field guide (scripted)".into()), Some(SCRIPTED.into()));

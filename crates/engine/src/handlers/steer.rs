@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use coppice_api::calls::*;
 use coppice_api::{Stopped, Task};
-use coppice_core::{Error, ErrorCode, Purpose, Result, RunState, State, TaskId};
+use coppice_core::{Error, ErrorCode, Grade, Purpose, Result, RunState, State, TaskId};
 
 use crate::context::{Context, check_has_worktree, wrong_state};
 use crate::store::{Checkout, RunRow, TaskRow, Tx};
@@ -118,7 +118,15 @@ pub async fn resume(cx: &Context, request: Resume) -> Result<Task> {
         ));
     }
     check_has_worktree(&task, "resume")?;
-    task.requeue();
+    // It was the judge that failed, so the work need not be done again.
+    if task.part.verdict.as_ref().is_some_and(|verdict| verdict.grade == Grade::Unknown)
+        && task.result().is_some_and(|result| result.run == task.run)
+    {
+        task.finish(task.summary.clone());
+    } else {
+        crate::compose::allowance::check(&mut tx, &task).await?;
+        task.requeue();
+    }
     (task.rejections, task.interruptions) = (0, 0);
     tx.save(&mut task).await?;
     tx.commit().await?;

@@ -12,7 +12,7 @@ use crate::watch::Watch;
 
 const FURTHEST_BACK: usize = 2000;
 
-/// Runs for as long as the engine does.
+/// Runs for as long as the engine does, or until the repository is moved.
 pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) -> Result<()> {
     let project = engine.store.read().await?.project(project).await?;
     // A branch always moves by way of its own file, or the reftable's list.
@@ -32,7 +32,24 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
             }
             last = Some(tip);
         }
-        watch.changed().await;
+        tokio::select! {
+            () = watch.changed() => {}
+            () = is_moved(engine, &project) => return Ok(()),
+        }
+    }
+}
+
+async fn is_moved(engine: &Engine, project: &ProjectRow) {
+    let mut commits = engine.store.commits();
+    loop {
+        // A move touches no task.
+        if commits.next().await.tasks.is_empty()
+            && async { engine.store.read().await?.project(&project.id).await }
+                .await
+                .is_ok_and(|now| now.path != project.path)
+        {
+            return;
+        }
     }
 }
 

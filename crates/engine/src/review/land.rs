@@ -118,6 +118,7 @@ impl Landing<'_> {
         if !self.commit_to(Some(&tip), Some(&candidate)).await? {
             return Ok(Outcome::Again);
         }
+        crate::failpoint::reach(engine, "before-landing");
         let (branch, new) = (target.clone(), candidate.clone());
         Ok(match lane.git(engine, move |repo, _| repo.advance(&branch, &tip, &new)).await? {
             Advance::Done => Outcome::Landed(candidate),
@@ -197,6 +198,7 @@ impl Landing<'_> {
 
     async fn record(&self, outcome: Outcome) -> Result<()> {
         let Self { engine, project, task, approval, .. } = self;
+        crate::failpoint::reach(engine, "after-landing");
         let mut merge_note = String::new();
         match &outcome {
             Outcome::Again => return Ok(()),

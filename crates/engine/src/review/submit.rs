@@ -47,7 +47,13 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     // A stop, or a newer report, makes the rest of this pointless.
     let is_current = |now: &TaskRow| now.state == State::Checking && now.finishes == task.finishes;
     let gave_up = task.part.report.as_ref().is_some_and(|said| said.failed);
-    let outcome = match freeze(engine, &project, &task).await? {
+    let mut frozen = freeze(engine, &project, &task).await?;
+    // An entrant that changed nothing has nothing to submit, and must still not win with the check red.
+    if task.part.purpose == Purpose::Entrant && matches!(frozen, Ok(None)) {
+        let commit = engine.store.task(&task.id).await?.part.0.result.map(|result| result.commit);
+        frozen = Ok(commit.map(|head| SubmissionRow { head, ..SubmissionRow::default() }));
+    }
+    let outcome = match frozen {
         Err(outcome) => outcome,
         Ok(Some(submission)) if task.part.may_land() && !gave_up => tokio::select! {
             outcome = run_check(engine, &project, &task, submission) => outcome?,
@@ -103,7 +109,7 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
 /// A task whose gate has yet to give a verdict is held, and comes here again when it has.
 async fn meet_gate(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
     if let Some(gate) = task.part.gate.clone() {
-        task.part.verdict = judging::request(tx, task, &gate, true).await?;
+        task.part.verdict = judging::request(tx, task, &gate, true, false).await?;
         match task.part.verdict.clone() {
             None => {
                 (task.held, task.reason) = (true, Some("waiting for its gate".into()));
@@ -155,6 +161,7 @@ async fn freeze(
             Err(error) => return Ok(Err(Outcome::Broken(error.sentence()))),
         };
     }
+    crate::failpoint::reach(engine, "before-submission");
     crate::sandbox::commits::bring_back(engine, &task).await?;
     let number =
         engine.store.read().await?.submissions(&task.id).await?.pop().map_or(1, |last| last.number + 1);
@@ -181,12 +188,23 @@ async fn freeze(
         Err(error @ (coppice_git::Error::Missing(_) | coppice_git::Error::NoGit(_))) => {
             return Ok(Err(Outcome::Broken(crate::engine::explain(error).sentence())));
         }
+        // Its agent could do nothing about that. The reconciler comes back to it.
+        Err(error)
+            if [&task.worktree, &project.common].iter().any(|path| crate::files::is_full(path.as_ref())) =>
+        {
+            return Err(coppice_core::Error::storage("commit a task's work", error));
+        }
+        Err(_) if !project.repo().common.exists() => {
+            let missing = coppice_git::Error::Missing(project.repo().root);
+            return Ok(Err(Outcome::Broken(crate::engine::explain(missing).sentence())));
+        }
         Err(error) => {
             let why = format!("The work could not be committed. {}", text::tail(&error.to_string(), 6000));
             return Ok(Err(Outcome::Rejected(why)));
         }
     };
     let (finish, hash) = (task.finishes, results::keep(engine, &task).await?);
+    crate::failpoint::reach(engine, "after-submission");
     let result = Frozen { finish, run: task.run, commit: head.clone(), hash };
     let submission = (stat.files > 0).then(|| SubmissionRow {
         task: task.id.clone(),
@@ -240,6 +258,9 @@ async fn run_check(
             checked.log_tail
         )),
     };
+    if submission.number == 0 {
+        return Ok(outcome);
+    }
     submission.checked = Json(Some(checked.result));
     let mut tx = engine.store.write().await?;
     submission.put(&mut tx).await?;

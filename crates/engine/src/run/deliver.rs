@@ -130,9 +130,12 @@ async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<
     tx.clear(task, |kind| kind == InboxKind::Undelivered).await?;
     tx.commit().await?;
 
+    crate::failpoint::reach(engine, "before-message");
     let request = Request::Paste { id: message.id, text, vouched: message.vouched };
     // With no reply, some of it may have been typed. It stays sent, and so becomes unconfirmed.
-    let Ok(Reply::Refused(refusal)) = engine.holder(task).ask(request).await else { return Ok(None) };
+    let reply = engine.holder(task).ask(request).await;
+    crate::failpoint::reach(engine, "after-message");
+    let Ok(Reply::Refused(refusal)) = reply else { return Ok(None) };
     let mut tx = engine.store.write().await?;
     MessageRow { vouched: false, reason: None, ..message }.put(&mut tx).await?;
     let mut task = tx.task(&task.id).await?;

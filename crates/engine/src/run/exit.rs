@@ -28,6 +28,7 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
         Err(error) => (None, Some(error.sentence())),
     };
     sandbox::commits::bring_back(engine, &task).await?;
+    crate::failpoint::reach(engine, "after-exit");
     let reading = transcript::read(engine, &task).await?;
     let exited_well = task.seen.exit == Some(Exit::Code(0));
     let screen = if exited_well { String::new() } else { engine.screen(&task).await? };
@@ -138,9 +139,12 @@ async fn end_of_run(
     let reason = format!("Its agent {how}.\n{said}").trim().to_owned();
     let was_brief =
         matches!(task.seen.exit, Some(Exit::Code(_))) && now() - task.seen.started_at < FALSE_START_MS;
-    // A program of the user's that has worked for other tasks of the batch has failed on its own input.
+    // A program of the user's that ran, on an item or after others have worked, has failed on its own input.
     let is_proven = match &task.batch {
-        Some(batch) if !super::is_real_cli(engine, task) => tx.has_successes(batch).await?,
+        _ if super::is_real_cli(engine, task) || matches!(task.seen.exit, Some(Exit::Code(126 | 127))) => {
+            false
+        }
+        Some(batch) => task.plan.is_none() || tx.has_successes(batch).await?,
         _ => false,
     };
     if was_brief && !has_work && task.submission.is_none() && !is_proven && task.part.attempts <= Some(1) {

@@ -34,6 +34,11 @@ pub async fn lay_out(engine: &Engine, task: &TaskRow, files: &Path) -> Result<St
     }
     let shared = workspace::shared(engine, task).map(|shared| shared.display().to_string());
     moved.extend(shared.clone().map(|shared| ("/shared".into(), shared)));
+    let mounts = task.part.sandbox.as_ref().and_then(|sandbox| sandbox.mounts.as_deref()).unwrap_or_default();
+    // A swarm-mcp pipeline calls its working folder this.
+    if shared.is_some() && !mounts.iter().any(|mount| mount.inside().starts_with("/workspace")) {
+        moved.push(("/workspace".into(), task.worktree.clone()));
+    }
     prompt = template::move_paths(&prompt, &moved);
     if let Some(shared) = shared {
         prompt +=

@@ -47,6 +47,7 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     }
     let own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
     let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
+    crate::failpoint::reach(engine, "before-start");
     let budget_usd = allowance(engine, &task).await?;
     let (spec, files) = (spec(engine, &agent, &start, &task, &prompt, budget_usd)?, files(engine, &task));
     let run = match &start {
@@ -54,14 +55,17 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
         Start::OnHost(_) => None,
     };
     holder::start(engine, &sandbox::confine(engine, &task, &task.run.to_string(), spec, run).await?).await?;
+    crate::failpoint::reach(engine, "after-start");
     Ok(true)
 }
 
 /// The most that this run may spend: its own cap, or what is left of its batch's budget.
 async fn allowance(engine: &Engine, task: &TaskRow) -> Result<Option<f64>> {
     let mut db = engine.store.read().await?;
-    let batch =
-        db.batch(&task.batch.clone().unwrap_or_default()).await?.filter(|_| !task.is_in_human_hands());
+    let batch = db
+        .batch(&task.batch.clone().unwrap_or_default())
+        .await?
+        .filter(|_| !task.is_in_human_hands() && task.part.purpose != coppice_core::Purpose::Judge);
     let left = match batch.and_then(|batch| Some((batch.rules.budget_usd?, batch.id))) {
         Some((budget, id)) => Some((budget - db.spent(&id).await?.cost_usd.unwrap_or(0.0)).max(0.01)),
         None => None,

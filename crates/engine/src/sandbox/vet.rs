@@ -110,7 +110,11 @@ fn check_mounts(engine: &Engine, project: &ProjectRow, sandbox: &Sandbox) -> Res
 
 pub fn check_agent(sandbox: &Sandbox, agent: &Agent) -> Result<()> {
     let takes = agent.cli.map(|cli| cli.about().takes).unwrap_or_default();
-    let limits = [("tools", sandbox.tools.is_some()), ("max_budget", sandbox.max_budget.is_some())];
+    // A custom agent on the host has none of those tools, and is promised no confinement.
+    let limits = [
+        ("tools", sandbox.tools.is_some() && (agent.cli.is_some() || sandbox.engine.is_some())),
+        ("max_budget", sandbox.max_budget.is_some()),
+    ];
     if let Some((setting, _)) =
         limits.into_iter().find(|(setting, is_set)| *is_set && !takes.contains(setting))
     {

@@ -16,6 +16,10 @@ use super::failed;
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
 pub async fn pools(path: &Path) -> Result<(SqlitePool, SqlitePool)> {
+    open(path, &MIGRATIONS).await
+}
+
+async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqlitePool)> {
     if !path.exists() {
         let private = File::options().create_new(true).write(true).mode(0o600).open(path);
         private.map_err(|cause| Error::storage(format_args!("create {}", path.display()), cause))?;
@@ -30,7 +34,7 @@ pub async fn pools(path: &Path) -> Result<(SqlitePool, SqlitePool)> {
             hint,
         )
     })?;
-    let known = MIGRATIONS.iter().map(|migration| migration.version).max().unwrap_or(0);
+    let known = migrations.iter().map(|migration| migration.version).max().unwrap_or(0);
     if stored > known {
         let message = format!("The database {} was written by a newer Coppice", path.display());
         return Err(Error::new(ErrorCode::Storage, message, "It was left as it is. Upgrade Coppice."));
@@ -40,9 +44,11 @@ pub async fn pools(path: &Path) -> Result<(SqlitePool, SqlitePool)> {
     let writer = pool(1).connect_with(options.clone()).await.map_err(failed)?;
     if stored > 0 && stored < known {
         let backup = path.with_extension(format!("v{stored}-{}.backup", super::now()));
+        let private = File::options().create_new(true).write(true).mode(0o600).open(&backup);
+        private.map_err(|cause| Error::storage(format_args!("create {}", backup.display()), cause))?;
         sqlx::query("VACUUM INTO ?").bind(backup.to_string_lossy()).execute(&writer).await.map_err(failed)?;
     }
-    MIGRATIONS.run(&writer).await.map_err(|cause| Error::storage("migrate the database", cause))?;
+    migrations.run(&writer).await.map_err(|cause| Error::storage("migrate the database", cause))?;
     Ok((writer, pool(4).connect_lazy_with(options.read_only(true))))
 }
 
@@ -60,6 +66,41 @@ async fn stored_version(options: &SqliteConnectOptions) -> sqlx::Result<i64> {
         let asked = "SELECT coalesce(max(version), 0) FROM _sqlx_migrations";
         version = sqlx::query_scalar(asked).fetch_one(&mut database).await?;
     }
+    // Damage further in would otherwise be found only after more had been written over it.
+    let finding: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut database).await?;
+    if finding != "ok" {
+        return Err(std::io::Error::other(coppice_core::text::one_line(&finding, 120)).into());
+    }
     database.close().await?;
     Ok(version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_database_is_backed_up_before_a_migration_and_then_refused_by_the_older_version() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, scripts) = (folder.path().join("coppice.db"), folder.path().join("migrations"));
+        std::fs::create_dir(&scripts).unwrap();
+        let mut versions = Vec::new();
+        for (name, sql) in
+            [("1_a.sql", "CREATE TABLE t (x); INSERT INTO t VALUES (1);"), ("2_b.sql", "UPDATE t SET x = 2;")]
+        {
+            std::fs::write(scripts.join(name), sql).unwrap();
+            versions.push(Migrator::new(scripts.as_path()).await.unwrap());
+            open(&path, versions.last().unwrap()).await.unwrap().0.close().await;
+        }
+        let files = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let backups: Vec<_> =
+            files.filter(|file| file.extension().is_some_and(|ending| ending == "backup")).collect();
+        assert_eq!(backups.len(), 1);
+        let backup = open(&backups[0], &versions[0]).await.unwrap().0;
+        assert_eq!(sqlx::query_scalar::<_, i64>("SELECT x FROM t").fetch_one(&backup).await.unwrap(), 1);
+
+        let before = std::fs::read(&path).unwrap();
+        assert!(open(&path, &versions[0]).await.unwrap_err().message.contains("newer Coppice"));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
 }

@@ -23,6 +23,10 @@ pub struct Part {
     pub start: Option<String>,
     /// It begins by merging the work of its inputs.
     pub gathers: bool,
+    /// Another task has taken this piece's commit, so any more work on it needs a review of its own.
+    pub is_taken: bool,
+    /// The human has asked it for more, which no budget or deadline binds.
+    pub is_exempt: bool,
     /// No agent runs unless it is sent a message.
     pub agentless: bool,
 

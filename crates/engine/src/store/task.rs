@@ -318,7 +318,8 @@ impl TaskRow {
         if matches!(self.checkout, Checkout::Leaving | Checkout::Away) {
             self.checkout = Checkout::Returning;
         }
-        if self.part.purpose == Purpose::Loser {
+        if self.part.purpose == Purpose::Loser || (self.part.purpose == Purpose::Piece && self.part.is_taken)
+        {
             self.part.purpose = Purpose::Work;
         }
     }
@@ -331,7 +332,7 @@ impl TaskRow {
 
     /// The human has reviewed it, so no budget or deadline binds what they ask of it.
     pub fn is_in_human_hands(&self) -> bool {
-        self.judged.is_some() || self.reviewed.is_some()
+        self.part.is_exempt || self.judged.is_some() || self.reviewed.is_some()
     }
 
     pub fn is_put_away(&self) -> bool {

@@ -19,6 +19,9 @@ pub struct Judge {
     /// As in `spawn`.
     #[schemars(with = "Opaque")]
     gate: Gate,
+    /// Judge the unknown ones afresh.
+    #[serde(default)]
+    again: bool,
     offset: Option<usize>,
 }
 
@@ -51,7 +54,8 @@ impl Tool for Judge {
     type Output = Filtered;
 
     async fn call(self, session: &Session) -> Result<Filtered> {
-        let request = calls::Judge { tasks: self.ids.0, gate: self.gate, timeout_s: LONGEST_WAIT_S };
+        let request =
+            calls::Judge { tasks: self.ids.0, gate: self.gate, again: self.again, timeout_s: LONGEST_WAIT_S };
         let judged = session.client.call_again(request).await?;
         let graded = |Ranked { id, title, verdict }: &Ranked| Graded {
             id: id.clone(),

@@ -1,7 +1,7 @@
 //! The holder process. It uses plain threads and no runtime, to stay small.
 //!
-//! One thread reads the PTY, one writes it, one accepts connections, one notices silence, and
-//! the first waits for the program to end.
+//! One thread reads the PTY, one writes it, one accepts connections, one notices silence, one
+//! tidies, and the first waits for the program to end.
 
 mod connection;
 mod input;
@@ -49,6 +49,7 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     });
     spawn(&shared, move |shared| input::write(shared, writer, queue));
     spawn(&shared, |shared| shared.notice_silence());
+    spawn(&shared, |shared| shared.tidy());
     for (listener, is_guest) in listeners.into_iter().zip([false, true]) {
         spawn(&shared, move |shared| {
             for stream in listener.incoming().flatten() {

@@ -22,6 +22,9 @@ use crate::{Phase, Record, Signal, Status, tree};
 const VIEWER_BACKLOG: usize = 1024 * 1024;
 /// Output this soon after a key or a resize is an echo, not a sign of work.
 const ECHO: Duration = Duration::from_millis(250);
+const TIDY_EVERY: Duration = Duration::from_millis(500);
+/// Of the changes of status between two tidyings, only so many and the last are recorded.
+const MOST_CHANGES: u32 = 50;
 const SILENCE: Duration = Duration::from_secs(3);
 
 pub struct Shared {
@@ -33,6 +36,7 @@ pub struct Shared {
     pub drawn: Condvar,
     /// A signal was recorded, or a connection ended.
     pub changed: Condvar,
+    untidy: Condvar,
     session: Mutex<Session>,
 }
 
@@ -51,6 +55,9 @@ pub struct Session {
     /// Text was submitted, and the program has not been seen to start on it.
     pub unconfirmed: bool,
     pub last_key: Option<Instant>,
+    changes: u32,
+    unrecorded: Option<Status>,
+    is_untidy: bool,
     last_output: Instant,
     spool: Spool,
     log: Log,
@@ -75,6 +82,9 @@ impl Session {
             latch_open: false,
             unconfirmed: false,
             last_key: None,
+            changes: 0,
+            unrecorded: None,
+            is_untidy: false,
             last_output: Instant::now(),
             spool,
             log: Log::create(&spec.folder)?,
@@ -85,8 +95,8 @@ impl Session {
 
 impl Shared {
     pub fn new(session: Session, spec: Spec, jobs: SyncSender<Job>) -> Self {
-        let (drawn, changed) = (Condvar::new(), Condvar::new());
-        Self { spec, jobs, family: Mutex::default(), drawn, changed, session: Mutex::new(session) }
+        let (drawn, changed, untidy) = Default::default();
+        Self { spec, jobs, family: Mutex::default(), drawn, changed, untidy, session: Mutex::new(session) }
     }
 
     /// A panic in one thread must not take the program's terminal away.
@@ -98,9 +108,11 @@ impl Shared {
         on.wait_while(self.lock(), |session| !until(session)).unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A full disk loses the record, not the program.
+    /// A full disk delays the record, and never the program.
     pub fn record(&self, session: &mut Session, signal: &Signal) {
-        let _ = session.spool.append(signal);
+        if session.spool.append(signal).is_err() {
+            self.note_untidy(session);
+        }
         session.signals += 1;
         self.changed.notify_all();
     }
@@ -110,7 +122,42 @@ impl Shared {
         if !status.guessed && (status.phase == Phase::Working || status.phase.is_dialog()) {
             session.unconfirmed = false;
         }
-        self.record(session, &Signal::Status(status));
+        session.changes += 1;
+        self.note_untidy(session);
+        match session.changes > MOST_CHANGES {
+            true => session.unrecorded = Some(status),
+            false => self.record(session, &Signal::Status(status)),
+        }
+    }
+
+    fn note_untidy(&self, session: &mut Session) {
+        if !std::mem::replace(&mut session.is_untidy, true) {
+            self.untidy.notify_one();
+        }
+    }
+
+    /// Does, a moment later, what would cost too much to do at once. Sleeps while there is nothing to do.
+    pub fn tidy(&self) {
+        loop {
+            drop(self.wait(&self.untidy, |session| session.is_untidy));
+            std::thread::sleep(TIDY_EVERY);
+            let session = &mut *self.lock();
+            if session.screen.can_compact() {
+                session.screen.compact();
+            }
+            self.catch_up(session);
+            session.is_untidy = session.spool.is_behind();
+        }
+    }
+
+    fn catch_up(&self, session: &mut Session) {
+        session.changes = 0;
+        if let Some(status) = session.unrecorded.take() {
+            self.record(session, &Signal::Status(status));
+        } else if session.spool.is_behind() && session.spool.flush().is_ok() {
+            session.signals += 1;
+            self.changed.notify_all();
+        }
     }
 
     pub fn set(&self, session: &mut Session, source: Source, phase: Phase, message: Option<String>) {
@@ -149,6 +196,9 @@ impl Shared {
         if session.tracker.guesses() && session.last_key.is_none_or(|key| key.elapsed() > ECHO) {
             session.last_output = Instant::now();
             self.set(session, Source::Output, Phase::Working, None);
+        }
+        if session.screen.can_compact() {
+            self.note_untidy(session);
         }
         if !session.viewers.is_empty() {
             self.drawn.notify_all();
@@ -199,9 +249,22 @@ impl Shared {
     /// Saves the last screen and the exit.
     pub fn finish(&self, record: &Record, exited: &Signal) {
         let mut session = self.lock();
-        let _ = std::fs::write(record.last_screen(), session.screen.snapshot().encode());
-        session.ended = true;
-        self.record(&mut session, exited);
+        self.catch_up(&mut session);
+        let screen = session.screen.snapshot().encode();
+        let mut is_saved = std::fs::write(record.last_screen(), &screen).is_ok();
+        // The exit is the program's result, so the holder stays until the disk has room for it.
+        let mut outcome = session.spool.append(exited);
+        while outcome.is_err_and(|error| {
+            matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+        }) {
+            drop(session);
+            std::thread::sleep(TIDY_EVERY);
+            session = self.lock();
+            is_saved = is_saved || std::fs::write(record.last_screen(), &screen).is_ok();
+            outcome = session.spool.flush();
+        }
+        (session.ended, session.signals) = (true, session.signals + 1);
+        self.changed.notify_all();
         // Before any watcher hears of the end, since the next holder may use the same path.
         self.spec.remove_sockets();
         self.drawn.notify_all();

@@ -1,0 +1,54 @@
+//! Recognises a project whose repository has been moved, and takes its tasks along.
+
+use std::path::Path;
+
+use coppice_core::{ProjectId, Result, names};
+use coppice_git::Repo;
+use sha2::{Digest, Sha256};
+
+use crate::engine::Engine;
+use crate::store::{Checkout, ProjectRow, now};
+
+/// The project at `repo`: one that is known, one that has moved there, or a new one that is not yet stored.
+pub async fn project_at(engine: &Engine, repo: Repo) -> Result<ProjectRow> {
+    let (path, common) =
+        (repo.root.to_string_lossy().into_owned(), repo.common.to_string_lossy().into_owned());
+    let known = engine.store.read().await?.projects().await?;
+    if let Some(project) = known.iter().find(|project| project.path == path) {
+        return Ok(project.clone());
+    }
+    for lost in &known {
+        if !Path::new(&lost.common).exists() && claim(engine, lost, &repo).await? {
+            let project = ProjectRow { path, common, ..lost.clone() };
+            let mut tx = engine.store.write().await?;
+            project.put(&mut tx).await?;
+            tx.touch_project(&project.id);
+            return tx.commit().await.map(|()| project);
+        }
+    }
+    let hash = format!("{:x}", Sha256::digest(&path));
+    let mut project = ProjectRow { path, common, opened_at: now(), ..Default::default() };
+    // A project that moved away has kept the id of its first path.
+    let id = format!("{}-{}", names::slug(&project.name()), &hash[..8]);
+    project.id = ProjectId(names::unique(&id, |id| known.iter().any(|other| other.id.0 == id)));
+    Ok(project)
+}
+
+/// If `repo` has a worktree or a ref of one of the project's tasks, mends the worktrees' links to it.
+async fn claim(engine: &Engine, lost: &ProjectRow, repo: &Repo) -> Result<bool> {
+    let (tasks, repo) = (engine.store.read().await?.tasks(&lost.id).await?, repo.clone());
+    let mend = move || {
+        let (linked, pinned) = (repo.linked_worktrees(), repo.refs("refs/coppice")?);
+        let is_there = |task: &crate::store::TaskRow| {
+            let own = format!("refs/coppice/{}/", task.id);
+            task.tree().path.canonicalize().is_ok_and(|path| linked.contains(&path))
+                || pinned.iter().any(|name| name.starts_with(&own))
+        };
+        if !tasks.iter().any(is_there) {
+            return Ok(false);
+        }
+        let ready = tasks.iter().filter(|task| task.checkout == Checkout::Ready).map(|task| task.tree().path);
+        repo.repair_worktrees(&ready.filter(|path| path.exists()).collect::<Vec<_>>()).map(|()| true)
+    };
+    engine.git(mend).await
+}
