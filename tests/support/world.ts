@@ -153,7 +153,7 @@ export class World {
 
   /** Looks at the overview after each change, until `check` returns something truthy. */
   async until(check) {
-    await this.text("engine", "start");
+    expect(await this.run(["engine", "start"], { cwd: this.root })).toMatchObject({ code: 0 });
     for await (const _ of this.#request("subscribe", null)) {
       const found = await check(await this.api("overview"));
       if (found) return found;

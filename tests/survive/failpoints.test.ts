@@ -19,7 +19,7 @@ test.each([...GAPS.flatMap((gap) => [`before-${gap}`, `after-${gap}`]), "after-e
         try {
           return await world.until(async ({ tasks }) => (await fields(tasks[0])) && tasks[0]);
         } catch (error) {
-          if (!/engine|ECONN|EPIPE/.test(error.message)) throw error;
+          if (!/engine|ECONN|EPIPE|code: \+0/.test(error.message)) throw error;
         }
       }
     }

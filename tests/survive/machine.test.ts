@@ -102,7 +102,7 @@ test("each limit is refused by name, under a cap on memory", async () => {
   const capped = (...args) =>
     spawnSync("prlimit", ["--data=500000000", COPPICE, ...args], { cwd: world.repo, env: world.env, encoding: "utf8" });
   const json = (value) => world.write(`${world.root}/${fs.readdirSync(world.root).length}.json`, JSON.stringify(value));
-  fs.truncateSync(world.write("huge/plan.md", "# Plan\n".repeat(400_000)), 4 << 30);
+  fs.truncateSync(world.write("huge/plan.md", "# Plan\n".repeat(400_000)), 2 ** 32);
   const refusals = [
     [["new", "A", "--prompt-file", "/dev/zero"], "limit of 1 MiB"],
     [["run", "huge"], "limit of 1 MiB"],

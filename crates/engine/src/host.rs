@@ -44,7 +44,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     let socket = home.engine_socket();
     // The guests' comes first, so that both are there once the engine is known to be up.
     let (guests, listener) = (listen(&home.guest_sockets().join("engine.sock"))?, listen(&socket)?);
-    let watcher = watch_home(&engine).inspect_err(|cause| eprintln!("config.toml is not watched: {cause}"));
+    let watcher = watch_home(&engine)
+        .inspect_err(|cause| crate::log::line(format_args!("config.toml is not watched: {cause}")));
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
     let (shared, git_lock) = (engine.clone(), Arc::new(open_lock(&home.data().join("git.lock"))?));

@@ -4,6 +4,8 @@
 //! A handler only records intent, in one transaction. The reconciler then makes worktrees and
 //! processes match the rows, in steps that are safe to repeat; start-up is the same reconciler.
 
+#![deny(clippy::print_stderr, clippy::print_stdout)]
+
 pub mod agents;
 mod close;
 mod command;
@@ -18,6 +20,7 @@ mod handlers;
 mod holder;
 mod host;
 mod library;
+mod log;
 mod project;
 mod queue;
 mod reconcile;

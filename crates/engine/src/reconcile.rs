@@ -44,7 +44,7 @@ pub async fn run(engine: Arc<Engine>) {
         let (queue, judgings) = match admit(&engine).await {
             Ok(admitted) => admitted,
             Err(error) => {
-                eprintln!("reconciling: {error}");
+                crate::log::line(format_args!("reconciling: {error}"));
                 tokio::time::sleep(AFTER_FAILURE).await;
                 continue;
             }
@@ -60,7 +60,7 @@ pub async fn run(engine: Arc<Engine>) {
             let (shared, finished) = (engine.clone(), finished.clone());
             engine.spawn(async move {
                 if let Err(error) = perform(&shared, &job).await {
-                    eprintln!("{job:?}: {error}");
+                    crate::log::line(format_args!("{job:?}: {error}"));
                     // Out of watches, say. Trying again would only fill the log.
                     if matches!(job, Job::WatchTarget(..)) {
                         return;

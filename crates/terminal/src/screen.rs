@@ -17,6 +17,8 @@ use crate::snapshot;
 
 /// The lines that the grid can hold until [`Screen::compact`] is next called.
 const HISTORY: usize = 5000;
+const MOST_MARKS: usize = 32;
+const CHECK_MARKS_EVERY: usize = 256 * 1024;
 /// Programs choose their theme from these, often before any viewer is attached, so the
 /// window's terminals use the same two.
 const FOREGROUND: Rgb = Rgb { r: 0xd7, g: 0xda, b: 0xe0 };
@@ -35,6 +37,8 @@ pub struct Screen {
     /// `Term` does not expose its scroll region.
     region: Vec<u8>,
     scrollback: Scrollback,
+    /// Bytes that may have held combining marks, since they were last trimmed.
+    unchecked: usize,
 }
 
 impl Screen {
@@ -50,6 +54,7 @@ impl Screen {
             listener,
             region: Vec::new(),
             scrollback: Scrollback::default(),
+            unchecked: 0,
         }
     }
 
@@ -61,9 +66,27 @@ impl Screen {
             Piece::Private([0x1b, b'[', b'2', b'2', .., b't']) => {}
             Piece::Forget if self.term.mode().contains(TermMode::ALT_SCREEN) => {}
             Piece::Forget => self.scrollback.clear(),
-            Piece::Output(bytes) | Piece::Private(bytes) => self.parser.advance(&mut self.term, bytes),
+            Piece::Output(bytes) | Piece::Private(bytes) => {
+                self.parser.advance(&mut self.term, bytes);
+                self.unchecked += if bytes.is_ascii() { 0 } else { bytes.len() };
+                if self.unchecked > CHECK_MARKS_EVERY {
+                    self.trim_marks();
+                }
+            }
             Piece::Region(region) => self.region = region.to_vec(),
             Piece::Report(_) => {}
+        }
+    }
+
+    /// A cell keeps every combining mark that is printed on it, without limit.
+    fn trim_marks(&mut self) {
+        self.unchecked = 0;
+        for line in 0..self.term.screen_lines() as i32 {
+            for cell in &mut self.term.grid_mut()[Line(line)] {
+                if cell.zerowidth().is_some_and(|marks| marks.len() > MOST_MARKS) {
+                    cell.extra = None;
+                }
+            }
         }
     }
 

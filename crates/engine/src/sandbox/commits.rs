@@ -61,7 +61,7 @@ pub async fn bring_back(engine: &Engine, task: &TaskRow) -> Result<()> {
     if export(task, sandbox, &quarters, &ledger, &bundle).await.is_some() {
         let file = bundle.clone();
         if let Err(error) = engine.git(move || worktree.take_bundle(&file)).await {
-            eprintln!("The commits of {} stay in its sandbox: {error}", task.id);
+            crate::log::line(format_args!("The commits of {} stay in its sandbox: {error}", task.id));
         }
     }
     let _ = std::fs::remove_file(bundle);
