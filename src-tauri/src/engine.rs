@@ -4,38 +4,23 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use coppice_api::{Changed, Client, EngineStatus, Error, Home, Result, wire};
+use coppice_api::{Client, Home, Result, wire};
 use coppice_engine::Hosted;
-use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tauri::State;
-use tauri::ipc::Channel;
 use tokio::sync::{Mutex, watch::Sender};
+
+use crate::hosts::Hosts;
+use crate::page::{News, Page};
 
 /// Long enough for whoever stopped the engine to see it gone.
 const RETRY: Duration = Duration::from_secs(1);
 
-/// What the page is told without asking.
-#[derive(Clone, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum News {
-    Connected,
-    Away { error: Error },
-    Changed(Changed),
-    QuitRequested { status: EngineStatus },
-}
-
-#[derive(Default)]
-struct Page {
-    channel: Option<Channel<News>>,
-    /// The latest `Connected` or `Away`, for a page that loads after it.
-    standing: Option<News>,
-}
-
 pub struct Link {
     pub home: Home,
-    page: Mutex<Page>,
+    pub page: Arc<Page>,
+    pub hosts: Arc<Hosts>,
     /// Locked while an engine is being hosted, so that `release` cannot miss one.
     hosted: Mutex<Option<Arc<Hosted>>>,
     released: Sender<bool>,
@@ -43,27 +28,29 @@ pub struct Link {
 
 impl Link {
     pub fn new(home: Home) -> Self {
-        Self { home, page: Mutex::default(), hosted: Mutex::default(), released: Sender::new(false) }
+        let page = Arc::<Page>::default();
+        let hosts = Hosts::new(home.clone(), page.clone());
+        Self { home, page, hosts, hosted: Mutex::default(), released: Sender::new(false) }
     }
 
     pub fn client(&self, repo: Option<String>) -> Client {
         Client { on_demand: false, ..Client::from_env(self.home.clone(), repo) }
     }
 
-    /// False if no page is listening.
-    pub async fn tell(&self, news: News) -> bool {
-        let mut page = self.page.lock().await;
-        if matches!(news, News::Connected | News::Away { .. }) {
-            page.standing = Some(news.clone());
+    /// With no `host`, for this machine's engine.
+    pub fn client_on(&self, host: Option<String>, repo: Option<String>) -> Result<Client> {
+        match host {
+            Some(host) => self.hosts.client(&host, repo),
+            None => Ok(self.client(repo)),
         }
-        page.channel.as_ref().is_some_and(|channel| channel.send(news).is_ok())
     }
 
     pub async fn maintain(&self) {
+        self.hosts.reload();
         loop {
             let Err(error) = self.follow().await;
             if !*self.released.borrow() {
-                self.tell(News::Away { error }).await;
+                self.page.tell(News::Away { error });
             }
             tokio::time::sleep(RETRY).await;
             let _ = self.released.subscribe().wait_for(|released| !released).await;
@@ -90,9 +77,14 @@ impl Link {
 
     async fn relay(&self) -> Result<Infallible> {
         let mut events = self.client(None).subscribe().await?;
-        self.tell(News::Connected).await;
+        self.page.tell(News::Connected);
         loop {
-            self.tell(News::Changed(events.next().await?)).await;
+            let changed = events.next().await?;
+            // A change of settings names no project.
+            if changed.project.is_none() {
+                self.hosts.reload();
+            }
+            self.page.tell(News::Changed { host: None, changed });
         }
     }
 
@@ -120,17 +112,8 @@ pub async fn call(
     link: State<'_, Arc<Link>>,
     method: String,
     params: Value,
+    host: Option<String>,
     repo: Option<String>,
 ) -> Result<Box<RawValue>> {
-    link.client(repo).call_method(&method, &params).await
-}
-
-#[tauri::command]
-pub async fn watch(link: State<'_, Arc<Link>>, channel: Channel<News>) -> Result<()> {
-    let mut page = link.page.lock().await;
-    if let Some(standing) = page.standing.clone() {
-        channel.send(standing).map_err(wire::disconnected)?;
-    }
-    page.channel = Some(channel);
-    Ok(())
+    link.client_on(host, repo)?.call_method(&method, &params).await
 }

@@ -4,7 +4,10 @@
 mod desktop;
 mod engine;
 mod graphics;
+mod host_list;
+mod hosts;
 mod launch;
+mod page;
 mod quit;
 mod terminal;
 
@@ -47,6 +50,7 @@ fn run(launch: Launch, home: Home) -> tauri::Result<()> {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_window_state::Builder::new().with_filename(geometry.to_string_lossy()).build())
         .manage(link.clone())
+        .manage(link.page.clone())
         .manage(launch)
         .manage(Terminals::default())
         .manage(quit::Asking::default())
@@ -65,15 +69,21 @@ fn run(launch: Launch, home: Home) -> tauri::Result<()> {
                 webview.state::<Terminals>().close_all();
             }
         })
-        .on_window_event(|window, event| {
-            if let WindowEvent::CloseRequested { api, .. } = event {
+        .on_window_event(|window, event| match event {
+            WindowEvent::CloseRequested { api, .. } => {
                 api.prevent_close();
                 tauri::async_runtime::spawn(quit::requested(window.app_handle().clone()));
             }
+            // The human may have edited `config.toml` elsewhere.
+            WindowEvent::Focused(true) => {
+                let hosts = window.state::<Arc<Link>>().hosts.clone();
+                tauri::async_runtime::spawn(async move { hosts.reload() });
+            }
+            _ => {}
         })
         .invoke_handler(tauri::generate_handler![
             engine::call,
-            engine::watch,
+            page::watch,
             launch::launch,
             launch::remember,
             desktop::pick_folder,

@@ -8,7 +8,8 @@ use coppice_api::{Error, ErrorCode, Result, start};
 use serde::Deserialize;
 use tauri::{AppHandle, Manager, Window};
 
-use crate::engine::{Link, News};
+use crate::engine::Link;
+use crate::page::News;
 
 /// The page has been told to ask what should become of the open work.
 #[derive(Default)]
@@ -33,7 +34,7 @@ pub async fn requested(app: AppHandle) {
     // Closing twice keeps the work running, so a hung page cannot hold the window open.
     if let Some(status) = status
         && !app.state::<Asking>().0.swap(true, Ordering::Relaxed)
-        && link.tell(News::QuitRequested { status }).await
+        && link.page.tell(News::QuitRequested { status })
     {
         return;
     }

@@ -54,11 +54,12 @@ pub async fn terminal_open(
     link: State<'_, Arc<Link>>,
     terminals: State<'_, Terminals>,
     task: String,
+    host: Option<String>,
     repo: String,
     shell: bool,
     channel: Channel,
 ) -> Result<()> {
-    let client = link.client(Some(repo));
+    let client = link.client_on(host, Some(repo))?;
     let connection = if shell { client.shell(task).await? } else { client.attach(task).await? };
     let (from, to) = tokio::io::split(connection);
     let (input, typed) = mpsc::unbounded_channel();

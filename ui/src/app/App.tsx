@@ -11,12 +11,14 @@ import { NewTask } from "../create/NewTask";
 import { Button } from "../design/Button";
 import { Boundary, Failed, Loading, Notice, Refusal } from "../design/states";
 import { setTheme, THEMES, type Theme } from "../design/theme";
+import { HostsDialog } from "../hosts/Hosts";
+import { HostWait, LinkDown } from "../hosts/standing";
 import { RunPipeline } from "../pipeline/RunPipeline";
 import { OverviewContext, useRead } from "../state/queries";
-import { save, showProject, useRemembered } from "../state/remembered";
-import { openDialog, useSession } from "../state/session";
+import { save, showProject, useHost, useRemembered } from "../state/remembered";
+import { openDialog, standingOf, useSession, useStanding } from "../state/session";
 import { Welcome } from "../welcome/Welcome";
-import { useAttention, useElsewhere } from "./attention";
+import { needsOf, useAttention, useElsewhere } from "./attention";
 import { QuitDialog } from "./QuitDialog";
 import { Workspace } from "./Workspace";
 
@@ -26,20 +28,25 @@ function leave() {
 }
 
 export function App({ start }: { start: Start }) {
-  const { connection, away, dialog, quitting } = useSession();
+  const { dialog, quitting } = useSession();
+  const { connection, away } = useStanding();
+  const host = useHost();
+  const known = useSession((now) => standingOf(now, host) !== undefined);
   const repo = useRemembered((now) => now.repo);
   const theme = useRemembered((now) => now.theme);
   const [asked, setAsked] = useState(start.path);
   const read = useRead("overview", {}, { enabled: repo !== null && connection > 0 });
-  const overview = read.data ?? null;
+  const overview = (known && read.data) || null;
+  const here = overview && needsOf(overview, host);
 
-  useAttention(overview, useElsewhere(overview?.project, connection > 0));
+  useAttention(here, useElsewhere(here?.project.place));
   useKeyboard();
   useCommands([
     { ...BINDINGS.keys, run: () => openDialog("keys") },
     { ...BINDINGS.palette, run: () => openDialog("palette") },
     { ...BINDINGS.leave, run: leave },
     { label: "Open a repository…", group: "Anywhere", when: repo !== null, run: () => showProject(null) },
+    { label: "Remote hosts…", group: "Anywhere", run: () => openDialog("hosts") },
     ...(Object.keys(THEMES) as Theme[]).map((name) => ({
       label: `Theme: ${THEMES[name]}`,
       group: "Anywhere",
@@ -50,9 +57,10 @@ export function App({ start }: { start: Start }) {
   ]);
 
   function page() {
-    if (connection === 0) return <Loading what="Coppice" />;
+    if (host !== null && !overview && (connection === 0 || away || !read.error)) return <HostWait host={host} />;
+    if (host === null && connection === 0) return <Loading what="Coppice" />;
     if (repo === null) return <Welcome home={start.home} asked={asked} onAsked={() => setAsked(null)} />;
-    if (overview) return <Workspace key={overview.project.id} />;
+    if (overview) return <Workspace key={repo} />;
     if (!read.error) return <Loading what="the project" />;
     return (
       <Failed error={read.error} retry={read.refetch}>
@@ -66,12 +74,13 @@ export function App({ start }: { start: Start }) {
   return (
     <OverviewContext value={overview}>
       <div className="pane app">
-        {away && (
+        {away && host === null && (
           <Notice
             title="The engine is away. Reconnecting; agents carry on meanwhile."
             text={`${away.message}. ${away.hint}`}
           />
         )}
+        {host !== null && overview && <LinkDown host={host} />}
         {!away && overview && read.error && <Refusal error={read.error} />}
         <Boundary what="Coppice">{page()}</Boundary>
       </div>
@@ -80,6 +89,7 @@ export function App({ start }: { start: Start }) {
       {dialog === "import" && overview && <ImportPlans />}
       {dialog === "pipeline" && overview && <RunPipeline />}
       {dialog === "palette" && <Palette />}
+      {dialog === "hosts" && <HostsDialog />}
       {dialog === "keys" && <KeysList />}
       {quitting && <QuitDialog status={quitting} />}
       <Toaster className="toaster" theme={theme} position="bottom-left" offset={8} />

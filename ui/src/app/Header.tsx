@@ -1,14 +1,11 @@
-import { Check, ChevronsUpDown, FolderGit2, FolderOpen, GitBranch, Search } from "lucide-react";
-import logo from "../../../src-tauri/icons/icon.svg";
+import { GitBranch, Search } from "lucide-react";
 import { BINDINGS, spell } from "../commands/keys";
 import { Button } from "../design/Button";
 import { dollars } from "../design/figures";
-import { Menu, MenuItem } from "../design/overlays";
 import { useOverview, useRead } from "../state/queries";
-import { showProject } from "../state/remembered";
 import { openDialog } from "../state/session";
-import { countOf, needsOf, useElsewhere } from "./attention";
 import { counts } from "./counts";
+import { ProjectSwitcher } from "./ProjectSwitcher";
 
 export function Header() {
   const overview = useOverview();
@@ -69,47 +66,3 @@ export function Header() {
     </header>
   );
 }
-
-function ProjectSwitcher() {
-  const overview = useOverview();
-  const { project } = overview;
-  const elsewhere = useElsewhere(project);
-  const waiting = countOf(elsewhere);
-  const all = [needsOf(overview), ...elsewhere];
-  const projects = useRead("projects", {}).data ?? [project];
-  return (
-    <Menu
-      align="start"
-      trigger={
-        <button type="button" className="item switcher" title={project.path}>
-          <img src={logo} alt="" width={20} height={20} />
-          <span className="clip">{project.name}</span>
-          {waiting > 0 && (
-            <span className="tag figure" data-tone="amber" title="Waiting for you in other projects">
-              {waiting} elsewhere
-            </span>
-          )}
-          <ChevronsUpDown data-tone="grey" />
-        </button>
-      }
-    >
-      {projects.map(({ id, name, path }) => (
-        <MenuItem key={id} icon={id === project.id ? Check : FolderGit2} onSelect={() => showProject(path)}>
-          <span className="figure">{name}</span>
-          <span className="grow clip muted small">{path}</span>
-          <Waiting count={countOf(all.filter(({ project }) => project.id === id))} />
-        </MenuItem>
-      ))}
-      <MenuItem icon={FolderOpen} onSelect={() => showProject(null)}>
-        Open a repository…
-      </MenuItem>
-    </Menu>
-  );
-}
-
-const Waiting = ({ count }: { count: number }) =>
-  count > 0 && (
-    <span className="tag figure" data-tone="amber">
-      {count} waiting
-    </span>
-  );

@@ -9,6 +9,7 @@ import { useSession } from "../state/session";
 
 export function QuitDialog({ status }: { status: EngineStatus }) {
   const { mutate: choose, isPending, error } = useMutation({ mutationFn: quit });
+  const hosts = useSession((now) => now.hosts)?.map(({ name }) => name) ?? [];
   function cancel() {
     if (isPending) return;
     void quit("cancel");
@@ -19,17 +20,20 @@ export function QuitDialog({ status }: { status: EngineStatus }) {
       <div className="modal-body stack">
         <p>
           {plural(status.agents, "agent")} open and {plural(status.busy, "task")} under way or queued, across all
-          projects.
+          projects on this machine.
         </p>
         <p className="muted">
           If they keep running, the queue moves on without the window and finished work waits for your review. Stopping
           them keeps their work, too.
         </p>
+        {hosts.length > 0 && (
+          <p className="muted">This concerns this machine only. Work on {hosts.join(", ")} carries on either way.</p>
+        )}
         <Refusal error={error} />
       </div>
       <div className="footer row">
         <Button disabled={isPending} onClick={() => choose("stop_all")}>
-          Stop all and quit
+          {hosts.length > 0 ? "Stop all here and quit" : "Stop all and quit"}
         </Button>
         <span className="grow" />
         <Button kind="quiet" disabled={isPending} onClick={cancel}>

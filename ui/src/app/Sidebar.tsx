@@ -53,7 +53,7 @@ export function Sidebar() {
         <Tree />
       </div>
       <div className="sidebar-line sidebar-foot">
-        <span className="grow muted small" title="Across all projects on this machine">
+        <span className="grow muted small" title="Across all projects on this project’s machine">
           {limit === null ? used : `${used} of ${limit}`} agent slots in use
         </span>
         <IconButton icon={Keyboard} label="Keys (?)" onClick={() => openDialog("keys")} />

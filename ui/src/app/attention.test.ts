@@ -8,7 +8,14 @@ import { needsOf, useAttention } from "./attention";
 const shop = (...inbox: InboxItem[]) => overview([task("a", { title: "Export" })], { inbox });
 const blog = (...inbox: InboxItem[]) => ({ ...shop(...inbox), project: { id: "b", name: "blog", path: "/blog" } });
 const watch = (...initialProps: Overview[]) =>
-  renderHook(([shown, ...others]) => useAttention(shown ?? null, others.map(needsOf)), { initialProps });
+  renderHook(
+    ([shown, ...others]) =>
+      useAttention(
+        shown ? needsOf(shown, null) : null,
+        others.map((other) => needsOf(other, null)),
+      ),
+    { initialProps },
+  );
 
 beforeEach(() => void vi.mocked(notify).mockClear());
 
@@ -28,4 +35,13 @@ test("another project's news is counted and named, and switching to it is not ne
   rerender([blog(item(2)), shop(item(1))]);
   expect(vi.mocked(notify).mock.calls).toEqual([["blog: Export", "Which?"]]);
   expect(setTitle).toHaveBeenLastCalledWith("(2) blog – Coppice");
+});
+
+test("a project with the same id and path on a host is another project", () => {
+  const { rerender } = renderHook((far) => useAttention(needsOf(shop(item(1)), null), [needsOf(far, "box")]), {
+    initialProps: shop(),
+  });
+  rerender(shop(item(1)));
+  expect(vi.mocked(notify).mock.calls).toEqual([["shop on box: Export", "Which?"]]);
+  expect(setTitle).toHaveBeenLastCalledWith("(2) shop – Coppice");
 });

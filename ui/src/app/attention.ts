@@ -2,15 +2,16 @@
 
 import { useQueries } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import type { Overview, Project } from "../api/generated";
+import type { Overview } from "../api/generated";
+import type { Machine } from "../api/place";
 import { call, notify, setTitle } from "../api/tauri";
-import { useRead } from "../state/queries";
+import { fullName, type Placed, placed, useProjects } from "../state/projects";
 import { needsHuman } from "./counts";
 
 type Need = { key: string; title: string; text: string };
-export type Needs = { project: Project; needs: Need[] };
+export type Needs = { project: Placed; needs: Need[] };
 
-export function needsOf(overview: Overview): Needs {
+export function needsOf(overview: Overview, host: Machine): Needs {
   const { project, tasks } = overview;
   const titleOf = (id: string) => tasks.find((task) => task.id === id)?.title ?? project.name;
   const needs = [
@@ -19,18 +20,17 @@ export function needsOf(overview: Overview): Needs {
       .filter(({ state }) => state === "review")
       .map(({ id, title, submission }) => ({ key: `${id}:${submission?.number}`, title, text: "Ready for review" })),
   ];
-  return { project, needs };
+  return { project: placed(project, host), needs };
 }
 
 /** What waits in the projects that are not on screen. One that cannot be read is left out. */
-export function useElsewhere(shown: Project | undefined, enabled = true): Needs[] {
-  const projects = useRead("projects", {}, { enabled }).data ?? [];
+export function useElsewhere(shown: string | undefined): Needs[] {
   return useQueries({
-    queries: projects
-      .filter(({ id }) => id !== shown?.id)
-      .map(({ id, path }) => ({
-        queryKey: ["needs", id],
-        queryFn: async () => needsOf(await call("overview", {}, path)),
+    queries: useProjects()
+      .filter(({ place }) => place !== shown)
+      .map(({ id, host, place }) => ({
+        queryKey: ["needs", place, id],
+        queryFn: async () => needsOf(await call("overview", {}, place), host),
         staleTime: Infinity,
         gcTime: 0,
       })),
@@ -39,11 +39,11 @@ export function useElsewhere(shown: Project | undefined, enabled = true): Needs[
 
 export const countOf = (all: Needs[]) => all.reduce((sum, { needs }) => sum + needs.length, 0);
 
-export function useAttention(shown: Overview | null, elsewhere: Needs[]) {
+export function useAttention(shown: Needs | null, elsewhere: Needs[]) {
   const known = useRef(new Map<string, Set<string>>());
-  const all = shown ? [needsOf(shown), ...elsewhere] : elsewhere;
+  const all = shown ? [shown, ...elsewhere] : elsewhere;
   const count = countOf(all);
-  const title = `${count > 0 ? `(${count}) ` : ""}${shown ? `${shown.project.name} – ` : ""}Coppice`;
+  const title = `${count > 0 ? `(${count}) ` : ""}${shown ? `${fullName(shown.project)} – ` : ""}Coppice`;
 
   useEffect(() => {
     void setTitle(title);
@@ -51,14 +51,14 @@ export function useAttention(shown: Overview | null, elsewhere: Needs[]) {
 
   useEffect(() => {
     for (const { project, needs } of all) {
-      const before = known.current.get(project.id);
+      const before = known.current.get(project.place);
       // What was already waiting when the project was first read is not news.
       const [first, ...more] = before ? needs.filter(({ key }) => !before.has(key)) : [];
       const keys = before ?? new Set();
       for (const { key } of needs) keys.add(key);
-      known.current.set(project.id, keys);
+      known.current.set(project.place, keys);
       if (!first) continue;
-      const where = project.id === shown?.project.id ? "" : `${project.name}: `;
+      const where = project.place === shown?.project.place ? "" : `${fullName(project)}: `;
       const rest = more.length > 0 ? `, and ${more.length} more` : "";
       void notify(`${where}${first.title}${rest}`, first.text.slice(0, 200));
     }

@@ -3,8 +3,10 @@ import { Command } from "cmdk";
 import { Workflow } from "lucide-react";
 import { use, useState } from "react";
 import { Modal } from "../design/overlays";
-import { OverviewContext, useRead } from "../state/queries";
-import { select, showProject } from "../state/remembered";
+import { HostTag } from "../hosts/standing";
+import { useProjects } from "../state/projects";
+import { OverviewContext } from "../state/queries";
+import { select, showProject, useRemembered } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { StatusIcon } from "../task/status";
 import { batchKey } from "../tree/rows";
@@ -20,7 +22,8 @@ const rank = (group: string) => (ORDER.includes(group) ? ORDER.indexOf(group) : 
 export function Palette() {
   const [search, setSearch] = useState("");
   const overview = use(OverviewContext);
-  const projects = useRead("projects", {}).data ?? [];
+  const projects = useProjects();
+  const shown = useRemembered((now) => now.repo);
   const words = search.toLowerCase().split(/\s+/);
   const found = (text: string) => words.every((word) => text.toLowerCase().includes(word));
 
@@ -31,7 +34,7 @@ export function Palette() {
   const tasks =
     overview?.tasks.filter((task) => found(task.title) || task.id.startsWith(search)).slice(0, MOST_TASKS) ?? [];
   const runs = overview?.batches.filter(({ pipeline, title }) => pipeline && found(title)).slice(-MOST_RUNS) ?? [];
-  const others = projects.filter((project) => project.id !== overview?.project.id && found(project.path));
+  const others = projects.filter(({ place, host, path }) => place !== shown && found(`${host ?? ""} ${path}`));
 
   const choose = (run: () => unknown) => () => {
     closeDialog();
@@ -85,9 +88,10 @@ export function Palette() {
           )}
           {others.length > 0 && (
             <Command.Group heading="Projects">
-              {others.map(({ id, name, path }) => (
-                <Command.Item key={id} value={id} className="item" onSelect={choose(() => showProject(path))}>
+              {others.map(({ place, host, name, path }) => (
+                <Command.Item key={place} value={place} className="item" onSelect={choose(() => showProject(place))}>
                   {name}
+                  <HostTag host={host} />
                   <span className="grow clip muted small">{path}</span>
                 </Command.Item>
               ))}

@@ -10,7 +10,7 @@ import { Field, Form, Input, Switch, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";
 import { useOverview, useRead, useRequest } from "../state/queries";
-import { select, useDraft } from "../state/remembered";
+import { select, useDraft, useHost } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { batchKey } from "../tree/rows";
 import { CheckField } from "./conditions";
@@ -42,6 +42,7 @@ function useDraftOr(name: string, fallback: string) {
 
 export function ImportPlans() {
   const { project } = useOverview();
+  const host = useHost();
   const launch = useLaunch();
   const [limit, setLimit] = useState(DEFAULT_LIMIT);
   const [coordinator, setCoordinator] = useState(false);
@@ -92,7 +93,7 @@ export function ImportPlans() {
         <div className="import">
           <div className="modal-body stack import-plans">
             <div className="composer">
-              <Field label="Folder of Markdown plans">
+              <Field label={host === null ? "Folder of Markdown plans" : `Folder of Markdown plans, on ${host}`}>
                 <Input
                   value={folder.shown}
                   onText={folder.edit}
@@ -101,9 +102,11 @@ export function ImportPlans() {
                   }
                 />
               </Field>
-              <Button icon={FolderOpen} onClick={browse}>
-                Choose…
-              </Button>
+              {host === null && (
+                <Button icon={FolderOpen} onClick={browse}>
+                  Choose…
+                </Button>
+              )}
             </div>
             <PlanList preview={preview} error={read.error} />
           </div>

@@ -5,7 +5,7 @@ import type { Changes, Task } from "../api/generated";
 import { call } from "../api/tauri";
 import { queries, useRead } from "../state/queries";
 import { useRemembered } from "../state/remembered";
-import { useSession } from "../state/session";
+import { useStanding } from "../state/session";
 
 /** Each look runs git over the whole worktree, and a busy agent changes it all the time. */
 const REST_MS = 400;
@@ -31,7 +31,7 @@ export const hasChanges = ({ base, worktree, submission }: Task) => base !== nul
 export function useLiveChanges(task: Task) {
   const { id, state } = task;
   const repo = useRemembered((now) => now.repo);
-  const connection = useSession((now) => now.connection);
+  const { connection } = useStanding();
   const hidden = useSyncExternalStore(onVisibility, () => document.hidden);
   const read = useRead("changes", { task: id }, { enabled: hasChanges(task), version: state });
   const [stalled, setStalled] = useState<unknown>(null);

@@ -3,12 +3,11 @@ import { ChevronRight, CircleAlert, CircleCheck, CircleDashed, Plus } from "luci
 import { useState } from "react";
 import { toast } from "sonner";
 import type { AgentInfo, AgentSettings, Mode, Settings } from "../api/generated";
-import { call } from "../api/tauri";
 import { AgentProblem } from "../create/launch";
 import { Button } from "../design/Button";
 import { Field, Form, Input, Select } from "../design/fields";
 import { Pending, Refusal } from "../design/states";
-import { act, useRead } from "../state/queries";
+import { act, request, useRead } from "../state/queries";
 import { Environment } from "./Environment";
 import { ChoiceSetting, Group, Options, TextSetting } from "./rows";
 import { joinWords, splitWords } from "./words";
@@ -104,7 +103,7 @@ function AddAgent({ taken }: { taken: string[] }) {
   const name = typed.trim();
   const adding = useMutation({
     mutationFn: async () =>
-      call("set_setting", { key: ["agents", name], value: { command: splitWords(command), mode } }, null),
+      request("set_setting", { key: ["agents", name], value: { command: splitWords(command), mode } }),
     onSuccess() {
       setName("");
       setCommand("");

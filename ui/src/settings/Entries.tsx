@@ -6,7 +6,6 @@ import { useState } from "react";
 import { Button } from "../design/Button";
 import { Form, Input } from "../design/fields";
 import { Refusal } from "../design/states";
-import { useRemembered } from "../state/remembered";
 import { store, TextSetting, type Value } from "./rows";
 
 type Props = {
@@ -19,12 +18,11 @@ type Props = {
 };
 
 export function Entries({ at, entries, noun, example, parse = String }: Props) {
-  const repo = useRemembered((now) => now.repo);
   const [typed, setName] = useState("");
   const [value, setValue] = useState("");
   const name = typed.trim();
   const adding = useMutation({
-    mutationFn: () => store([...at, name], parse(value.trim()), repo),
+    mutationFn: () => store([...at, name], parse(value.trim())),
     onSuccess() {
       setName("");
       setValue("");

@@ -4,11 +4,10 @@ import { useMutation } from "@tanstack/react-query";
 import { Eye, EyeOff, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
-import { call } from "../api/tauri";
 import { Button, IconButton } from "../design/Button";
 import { Form, Input } from "../design/fields";
 import { Refusal } from "../design/states";
-import { act, queries } from "../state/queries";
+import { act, queries, request } from "../state/queries";
 
 const NAME = /^[^=\s]+$/;
 
@@ -30,7 +29,7 @@ export function Environment({ at, env }: { at: string[]; env: Record<string, str
 function useVariable(at: string[], name: string, onSuccess: () => void) {
   return useMutation({
     async mutationFn(value: string) {
-      await call("set_setting", { key: [...at, name], value }, null);
+      await request("set_setting", { key: [...at, name], value });
       await queries.invalidateQueries({ queryKey: ["settings"] });
     },
     onSuccess,

@@ -3,6 +3,7 @@ import type { Level } from "../api/generated";
 import { Button } from "../design/Button";
 import { Pending, Prose } from "../design/states";
 import { useRead } from "../state/queries";
+import { useHost } from "../state/remembered";
 import type { Status } from "../task/status";
 import { Group } from "./rows";
 
@@ -13,11 +14,12 @@ const LEVELS: Record<Level, Status> = {
 };
 
 export function Health() {
+  const host = useHost();
   const read = useRead("doctor", {});
   if (!read.data) return <Pending read={read} what="the findings" />;
   return (
     <>
-      <Group title="This machine" text="What `coppice doctor` finds.">
+      <Group title={host === null ? "This machine" : `The host ${host}`} text="What `coppice doctor` finds.">
         {read.data.map(({ subject, level, text, fix }) => {
           const { label, icon: Icon, tone } = LEVELS[level];
           return (

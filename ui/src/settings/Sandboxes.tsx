@@ -121,7 +121,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
 function AddSandbox({ taken }: { taken: string[] }) {
   const [typed, setName] = useState("");
   const name = typed.trim();
-  const adding = useMutation({ mutationFn: () => store(["sandboxes", name], {}, null), onSuccess: () => setName("") });
+  const adding = useMutation({ mutationFn: () => store(["sandboxes", name], {}), onSuccess: () => setName("") });
   const exists = taken.includes(name) && !adding.isPending;
   const ready = name !== "" && !exists && !adding.isPending;
   return (

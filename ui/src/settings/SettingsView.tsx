@@ -3,7 +3,10 @@ import { Tabs } from "radix-ui";
 import { useState } from "react";
 import { useCommands } from "../commands/registry";
 import { Pending } from "../design/states";
+import { Hosts } from "../hosts/Hosts";
+import { HostTag } from "../hosts/standing";
 import { useRead } from "../state/queries";
+import { useHost } from "../state/remembered";
 import { Agents } from "./Agents";
 import { General } from "./General";
 import { Health } from "./Health";
@@ -11,10 +14,11 @@ import { Project } from "./Project";
 import { Sandboxes } from "./Sandboxes";
 import { Storage } from "./Storage";
 
-const PAGES = ["Project", "Agents", "Sandboxes", "General", "Storage", "Health"];
+const PAGES = ["Project", "Agents", "Sandboxes", "General", "Storage", "Health", "Hosts"];
 
 export default function SettingsView() {
   const [page, setPage] = useState("Project");
+  const host = useHost();
   const read = useRead("settings", {});
   useCommands(
     PAGES.map((name, index) => ({
@@ -26,6 +30,7 @@ export default function SettingsView() {
   );
 
   function content() {
+    if (page === "Hosts") return <Hosts />;
     if (page === "Storage") return <Storage />;
     if (page === "Health") return <Health />;
     // Values from before the file was broken would be a lie.
@@ -45,6 +50,7 @@ export default function SettingsView() {
             </Tabs.Trigger>
           ))}
         </Tabs.List>
+        {page !== "Hosts" && <HostTag host={host} />}
       </header>
       <Tabs.Content key={page} className="scroll" value={page}>
         <div className="settings">{content()}</div>

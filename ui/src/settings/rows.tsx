@@ -4,11 +4,9 @@ import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import type { SetSetting } from "../api/generated";
-import { call } from "../api/tauri";
 import { Input, Select } from "../design/fields";
 import { Prose, Refusal } from "../design/states";
-import { queries } from "../state/queries";
-import { useRemembered } from "../state/remembered";
+import { queries, request } from "../state/queries";
 
 export type Value = SetSetting["value"];
 type About = { label: string; detail?: string };
@@ -53,16 +51,15 @@ export function Row({ label, detail, saved, error, children }: RowProps) {
   );
 }
 
-export async function store(key: string[], value: Value, repo: string | null) {
-  await call("set_setting", { key, value }, repo);
+export async function store(key: string[], value: Value) {
+  await request("set_setting", { key, value });
   await queries.invalidateQueries({ queryKey: ["settings"] });
 }
 
 /** Empty text removes the key, which brings its default back. */
 function useSaving(key: string[], parse: (text: string) => Value) {
-  const repo = useRemembered((now) => now.repo);
   return useMutation({
-    mutationFn: async (text: string) => store(key, text.trim() === "" ? null : parse(text.trim()), repo),
+    mutationFn: async (text: string) => store(key, text.trim() === "" ? null : parse(text.trim())),
   });
 }
 

@@ -5,12 +5,13 @@ import { createContext, use } from "react";
 import { toast } from "sonner";
 import { explain } from "../api/errors";
 import type { Overview } from "../api/generated";
+import { locate } from "../api/place";
 import { call, type Method, type Params, type Reply } from "../api/tauri";
 import { useRemembered } from "./remembered";
 
 export const queries = new QueryClient({
   defaultOptions: {
-    // The engine is on this machine, and says when to look again.
+    // Each engine says when to look again, and a host's link does its own retrying.
     queries: { retry: false, networkMode: "always", refetchOnWindowFocus: false, gcTime: 60_000 },
     mutations: { networkMode: "always" },
   },
@@ -26,7 +27,17 @@ export function useRead<M extends Method>(method: M, params: Params<M>, { versio
   return useQuery({ queryKey: [method, repo, params, version], queryFn: () => call(method, params, repo), ...options });
 }
 
-const request = <M extends Method>(method: M, params: Params<M>) => call(method, params, useRemembered.getState().repo);
+const unanswered = new Map<string, Promise<unknown>>();
+
+/** A request can wait long for a link that has gone silent. Asking again meanwhile joins it. */
+export function request<M extends Method>(method: M, params: Params<M>) {
+  const { repo } = useRemembered.getState();
+  if (locate(repo).host === null) return call(method, params, repo);
+  const key = JSON.stringify([repo, method, params]);
+  const reply = unanswered.get(key) ?? call(method, params, repo).finally(() => unanswered.delete(key));
+  unanswered.set(key, reply);
+  return reply as Promise<Reply<M>>;
+}
 
 /** For a form, which shows its own error beside what was typed. */
 export const useRequest = <M extends Method>(method: M, onSuccess?: (reply: Reply<M>) => void) =>

@@ -1,6 +1,8 @@
 // What the human chose and typed. It outlives the window; nothing here comes from the engine.
 
+import { useMemo } from "react";
 import { create } from "zustand";
+import { locate, type Machine, placeOfMachine } from "../api/place";
 import { remember } from "../api/tauri";
 import type { Theme } from "../design/theme";
 
@@ -8,12 +10,13 @@ export type View = "tasks" | "inbox" | "review" | "grid" | "timeline" | "setting
 export type Tab = "terminal" | "changes" | "plan" | "messages" | "checks" | "shell" | "workers";
 
 type Remembered = {
+  /** The place of the project on screen. */
   repo: string | null;
   view: View;
   tab: Tab;
   sidebarWidth: number;
   theme: Theme;
-  /** The key of the selected tree row, by repository. */
+  /** The key of the selected tree row, by place. */
   selected: Record<string, string>;
   /** Tree rows that the human opened or shut. */
   open: Record<string, boolean>;
@@ -59,6 +62,23 @@ export const setOpen = (key: string, open: boolean) => set((now) => ({ open: { .
 
 export const select = (key: string, tab?: Tab) =>
   set((now) => ({ view: "tasks", tab: tab ?? now.tab, selected: { ...now.selected, [now.repo ?? ""]: key } }));
+
+export const useHost = () => useRemembered((now) => locate(now.repo).host);
+
+/** Rows are keyed by ids, which two machines may share. */
+const rowPrefix = (host: Machine) => placeOfMachine(host) ?? "";
+
+export const setRowOpen = (key: string, open: boolean) =>
+  setOpen(rowPrefix(locate(useRemembered.getState().repo).host) + key, open);
+
+export function useOpenRows() {
+  const open = useRemembered((now) => now.open);
+  const prefix = rowPrefix(useHost());
+  return useMemo(() => {
+    const own = Object.entries(open).filter(([key]) => key.startsWith(prefix));
+    return Object.fromEntries(own.map(([key, value]) => [key.slice(prefix.length), value]));
+  }, [open, prefix]);
+}
 
 export const useSelected = () => useRemembered((now) => now.selected[now.repo ?? ""]);
 

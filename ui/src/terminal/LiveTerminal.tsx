@@ -7,8 +7,8 @@ import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
 import { Notice } from "../design/states";
-import { useRemembered } from "../state/remembered";
-import { useSession } from "../state/session";
+import { useHost, useRemembered } from "../state/remembered";
+import { useStanding } from "../state/session";
 import { type Attachment, attach, type Standing } from "./attach";
 import { Find } from "./Find";
 import { fill, showEnd, shrink } from "./sizing";
@@ -31,8 +31,8 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
   const [attempt, setAttempt] = useState(0);
   const [finding, setFinding] = useState(0);
   const repo = useRemembered((now) => now.repo);
-  const connection = useSession((now) => now.connection);
-  const away = useSession((now) => now.away !== null);
+  const { connection, away } = useStanding();
+  const awaited = useHost() ?? "the engine";
   const live = standing.kind === "live";
   const ended = standing.kind === "ended";
   // A shell outlives the agent's runs.
@@ -100,7 +100,7 @@ export default function LiveTerminal({ task, tile = false, shell = false }: Prop
               </span>
             )}
             {!shell && ended && "The agent has ended. This is its last screen."}
-            {away && !live && !ended && "Waiting for the engine. Keys are not sent."}
+            {away && !live && !ended && `Waiting for ${awaited}. Keys are not sent.`}
           </p>
         )}
       </div>

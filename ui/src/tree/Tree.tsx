@@ -4,7 +4,7 @@ import { BINDINGS } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { VirtualList } from "../design/VirtualList";
 import { useOverview } from "../state/queries";
-import { select, setOpen, useRemembered, useSelected } from "../state/remembered";
+import { select, setRowOpen, useOpenRows, useRemembered, useSelected } from "../state/remembered";
 import { useClashes } from "./clashes";
 import { type Row, treeRows } from "./rows";
 import { TreeRow } from "./TreeRow";
@@ -13,7 +13,7 @@ const keyOf = (row: Row) => row.key;
 
 export function Tree() {
   const overview = useOverview();
-  const opened = useRemembered((now) => now.open);
+  const opened = useOpenRows();
   const inView = useRemembered((now) => now.view === "tasks");
   const selected = useSelected();
   const clashes = useClashes();
@@ -48,9 +48,9 @@ export function Tree() {
       ArrowUp: () => go(rows[index - 1]),
       Home: () => go(rows[0]),
       End: () => go(rows.at(-1)),
-      ArrowRight: () => current?.open === false && setOpen(current.key, true),
-      ArrowLeft: () => (current?.open ? setOpen(current.key, false) : go(parent())),
-      " ": () => current?.open !== undefined && setOpen(current.key, !current.open),
+      ArrowRight: () => current?.open === false && setRowOpen(current.key, true),
+      ArrowLeft: () => (current?.open ? setRowOpen(current.key, false) : go(parent())),
+      " ": () => current?.open !== undefined && setRowOpen(current.key, !current.open),
     };
     if (!(event.key in moves)) return;
     event.preventDefault();

@@ -4,7 +4,7 @@ import type { Batch, Join, Slots, Task } from "../api/generated";
 import { Countdown, LineCounts, plural } from "../design/figures";
 import { Prose } from "../design/states";
 import { RUN_STATES } from "../pipeline/states";
-import { setOpen } from "../state/remembered";
+import { setRowOpen } from "../state/remembered";
 import { StatusIcon, sentence } from "../task/status";
 import type { Row } from "./rows";
 import { slotUse } from "./Workers";
@@ -17,7 +17,7 @@ export function TreeRow({ row, clash, selected, onChoose }: Props) {
   const Chevron = row.open ? ChevronDown : ChevronRight;
   function onClick(event: MouseEvent) {
     const onChevron = event.target instanceof Element && event.target.closest(".chevron");
-    if (onChevron || row.kind === "fold") setOpen(row.key, !row.open);
+    if (onChevron || row.kind === "fold") setRowOpen(row.key, !row.open);
     else onChoose();
   }
   return (

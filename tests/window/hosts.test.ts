@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { planWorker, untilWorking } from "../support/agents.ts";
+import { sshHost } from "../support/sshd.ts";
+import { openWindow } from "../support/window.ts";
+import { seriousFindings } from "../support/window-axe.ts";
+import { World } from "../support/world.ts";
+
+const titled = (window, title) =>
+  window.until(`the title ${title}`, () => window.xdotool("search", "--onlyvisible", "--name", title));
+
+test("a batch on a host goes on through a cut link, and its terminal and a draft come back", async () => {
+  const [near, far] = [new World(), new World()];
+  const [link, worker] = [await sshHost(near, far), planWorker(far, "interactive")];
+  far.plans(3);
+  far.config(`default_agent = "worker"`);
+  const window = await openWindow(near);
+  await window.sees("Start work");
+  await window.command("Remote hosts");
+  await window.click("Open a repository");
+  await window.find("On", "select");
+  await window.click("Open");
+  await window.sees("box", ".switcher");
+  await far.text("run", "plans", "--max-parallel", "1");
+  await untilWorking(far, 1);
+  await window.click("1.1 Step");
+  await window.terminalShows("at plan 1");
+  await window.click("Messages");
+  await window.fill("Message", "only once");
+
+  link.isDown = true;
+  link.cut();
+  await window.sees("The link to box is down");
+  await window.click("Send");
+  await window.sees("Nothing was sent");
+  expect(await seriousFindings(window)).toEqual([]);
+  await window.click("Terminal");
+  await window.sees("Waiting for box");
+  worker.open();
+  const first = await far.until(({ tasks }) => tasks.find(({ state }) => state === "review"));
+  link.isDown = false;
+  await window.seesNo(".app > .notice");
+  await window.terminalShows("at plan 1");
+  await titled(window, "^\\(1\\) shop on box");
+
+  // The message has been typed by the time its reply comes, and that is where the link is cut.
+  await far.untilTask(first, { activity: "idle" });
+  link.shouldCut = () => far.exists(`${far.root}/heard`);
+  await window.click("Messages");
+  await window.click("Send");
+  await window.until("the draft to go", () => window.run(() => document.querySelector("textarea").value === ""));
+  await window.seesNo(".app > .notice");
+  expect([link.shouldCut, far.read(`${far.root}/heard`).match(/only once/g).length]).toEqual([null, 1]);
+
+  await window.click("shop");
+  await window.sees(near.repo, "[role=menuitem]");
+  await window.press("Escape");
+  await window.click("Review");
+  await window.sees("file-1.txt", "main");
+  await window.click("Approve");
+  await far.untilTask(first, { state: "landed" });
+  expect([far.read("file-1.txt"), near.exists(`${near.repo}/file-1.txt`)]).toEqual(["1\n", false]);
+});
+
+test("hosts are added, edited and removed with no project open, and a bad one holds nothing up", async () => {
+  const world = new World();
+  const script = (name, body) => world.write(`${world.root}/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
+  world.config(`[hosts.silent]\ncommand = ["${script("silent", "read line")}"]`);
+  const window = await openWindow(world, { args: [] });
+  await window.click("Remote hosts");
+  await window.sees("Connecting", "[aria-label=silent]");
+  await window.click("Add a host");
+  await window.fill("Name", "old");
+  await window.fill("Command", script("refusing", "echo Connection refused >&2"));
+  await window.click("Add host");
+  await window.sees("Could not reach the host old: Connection refused");
+  await window.click("Edit old");
+  await window.fill("Command", script("old", "echo coppice-bridge 0 0.0.1"));
+  await window.click("Save");
+  await window.sees("Upgrade Coppice on old");
+  expect(await seriousFindings(window)).toEqual([]);
+  await window.click("Remove old");
+  await window.seesNo("[aria-label=old]");
+  await window.click("Undo");
+  await window.sees("Other version", "[aria-label=old]");
+
+  await window.press("Escape");
+  await window.seesNo("[role=dialog]");
+  await window.fill("Repository path", `${world.repo}\n`);
+  await window.sees("1 host away", ".switcher");
+  await window.sees("Start work");
+});
