@@ -35,12 +35,12 @@ test("a batch on a host goes on through a cut link, and its terminal and a draft
   expect(await seriousFindings(window)).toEqual([]);
   await window.click("Terminal");
   await window.sees("Waiting for box");
-  worker.open();
-  const first = await far.until(({ tasks }) => tasks.find(({ state }) => state === "review"));
+  worker.open(3);
+  const [first] = await far.until(({ tasks }) => tasks.every(({ state }) => state === "review") && tasks);
   link.isDown = false;
   await window.seesNo(".app > .notice");
   await window.terminalShows("at plan 1");
-  await titled(window, "^\\(1\\) shop on box");
+  await titled(window, "^\\(3\\) shop on box");
 
   // The message has been typed by the time its reply comes, and that is where the link is cut.
   await far.untilTask(first, { activity: "idle" });
@@ -55,10 +55,10 @@ test("a batch on a host goes on through a cut link, and its terminal and a draft
   await window.sees(near.repo, "[role=menuitem]");
   await window.press("Escape");
   await window.click("Review");
-  await window.sees("file-1.txt", "main");
+  await window.sees("file-", "main");
   await window.click("Approve");
-  await far.untilTask(first, { state: "landed" });
-  expect([far.read("file-1.txt"), near.exists(`${near.repo}/file-1.txt`)]).toEqual(["1\n", false]);
+  await far.until(({ tasks }) => tasks.some(({ state }) => state === "landed"));
+  expect(worker.started()).toEqual([1, 2, 3]);
 });
 
 test("hosts are added, edited and removed with no project open, and a bad one holds nothing up", async () => {

@@ -27,7 +27,9 @@ export function QuitDialog({ status }: { status: EngineStatus }) {
           them keeps their work, too.
         </p>
         {hosts.length > 0 && (
-          <p className="muted">This concerns this machine only. Work on {hosts.join(", ")} carries on either way.</p>
+          <p className="muted">
+            This concerns this machine only. Work on {new Intl.ListFormat("en").format(hosts)} carries on either way.
+          </p>
         )}
         <Refusal error={error} />
       </div>

@@ -44,7 +44,7 @@ export function HostForm({ host, taken, onDone }: Props) {
       <Refusal error={saving.error} />
       <div className="row">
         <p className="grow muted small">
-          Or <code>podman exec -i dev</code>, say. It must ask for no password.
+          Like <code>ssh box</code> or <code>podman exec -i dev</code>, with no password.
         </p>
         {taken.length > 0 && (
           <Button kind="quiet" onClick={onDone}>

@@ -95,7 +95,7 @@ export function OpenRepository({ home, asked, onAsked }: Props) {
             <button key={place} type="button" className="item" onClick={() => open(host, path)}>
               <FolderGit2 data-tone="grey" />
               <span className="figure">{name}</span>
-              <HostTag host={host} />
+              {host === null && hosts.length > 0 ? <span className="tag">This machine</span> : <HostTag host={host} />}
               <span className="grow clip muted small">{path}</span>
             </button>
           ))}
