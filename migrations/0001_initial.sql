@@ -65,6 +65,7 @@ CREATE TABLE tasks (
     base          TEXT,
     fork          TEXT NOT NULL,
     port          INTEGER,
+    has_spare     INTEGER NOT NULL,
 
     run           INTEGER NOT NULL,
     process       TEXT NOT NULL,
@@ -92,11 +93,17 @@ CREATE TABLE tasks (
     created_at    INTEGER NOT NULL,
     started_at    INTEGER,
     finished_at   INTEGER,
+    version       INTEGER NOT NULL,
     UNIQUE (project, name)
 ) STRICT;
 CREATE INDEX tasks_by_state ON tasks (state, checkout);
 CREATE INDEX tasks_by_process ON tasks (process) WHERE process != 'none';
 CREATE INDEX tasks_in_transit ON tasks (checkout) WHERE checkout IN ('leaving', 'returning');
+CREATE INDEX tasks_with_spares ON tasks (has_spare) WHERE has_spare;
+CREATE INDEX tasks_with_ports ON tasks (port) WHERE port IS NOT NULL AND state NOT IN ('landed', 'closed');
+CREATE INDEX tasks_to_land ON tasks (project, target) WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL);
+CREATE INDEX tasks_by_plan ON tasks (project, plan) WHERE plan IS NOT NULL;
+CREATE INDEX tasks_by_age ON tasks (project, state, state_since);
 CREATE INDEX tasks_by_parent ON tasks (parent);
 CREATE INDEX tasks_by_batch ON tasks (batch, state);
 CREATE INDEX tasks_by_position ON tasks (position);

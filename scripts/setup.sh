@@ -3,9 +3,11 @@
 #   setup.sh cli    to build the `coppice` command
 #   setup.sh app    ... and the window
 #   setup.sh test   ... and to run the tests
+#   setup.sh bench  ... and the benchmarks
 set -euo pipefail
 cd "$(dirname "$0")/.."
 level=$1
+[[ $level == bench ]] && level=test && wants_baselines=1
 
 if ! command -v cargo >/dev/null; then
   echo "Coppice needs Rust 1.94 or later. Install it from https://rustup.rs, then run this again." >&2
@@ -44,6 +46,7 @@ if [[ $(uname) == Linux ]]; then
     ((EUID == 0)) || program newuidmap uidmap
   fi
 fi
+[[ -z ${wants_baselines:-} ]] || program tmux tmux
 
 if ((${#missing[@]})); then
   if ! command -v apt-get >/dev/null; then

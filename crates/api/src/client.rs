@@ -17,6 +17,7 @@ type Connection = BufReader<UnixStream>;
 
 /// How long a request waits for a dropped link to come back.
 const OUTAGE: Duration = Duration::from_secs(120);
+const LONGEST_REST: Duration = Duration::from_millis(300);
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
@@ -131,7 +132,7 @@ impl Client {
             Err(error) if error.code == ErrorCode::EngineUnavailable => self.subscribe().await?,
             events => events?,
         };
-        Ok(Follower { client: self, events })
+        Ok(Follower { client: self, events, woke: Instant::now() })
     }
 
     /// A connection that carries the frames of the task's terminal.
@@ -178,7 +179,7 @@ impl Client {
     ) -> Result<(T, Connection)> {
         let mut connection = BufReader::new(connection);
         let response = async {
-            wire::write(&mut connection, request).await?;
+            request.write(&mut connection).await?;
             wire::read::<Response<T>>(&mut connection).await
         };
         match (response.await, &self.link) {
@@ -196,7 +197,7 @@ impl Client {
         loop {
             let mut connection = BufReader::new(self.connect().await?);
             let sent = async {
-                wire::write(&mut connection, request).await?;
+                request.write(&mut connection).await?;
                 connection.fill_buf().await.map(drop).map_err(wire::disconnected)
             };
             match sent.await {
@@ -234,16 +235,20 @@ impl Events {
 pub struct Follower<'a> {
     client: &'a Client,
     events: Events,
+    woke: Instant,
 }
 
 impl Follower<'_> {
     /// Waits until anything may have changed. Changes that have piled up count as one.
     pub async fn next(&mut self) -> Result<()> {
+        // Looking again takes longer the more tasks there are, and must not crowd out their work.
+        tokio::time::sleep((self.woke.elapsed() * 9).min(LONGEST_REST)).await;
         let connection = &mut self.events.0;
         match connection.fill_buf().await.map(<[u8]>::len) {
             Ok(length @ 1..) => connection.consume(length),
             _ => *self = self.client.follow().await?,
         }
+        self.woke = Instant::now();
         Ok(())
     }
 }

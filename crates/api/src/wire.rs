@@ -58,19 +58,41 @@ impl<T> Response<T> {
     }
 }
 
-pub async fn write(to: &mut (impl AsyncWrite + Unpin), message: &impl Serialize) -> Result<()> {
+/// A reply may list every task that a project has ever had.
+const LONGEST_REPLY: usize = 1 << 30;
+
+fn line(message: &impl Serialize) -> Result<Vec<u8>> {
     let mut line = serde_json::to_vec(message).map_err(malformed)?;
-    limits::check_message(line.len())?;
     line.push(b'\n');
-    to.write_all(&line).await.map_err(disconnected)
+    Ok(line)
+}
+
+pub async fn write(to: &mut (impl AsyncWrite + Unpin), reply: &impl Serialize) -> Result<()> {
+    to.write_all(&line(reply)?).await.map_err(disconnected)
 }
 
 pub async fn read<T: DeserializeOwned>(from: &mut (impl AsyncBufRead + Unpin)) -> Result<T> {
-    let mut line = Vec::new();
-    let most = limits::MESSAGE_BYTES as u64 + 1;
-    from.take(most).read_until(b'\n', &mut line).await.map_err(disconnected)?;
-    if line.last() != Some(&b'\n') {
+    read_within(from, LONGEST_REPLY).await
+}
+
+impl Request {
+    pub async fn write(&self, to: &mut (impl AsyncWrite + Unpin)) -> Result<()> {
+        let line = line(self)?;
         limits::check_message(line.len())?;
+        to.write_all(&line).await.map_err(disconnected)
+    }
+
+    pub async fn read(from: &mut (impl AsyncBufRead + Unpin)) -> Result<Self> {
+        read_within(from, limits::MESSAGE_BYTES).await
+    }
+}
+
+async fn read_within<T: DeserializeOwned>(from: &mut (impl AsyncBufRead + Unpin), most: usize) -> Result<T> {
+    let mut line = Vec::new();
+    from.take(most as u64 + 1).read_until(b'\n', &mut line).await.map_err(disconnected)?;
+    if line.len() > most {
+        limits::check_message(line.len())?;
+    } else if line.last() != Some(&b'\n') {
         return Err(disconnected("it closed the connection"));
     }
     serde_json::from_slice(&line).map_err(malformed)

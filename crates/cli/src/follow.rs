@@ -22,7 +22,7 @@ pub async fn until_settled(
         has_footer: std::io::stdout().is_terminal() && live && !app.out.json,
     };
     loop {
-        let overview = app.client.call_again(GetOverview {}).await?;
+        let overview = app.client.call_again(GetOverview::RECENT).await?;
         let tasks: Vec<_> =
             overview.tasks.iter().filter(|task| wanted(task, &overview.tasks)).cloned().collect();
         if live {

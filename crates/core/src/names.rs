@@ -1,5 +1,7 @@
 //! Turns any title into a name that is safe as a branch, as a folder and on a command line.
 
+use std::collections::HashSet;
+
 const LONGEST: usize = 48;
 
 /// The text as lower-case ASCII words.
@@ -44,12 +46,21 @@ pub fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
     candidate
 }
 
-/// Whether git could not create the branch `name` beside `branches`, on any file system.
-pub fn clashes(name: &str, branches: &[String]) -> bool {
-    branches.iter().any(|branch| {
-        let inside = branch.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
-        inside && matches!(branch.as_bytes().get(name.len()), None | Some(b'/'))
-    })
+/// The names that git could not give a new branch, on any file system: each branch, and each folder of them.
+pub struct Branches(HashSet<String>);
+
+impl Branches {
+    pub fn of(branches: &[String]) -> Self {
+        let folders = |branch: &String| {
+            let ends = branch.match_indices('/').map(|(at, _)| at).chain([branch.len()]);
+            ends.map(|end| branch[..end].to_ascii_lowercase()).collect::<Vec<_>>()
+        };
+        Self(branches.iter().flat_map(folders).collect())
+    }
+
+    pub fn clash_with(&self, name: &str) -> bool {
+        self.0.contains(&name.to_ascii_lowercase())
+    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use coppice_core::{InboxKind, Result, State};
 
 use crate::engine::Engine;
+use crate::lanes;
 use crate::store::{Checkout, TaskRow};
 
 pub fn trash(engine: &Engine, task: &TaskRow) -> PathBuf {
@@ -19,7 +20,7 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     crate::command::abandon(engine, &task, crate::command::OWN).await;
     let outcome = engine.git(move || repo.put_away(&worktree, &trash, &key)).await;
     crate::failpoint::reach(engine, "after-close");
-    engine.lanes.tidy(engine, &project, &task.id, false).await?;
+    lanes::tidy(engine, &project, &task.id, false).await?;
 
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;

@@ -11,7 +11,7 @@ use coppice_terminal::{Holder, Record, Signal};
 
 use crate::engine::Engine;
 use crate::store::{TaskRow, now};
-use crate::{holder, sandbox, workspace};
+use crate::{environment, holder, sandbox};
 
 /// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
 pub const OWN: &str = "cmd";
@@ -73,7 +73,7 @@ async fn run_once(
         (engine.home.task(&task.id).join(line), socket(engine, task, line), now());
     let _ = std::fs::remove_dir_all(&record);
     // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
-    let mut env = workspace::environment(engine, task, task.search_path.as_deref());
+    let mut env = environment::variables(engine, task, task.search_path.as_deref());
     env.extend(
         [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
             .map(|(name, value)| (name.into(), value.into())),

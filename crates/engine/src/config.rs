@@ -7,22 +7,30 @@ use std::path::Path;
 use coppice_api::{AgentSettings, Home, HostSettings, ProjectSettings};
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, ErrorCode, Result, text};
-use serde::Deserialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Deserialize)]
+/// Coppice's `config.toml`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    /// Workers that may run at once on this machine.
     pub max_agents: NonZeroU32,
+    /// Workers waiting on the human that give up their slot.
     pub max_waiting: u32,
+    /// Start nothing new while this many submissions await review.
     pub max_unreviewed: Option<NonZeroU32>,
     pub default_agent: String,
-    /// 0 never parks.
+    /// End an idle agent's process after this long. 0 never does.
     pub park_after_s: u32,
+    /// Time between starts of the built-in agents.
     pub start_gap_ms: u32,
     /// The first wait after a rate limit. Each further one in a row is twice as long.
     pub rate_limit_wait_s: u32,
+    /// How often in a row a failed check goes back to the agent.
     pub check_retries: u32,
+    /// The longest that a check or setup command may run.
     pub check_timeout_s: NonZeroU32,
     pub agents: BTreeMap<String, AgentSettings>,
     /// By the path of the main checkout.
@@ -66,6 +74,10 @@ impl Config {
             Err(cause) => Err(Error::storage(format_args!("read {}", path.display()), cause)),
         }
     }
+}
+
+pub fn config_schema() -> schemars::Schema {
+    schemars::schema_for!(Config)
 }
 
 /// The settings of the remote host called `name`. Clients read these, since no engine need run on this side.

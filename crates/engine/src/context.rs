@@ -128,10 +128,15 @@ impl Context {
     }
 
     /// The tasks that the caller may see, in queue order.
-    pub async fn visible(&self, db: &mut Db, project: &ProjectId) -> Result<Vec<TaskRow>> {
+    pub async fn visible(
+        &self,
+        db: &mut Db,
+        project: &ProjectId,
+        closed: Option<u32>,
+    ) -> Result<Vec<TaskRow>> {
         match &self.caller {
             Some(task) => db.subtree(&task.id).await,
-            None => db.tasks(project).await,
+            None => db.recent_tasks(project, closed.map_or(-1, i64::from)).await,
         }
     }
 

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use coppice_api::Home;
-use coppice_core::{Error, ErrorCode, Result};
+use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
 use coppice_terminal::{Holder, Record};
 use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
 use crate::config::Config;
 use crate::replies::Replies;
-use crate::review::Lanes;
 use crate::store::{Store, TaskRow};
+use crate::turns::Turns;
 
 pub struct Engine {
     pub home: Home,
@@ -20,8 +20,11 @@ pub struct Engine {
     /// The `coppice` program, through a link that always leads to the running version.
     pub program: PathBuf,
     pub started_at: i64,
-    pub lanes: Lanes,
+    /// By project, and by index among its scratch worktrees.
+    pub lanes: Turns<(ProjectId, usize)>,
     pub replies: Replies,
+    /// By task: the commit that is checked out at its path ahead of its start, once that is complete.
+    pub spares: Turns<TaskId, Option<String>>,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
     stopping: watch::Sender<bool>,
@@ -37,7 +40,8 @@ impl Engine {
             store,
             program,
             started_at: crate::store::now(),
-            lanes: Lanes::default(),
+            lanes: Turns::new(),
+            spares: Turns::new(),
             replies: Replies::default(),
             next_start: Mutex::new(Instant::now()),
             stopping: watch::Sender::new(false),

@@ -2,6 +2,7 @@
 //! quote it, so a task's stated reason for waiting is the real one.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use coppice_api::Slots;
 use coppice_core::schedule::{self, Claim, Decision, Pool, Queued, Running, Writes};
@@ -10,11 +11,15 @@ use coppice_core::{Activity, Purpose, Result, Role, State, TaskId};
 use crate::config::Config;
 use crate::store::{Checkout, Db, TaskRow, now};
 
+const MOST_SPARES: usize = 5;
+
 pub struct Queue {
-    pub active: Vec<TaskRow>,
+    pub active: Vec<Arc<TaskRow>>,
     pub decision: Decision,
     /// Queued tasks that wait on one that has failed, or on one of these.
     pub blocked: HashSet<TaskId>,
+    /// The next few tasks to start, which wait only for a slot.
+    pub next_up: Vec<TaskId>,
     /// When a wait that depends only on time ends.
     pub next_change: Option<i64>,
     limits: HashMap<Pool, u32>,
@@ -56,6 +61,7 @@ impl Queue {
             active: Vec::new(),
             decision: Decision::default(),
             blocked: HashSet::new(),
+            next_up: Vec::new(),
             next_change: None,
             limits: HashMap::new(),
             paused: Vec::new(),
@@ -100,12 +106,13 @@ impl Queue {
             queued.push(Queued { id: task.id.clone(), claim: claim(task), held });
         }
         // A stopped task's slot is free only once its processes are confirmed gone.
-        let holds_slot = |task: &&TaskRow| {
+        let holds_slot = |task: &&Arc<TaskRow>| {
             task.state == State::Running
                 || (task.has_process() && matches!(task.state, State::Stopped | State::Failed))
         };
         // A check may use the GPU or the database just as the agent did.
-        let is_checked = |task: &&TaskRow| task.state == State::Checking && task.part.passed_at.is_none();
+        let is_checked =
+            |task: &&Arc<TaskRow>| task.state == State::Checking && task.part.passed_at.is_none();
         let checking = active.iter().filter(is_checked).map(|task| Running {
             claim: Claim {
                 pools: task.part.resources.iter().cloned().map(Pool::Named).collect(),
@@ -124,6 +131,15 @@ impl Queue {
             .collect();
         let max_waiting = config.as_ref().map_or(0, |config| config.max_waiting);
         queue.decision = schedule::decide(&queue.limits, max_waiting, &running, &queued);
+        let waits_for_slot =
+            |task: &&Queued| task.held.is_none() && queue.decision.waiting.contains_key(&task.id);
+        let at_work = running.iter().filter(|task| task.claim.pools.contains(&Pool::Machine)).count();
+        queue.next_up = queued
+            .iter()
+            .filter(waits_for_slot)
+            .take(at_work.min(MOST_SPARES))
+            .map(|task| task.id.clone())
+            .collect();
         (queue.active, queue.blocked) = (active, waits.blocked);
         Ok(queue)
     }

@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use crate::engine::Engine;
 use crate::queue::Queue;
 use crate::store::{Checkout, Process, Seen, TaskRow, Tx, now};
-use crate::{close, compose, review, run};
+use crate::{close, compose, review, run, spare};
 
 /// A job records its own failures on its task. It returns one only if it cannot, as on a full disk.
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -23,6 +23,7 @@ enum Job {
     Supervise(TaskId),
     /// Submitting, closing and restoring all work on the worktree, so they take turns.
     Worktree(TaskId),
+    Spare(TaskId),
     Judge(TaskId),
     Land(ProjectId),
     WatchTarget(ProjectId, String),
@@ -52,7 +53,7 @@ pub async fn run(engine: Arc<Engine>) {
         for job in queue
             .active
             .iter()
-            .flat_map(jobs)
+            .flat_map(|task| jobs(task, queue.next_up.contains(&task.id) && spare::is_wanted(&engine, task)))
             .chain(judgings.into_iter().map(Job::Judge))
             .chain(at_start.drain(..))
             .filter(|job| in_flight.insert(job.clone()))
@@ -85,6 +86,7 @@ async fn admit(engine: &Engine) -> Result<(Queue, Vec<TaskId>)> {
     let deadline = compose::settle(engine, &mut tx).await?;
     let mut queue = Queue::survey(&mut tx, &config).await?;
     for task in queue.active.iter_mut().filter(|task| queue.decision.start.contains(&task.id)) {
+        let task = Arc::make_mut(task);
         take_over(&mut tx, task).await?;
         start(task);
         tx.save(task).await?;
@@ -127,9 +129,10 @@ fn start(task: &mut TaskRow) {
     }
 }
 
-fn jobs(task: &TaskRow) -> impl Iterator<Item = Job> + use<> {
+fn jobs(task: &TaskRow, wants_spare: bool) -> impl Iterator<Item = Job> + use<> {
     let other = match task.state {
         State::Landing => Some(Job::Land(task.project.clone())),
+        _ if wants_spare => Some(Job::Spare(task.id.clone())),
         _ => chore(task).map(|_| Job::Worktree(task.id.clone())),
     };
     let watch = (task.checkout == Checkout::Ready)
@@ -142,6 +145,7 @@ async fn perform(engine: &Arc<Engine>, job: &Job) -> Result<()> {
         Job::Supervise(id) => run::supervise(engine, id).await,
         Job::WatchTarget(project, target) => review::watch_target(engine, project, target).await,
         Job::Land(project) => review::land_next(engine, project).await,
+        Job::Spare(id) => spare::prepare(engine, id).await,
         Job::Judge(id) => compose::judging::advance(engine, id).await,
         Job::Worktree(id) => {
             let task = engine.store.task(id).await?;
@@ -150,6 +154,7 @@ async fn perform(engine: &Arc<Engine>, job: &Job) -> Result<()> {
                 Some(Chore::PutAway) => close::put_away(engine, task).await,
                 Some(Chore::ClearAway) => close::clear_away(engine, task).await,
                 Some(Chore::BringBack) => close::bring_back(engine, task).await,
+                Some(Chore::DropSpare) => spare::discard(engine, &task).await,
                 None => Ok(()),
             }
         }
@@ -161,6 +166,7 @@ enum Chore {
     PutAway,
     ClearAway,
     BringBack,
+    DropSpare,
 }
 
 fn chore(task: &TaskRow) -> Option<Chore> {
@@ -168,6 +174,7 @@ fn chore(task: &TaskRow) -> Option<Chore> {
         (_, Checkout::Returning) => Some(Chore::BringBack),
         (State::Checking, _) if !task.held => Some(Chore::Submit),
         _ if task.has_process() => None,
+        (state, _) if task.has_spare && !state.is_busy() => Some(Chore::DropSpare),
         (_, Checkout::Leaving) => Some(Chore::ClearAway),
         (State::Closed, Checkout::Ready) => Some(Chore::PutAway),
         _ => None,

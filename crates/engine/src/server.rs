@@ -40,7 +40,7 @@ pub async fn serve(engine: Arc<Engine>, listener: UnixListener, is_guest: bool) 
 }
 
 async fn converse(engine: Arc<Engine>, connection: &mut Connection, is_guest: bool) -> Result<()> {
-    let Request { version, mut origin, method, params, once } = wire::read(connection).await?;
+    let Request { version, mut origin, method, params, once } = Request::read(connection).await?;
     if is_guest {
         if origin.token.is_none() || !FOR_GUESTS.split(' ').any(|open| open == method) {
             return Err(forbidden(

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 use crate::context::wrong_state;
 use crate::engine::Engine;
 use crate::store::{Checkout, TaskRow};
-use crate::{holder, sandbox, workspace};
+use crate::{environment, holder, sandbox};
 
 fn of(engine: &Engine, task: &TaskRow) -> Holder {
     Holder::at(engine.home.holder_socket(&task.id, sandbox::SHELL))
@@ -28,7 +28,7 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
     if of(engine, task).screen().await.is_err() {
         let folder = engine.home.task(&task.id).join("shell");
         let _ = std::fs::remove_dir_all(&folder);
-        let mut env = workspace::environment(engine, task, task.search_path.as_deref());
+        let mut env = environment::variables(engine, task, task.search_path.as_deref());
         // It is the human who types here.
         env.retain(|(name, _)| name != coppice_api::env::TASK);
         // A sandbox's files are not safe to run on the host, as a prompt that calls git would.

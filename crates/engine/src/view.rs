@@ -17,8 +17,7 @@ pub async fn one(engine: &Engine, id: &TaskId) -> Result<Task> {
 }
 
 pub async fn many(engine: &Engine, db: &mut Db, queue: &Queue, rows: &[TaskRow]) -> Result<Vec<Task>> {
-    let Some(first) = rows.first() else { return Ok(Vec::new()) };
-    let latest = db.latest_submissions(&first.project).await?;
+    let latest = db.latest_submissions(rows).await?;
     let mut latest: std::collections::HashMap<_, _> =
         latest.into_iter().map(|row| (row.task.clone(), row)).collect();
     Ok(rows.iter().map(|row| task(engine, queue, row, latest.remove(&row.id))).collect())

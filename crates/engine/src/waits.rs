@@ -1,6 +1,7 @@
 //! Which queued tasks wait for other tasks, and which of them would wait for ever.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use coppice_core::{Purpose, Result, State, TaskId};
 
@@ -39,11 +40,14 @@ fn needs(task: &TaskRow) -> Vec<(TaskId, Need)> {
     task.after.iter().map(|id| (id.clone(), Need::Landed)).chain(results).collect()
 }
 
-pub async fn survey(db: &mut Db, active: &[TaskRow]) -> Result<Waits> {
+pub async fn survey(db: &mut Db, active: &[Arc<TaskRow>]) -> Result<Waits> {
     let waiting: Vec<_> =
         active.iter().map(|task| (task, needs(task))).filter(|(_, needs)| !needs.is_empty()).collect();
     let (mut waits, mut at_rest) = (Waits::default(), HashMap::new());
-    let active: HashMap<_, _> = active.iter().map(|task| (&task.id, task)).collect();
+    if waiting.is_empty() {
+        return Ok(waits);
+    }
+    let active: HashMap<_, _> = active.iter().map(|task| (&task.id, &**task)).collect();
     let mut behind: HashMap<&TaskId, Vec<&TaskId>> = HashMap::new();
     let mut stuck = Vec::new();
     for (task, needs) in &waiting {

@@ -1,11 +1,11 @@
 //! Makes a worktree fit to work in: its files, its ignored files, its submodules, its ports and
-//! its setup command. Agents, checks and shells all get the same.
+//! its setup command.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use coppice_api::{PORTS_EACH, env};
-use coppice_core::{Error, ErrorCode, Purpose, Result, names, text};
+use coppice_api::PORTS_EACH;
+use coppice_core::{Error, ErrorCode, Result, names, text};
 use coppice_git::{Repo, Worktree};
 
 use crate::command;
@@ -15,38 +15,19 @@ use crate::store::{Checkout, ProjectRow, TaskRow};
 /// Below the ports that Linux and macOS hand out by themselves.
 const PORTS: std::ops::Range<u16> = 20_000..32_000;
 
-/// What every process that works for the task is given.
-pub fn environment(engine: &Engine, task: &TaskRow, search_path: Option<&str>) -> Vec<(String, String)> {
-    let bin = engine.program.parent().unwrap_or(&engine.program).display();
-    let search_path = search_path.map_or_else(|| std::env::var("PATH").unwrap_or_default(), str::to_owned);
-    let mut variables = vec![
-        ("PATH", format!("{bin}:{search_path}")),
-        (env::HOME, engine.home.data().display().to_string()),
-        (env::TASK, task.id.0.clone()),
-    ];
-    variables.extend(shared(engine, task).map(|folder| (env::SHARED, folder.display().to_string())));
-    if let Some(port) = task.port {
-        variables.extend(
-            [("PORT", port), ("COPPICE_PORT", port), ("COPPICE_PORT_LAST", port + PORTS_EACH - 1)]
-                .map(|(name, port)| (name, port.to_string())),
-        );
-    }
-    variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
-}
-
-/// The folder that the steps of the task's pipeline share.
-pub fn shared(engine: &Engine, task: &TaskRow) -> Option<PathBuf> {
-    let folder = engine.home.shared(task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Step)?);
-    let _ = std::fs::create_dir_all(&folder);
-    Some(folder)
-}
-
 /// Makes the task's own worktree. Safe to repeat until it has succeeded.
 pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> Result<TaskRow> {
+    let mut spare = engine.spares.of(task.id.clone()).lock_owned().await;
     // The base is recorded first. A branch found after that is this task's own, from an interrupted try.
     if task.base.is_none() {
-        let (repo, target) = (project.repo(), task.target.clone());
-        let (tip, branches) = engine.git(move || Ok((repo.tip(&target)?, repo.branches()?))).await?;
+        let (repo, target, branch) = (project.repo(), task.target.clone(), task.branch.clone());
+        // There may be thousands, so they are listed only if this name has been taken since it was chosen.
+        let look = move || {
+            let is_taken =
+                repo.common.join("refs/heads").join(&branch).is_dir() || repo.tip(&branch)?.is_some();
+            Ok((repo.tip(&target)?, if is_taken { repo.branches()? } else { Vec::new() }))
+        };
+        let (tip, branches) = engine.git(look).await?;
         let gone = || {
             Error::new(
                 ErrorCode::NotFound,
@@ -68,7 +49,8 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         };
         task.base =
             Some(task.fork.0.as_ref().map(|fork| fork.head.clone()).or(chosen).or(tip).ok_or_else(gone)?);
-        task.branch = names::unique(&task.branch, |name| names::clashes(name, &branches));
+        let branches = names::Branches::of(&branches);
+        task.branch = names::unique(&task.branch, |name| branches.clash_with(name));
     }
     let mut tx = engine.store.write().await?;
     let mut now = tx.task(&task.id).await?;
@@ -82,11 +64,14 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
     tx.commit().await?;
 
     crate::failpoint::reach(engine, "before-worktree");
-    let (repo, task) = (project.repo(), now.clone());
+    let (repo, task, checked_out) = (project.repo(), now.clone(), spare.take());
     let made = async {
         let add = move || {
-            let worktree = task.tree();
-            repo.add_worktree(&worktree, Some(&task.branch), task.base.as_deref().unwrap_or_default())?;
+            let (worktree, base) = (task.tree(), task.base.as_deref().unwrap_or_default());
+            match checked_out.filter(|_| worktree.path.join(".git").exists()) {
+                Some(earlier) => worktree.take_up(&earlier, &task.branch, base)?,
+                None => repo.add_worktree(&worktree, Some(&task.branch), base)?,
+            }
             task.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))?;
             furnish(&repo, &worktree)
         };
@@ -105,7 +90,12 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         return Err(error);
     }
     crate::failpoint::reach(engine, "after-worktree");
-    engine.store.update(&now.id, |task| task.checkout = Checkout::Ready).await
+    let made = engine
+        .store
+        .update(&now.id, |task| (task.checkout, task.has_spare) = (Checkout::Ready, false))
+        .await?;
+    engine.spares.forget(&made.id);
+    Ok(made)
 }
 
 fn free_ports(taken: &[u16]) -> Option<u16> {

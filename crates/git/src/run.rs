@@ -94,7 +94,18 @@ impl Git {
 
     /// For commands that commit. The user's own identity is used wherever they have one.
     pub fn with_identity(mut self) -> Result<Self> {
-        for role in ["AUTHOR", "COMMITTER"] {
+        let set = git(&self.folder, &["config", "--get-regexp", r"^user\.(name|email)$"])
+            .optional()?
+            .unwrap_or_default();
+        let is_set = |key: &str| {
+            set.lines()
+                .rev()
+                .find_map(|line| line.strip_prefix(key))
+                .is_some_and(|value| !value.trim().is_empty())
+        };
+        for role in
+            ["AUTHOR", "COMMITTER"].into_iter().filter(|_| !is_set("user.name") || !is_set("user.email"))
+        {
             if !git(&self.folder, &["var", &format!("GIT_{role}_IDENT")]).succeeds()? {
                 self = self.as_coppice(role);
             }

@@ -18,6 +18,12 @@ impl Repo {
     /// there is discarded, so never call this where someone has worked. An existing `branch`
     /// is checked out as it is.
     pub fn add_worktree(&self, worktree: &Worktree, branch: Option<&str>, commit: &str) -> Result<()> {
+        self.check_out(worktree, branch, commit)?;
+        worktree.announce(commit)
+    }
+
+    /// As [`Self::add_worktree`], but for its hook.
+    pub fn check_out(&self, worktree: &Worktree, branch: Option<&str>, commit: &str) -> Result<()> {
         let path = worktree.path.as_path();
         if path.exists() {
             self.discard_worktree(path)?;
@@ -33,9 +39,7 @@ impl Repo {
         .run()?;
         drop(lock);
         // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
-        worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()?;
-        let nothing = "0".repeat(commit.len());
-        worktree.git(&["hook", "run", "--ignore-missing", "post-checkout", "--", &nothing, commit, "1"]).run()
+        worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()
     }
 
     /// Deletes a worktree and whatever is in it.
@@ -52,6 +56,32 @@ impl Repo {
 impl Worktree {
     pub fn at(path: &Path) -> Self {
         Self { path: path.into(), guarded: false }
+    }
+
+    /// Runs the hook that `git worktree add` would.
+    fn announce(&self, commit: &str) -> Result<()> {
+        self.git(&[
+            "hook",
+            "run",
+            "--ignore-missing",
+            "post-checkout",
+            "--",
+            &"0".repeat(commit.len()),
+            commit,
+            "1",
+        ])
+        .run()
+    }
+
+    /// Completes a worktree that was checked out detached at `earlier`, on a new `branch` at `commit`.
+    pub fn take_up(&self, earlier: &str, branch: &str, commit: &str) -> Result<()> {
+        let name = format!("refs/heads/{branch}");
+        if earlier != commit {
+            self.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules", commit]).run()?;
+        }
+        self.git(&["update-ref", "-m", "branch: Created", &name, commit, ""]).run()?;
+        self.git(&["symbolic-ref", "HEAD", &name]).run()?;
+        self.announce(commit)
     }
 
     pub fn head(&self) -> Result<String> {
@@ -105,6 +135,12 @@ impl Worktree {
         // Without its `.git`, git would walk up and might act on some other repository.
         if !self.path.join(".git").exists() {
             return Err(Error::Missing(self.path.clone()));
+        }
+        let link = fs::read_to_string(self.path.join(".git")).unwrap_or_default();
+        let linked =
+            link.strip_prefix("gitdir: ").map(|folder| self.path.join(folder.trim_end_matches(['\r', '\n'])));
+        if let Some(folder) = linked.filter(|folder| folder.is_dir()) {
+            return Ok(folder);
         }
         self.git(&["rev-parse", "--absolute-git-dir"]).text().map(PathBuf::from)
     }

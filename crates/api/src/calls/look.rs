@@ -19,7 +19,16 @@ pub struct ListProjects {}
 pub struct GetBranches {}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-pub struct GetOverview {}
+#[ts(optional_fields)]
+pub struct GetOverview {
+    /// Of the closed tasks, only this many of the latest. Default: all.
+    pub closed: Option<u32>,
+}
+
+impl GetOverview {
+    /// Enough for whoever follows open work, however long the project's history.
+    pub const RECENT: Self = Self { closed: Some(50) };
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct GetTask {

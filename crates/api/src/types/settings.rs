@@ -28,7 +28,7 @@ pub struct Settings {
     pub trust: Option<TrustState>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct AgentSettings {
     pub command: Vec<String>,
@@ -43,7 +43,7 @@ pub struct AgentSettings {
     pub reports_cost: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
     /// A shell command that makes a fresh worktree ready.
@@ -61,7 +61,7 @@ pub struct ProjectSettings {
     pub mark_done: Option<bool>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HostSettings {
     /// Runs a program there, as `ssh box` does. `coppice bridge` is added unless it ends in `bridge`.

@@ -2,6 +2,7 @@
 
 pub mod hold;
 pub mod hook;
+pub mod man;
 pub mod relay;
 pub mod scripted;
 

@@ -19,7 +19,7 @@ pub struct Args {
 
 pub async fn run(app: &App, mut args: Args) -> Result<()> {
     if args.all {
-        let tasks = app.client.call_again(GetOverview {}).await?.tasks;
+        let tasks = app.client.call_again(GetOverview::RECENT).await?.tasks;
         args.ids =
             tasks.into_iter().filter(|task| task.state == State::Review).map(|task| task.id.0).collect();
         app.out.say(if args.ids.is_empty() { "No task is in review." } else { "" });

@@ -21,16 +21,23 @@ pub struct Args {
     /// Remove the key
     #[arg(long, group = "change")]
     unset: bool,
+    /// Print the JSON Schema of config.toml
+    #[arg(long, conflicts_with = "key")]
+    schema: bool,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
+    if args.schema {
+        return app.out.json(&coppice_engine::config_schema());
+    }
     let Some(key) = args.key else {
         let settings = app.client.call_again(GetSettings::default()).await?;
-        return crate::output::Output { json: true }.print(&settings, |_| String::new());
+        return app.out.json(&settings);
     };
     // `true` is a fine shell command, and `1` a fine value for a variable.
     let is_text = ["check", "setup", "model"].iter().any(|name| key.ends_with(&format!(".{name}")))
-        || key.contains(".env.");
+        || key.contains(".env.")
+        || key.contains(".checks.");
     let typed =
         |text: String| serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or(Value::String(text));
     let request = SetSetting {

@@ -11,7 +11,7 @@ pub struct Args {}
 
 pub async fn run(app: &App, _: Args) -> Result<()> {
     let radar = app.client.call_again(GetRadar {}).await?;
-    let tasks = app.client.call_again(GetOverview {}).await?.tasks;
+    let tasks = app.client.call_again(GetOverview::RECENT).await?.tasks;
     app.out.print(&radar, |radar| describe(radar, &tasks))
 }
 

@@ -10,7 +10,7 @@ use crate::output::{BOLD, DIM, YELLOW, paint};
 pub struct Args {}
 
 pub async fn run(app: &App, _: Args) -> Result<()> {
-    let overview = app.client.call_again(GetOverview {}).await?;
+    let overview = app.client.call_again(GetOverview::RECENT).await?;
     app.out.print(&overview.inbox, |_| describe(&overview))
 }
 

@@ -19,7 +19,8 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let overview = app.client.call_again(GetOverview {}).await?;
+    let overview =
+        app.client.call_again(GetOverview { closed: (!args.all && !app.out.json).then_some(0) }).await?;
     app.out.print(&overview.tasks, |_| describe(&overview, args.all))
 }
 

@@ -64,6 +64,8 @@ macro_rules! verbs {
             #[command(hide = true)]
             Hook(inner::hook::Args),
             #[command(hide = true)]
+            Man(inner::man::Args),
+            #[command(hide = true)]
             Relay(inner::relay::Args),
             #[command(hide = true)]
             Scripted(inner::scripted::Args),
@@ -75,6 +77,7 @@ macro_rules! verbs {
                     $(Self::$variant(args) => $file::run(app, args).await,)+
                     Self::Hold => inner::hold::run(),
                     Self::Hook(args) => inner::hook::run(args).await,
+                    Self::Man(args) => inner::man::run(args),
                     Self::Relay(args) => inner::relay::run(args).await,
                     Self::Scripted(args) => inner::scripted::run(args).await,
                 }

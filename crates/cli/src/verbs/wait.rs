@@ -26,8 +26,11 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let limit = limit
         .map_err(|_| Error::invalid("That timeout is not a length of time", "Give a number of seconds."))?;
     let (mut ids, mut batches) = (Vec::new(), Vec::new());
-    let known =
-        if args.ids.is_empty() { Vec::new() } else { app.client.call_again(GetOverview {}).await?.batches };
+    let known = if args.ids.is_empty() {
+        Vec::new()
+    } else {
+        app.client.call_again(GetOverview::RECENT).await?.batches
+    };
     for task in args.ids {
         match known.iter().find(|batch| batch.id.0 == task) {
             Some(batch) => batches.push(batch.id.clone()),
@@ -51,7 +54,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let tasks = match tokio::time::timeout(limit.unwrap_or(Duration::MAX), settled).await {
         Ok(tasks) => tasks?,
         Err(_) => {
-            let last_look = tokio::time::timeout(LAST_LOOK, app.client.call_again(GetOverview {})).await;
+            let last_look = tokio::time::timeout(LAST_LOOK, app.client.call_again(GetOverview::RECENT)).await;
             let unanswered = || {
                 Error::new(
                     ErrorCode::Timeout,

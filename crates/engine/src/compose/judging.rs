@@ -12,6 +12,7 @@ use sqlx::types::Json;
 use super::offspring;
 use crate::agents::Agent;
 use crate::engine::Engine;
+use crate::lanes;
 use crate::store::{Blueprint, JudgingRow, Part, TaskRow, Tx};
 use crate::{command, results};
 
@@ -110,14 +111,14 @@ async fn try_by_rule(engine: &Engine, subject: &TaskRow, gate: &Gate) -> Result<
     if let Some(check) = &gate.check {
         let (project, commit) =
             (engine.store.read().await?.project(&subject.project).await?, commit_of(subject));
-        let lane = engine.lanes.for_check(engine, &project, subject).await;
+        let lane = lanes::for_check(engine, &project, subject).await;
         let ran = async {
             lane.prepare(engine, &commit.unwrap_or_default()).await?;
             lane.run(engine, subject, check, command::GATE).await
         };
         let ran = ran.await;
         drop(lane);
-        engine.lanes.tidy(engine, &project, &subject.id, subject.state == State::Checking).await?;
+        lanes::tidy(engine, &project, &subject.id, subject.state == State::Checking).await?;
         match ran {
             Ok(ran) if ran.result.passed => passed.push(format!("The check `{check}` passed.")),
             Ok(ran) => {

@@ -19,8 +19,10 @@ use crate::store::Tx;
 
 /// Moves on each batch that has work in hand. Returns the next deadline.
 pub async fn settle(engine: &Engine, tx: &mut Tx) -> Result<Option<i64>> {
-    let busy = tx.active_tasks().await?.into_iter().filter(|task| task.state.is_busy());
-    let mut batches: BTreeSet<_> = busy.filter_map(|task| task.batch).collect();
+    let active = tx.active_tasks().await?;
+    let batches: BTreeSet<_> =
+        active.iter().filter(|task| task.state.is_busy()).filter_map(|task| task.batch.as_ref()).collect();
+    let mut batches: BTreeSet<_> = batches.into_iter().cloned().collect();
     batches.extend(tx.running_runs().await?);
     let mut deadlines = Vec::new();
     for id in batches {

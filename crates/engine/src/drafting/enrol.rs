@@ -16,22 +16,17 @@ impl Drafter<'_> {
         if is_blocked { "coppice-" } else { "coppice/" }
     }
 
-    /// Names, orders and stores the drafts. `existing` are the project's tasks, read in `tx`.
-    pub async fn store(
-        &self,
-        tx: &mut Tx,
-        existing: &[TaskRow],
-        drafts: &mut [Draft],
-        done_plans: Vec<order::Node>,
-    ) -> Result<()> {
+    /// Names, orders and stores the drafts.
+    pub async fn store(&self, tx: &mut Tx, drafts: &mut [Draft], done_plans: Vec<order::Node>) -> Result<()> {
         let prefix = self.branch_prefix();
         let folder = self.cx.home.data().join("worktrees").join(&self.project.id.0);
-        let mut taken: HashSet<_> = existing.iter().map(|task| task.name.clone()).collect();
+        let mut taken: HashSet<_> = tx.names(&self.project.id).await?.into_iter().collect();
+        let branches = names::Branches::of(&self.start.branches);
         let last = tx.positions().await?.1;
         for (row, position) in drafts.iter_mut().map(|draft| &mut draft.row).zip(last + 1..) {
             let is_taken = |name: &str| {
                 taken.contains(name)
-                    || names::clashes(&format!("{prefix}{name}"), &self.start.branches)
+                    || branches.clash_with(&format!("{prefix}{name}"))
                     || folder.join(name).exists()
             };
             let slug = names::slug(&row.title);
@@ -45,7 +40,12 @@ impl Drafter<'_> {
             row.position = position;
             taken.insert(row.name.clone());
         }
-        self.link(existing, drafts, done_plans)?;
+        let is_linked = drafts
+            .iter()
+            .any(|draft| !draft.after.is_empty() || !draft.inputs.is_empty() || draft.from.is_some());
+        if is_linked {
+            self.link(&tx.tasks(&self.project.id).await?, drafts, done_plans)?;
+        }
         for draft in drafts {
             tx.save(&mut draft.row).await?;
             PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
@@ -59,12 +59,6 @@ impl Drafter<'_> {
         };
         for draft in drafts.iter_mut() {
             draft.row.part.inputs = draft.inputs.extract_if(.., |name| is_share(name)).collect();
-        }
-        if drafts
-            .iter()
-            .all(|draft| draft.after.is_empty() && draft.inputs.is_empty() && draft.from.is_none())
-        {
-            return Ok(());
         }
         let node = |task: &TaskRow| order::Node {
             id: Some(task.id.clone()),

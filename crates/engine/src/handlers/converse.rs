@@ -63,7 +63,7 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
     let mut task = match (find(&existing), &mut new) {
         (None, Some((drafter, draft))) => {
             project.put(&mut tx).await?;
-            drafter.store(&mut tx, &existing, draft, Vec::new()).await?;
+            drafter.store(&mut tx, draft, Vec::new()).await?;
             draft[0].row.clone()
         }
         (task, _) => task.unwrap_or_default(),

@@ -30,8 +30,7 @@ pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
     (draft[0].row.max_parallel, draft[0].row.ceiling) = (request.max_parallel, request.max_parallel);
     let mut tx = cx.store.write().await?;
     drafter.project.put(&mut tx).await?;
-    let existing = tx.tasks(&drafter.project.id).await?;
-    drafter.store(&mut tx, &existing, &mut draft, Vec::new()).await?;
+    drafter.store(&mut tx, &mut draft, Vec::new()).await?;
     tx.commit().await?;
     view::one(cx, &draft[0].row.id).await
 }
@@ -70,7 +69,8 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         drop(tx);
         return spawned(cx, Some(batch), None, Vec::new()).await;
     }
-    let existing = tx.tasks(&project.id).await?;
+    let existing =
+        tx.tasks_of_plans(&project.id, Json(found.iter().map(|found| found.path.as_str()).collect())).await?;
     let (imported, mut done_plans) = (plans::imported(&existing), Vec::new());
     let mut plans = found.iter();
     drafts.retain(|_| {
@@ -112,7 +112,7 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     }
     let coordinator_id = coordinator.as_ref().map(|draft| draft.row.id.clone());
     drafts.splice(..0, coordinator);
-    drafter.store(&mut tx, &existing, &mut drafts, done_plans).await?;
+    drafter.store(&mut tx, &mut drafts, done_plans).await?;
     // One limit covers all of a coordinator's batches: the largest that it has asked for.
     if let Some(caller) = &cx.caller {
         let mut caller = tx.task(&caller.id).await?;

@@ -36,20 +36,27 @@ pub async fn branches(cx: &Context, _: GetBranches) -> Result<Branches> {
     Ok(Branches { target: start.target, commit: start.tip, all: start.branches })
 }
 
-pub async fn overview(cx: &Context, _: GetOverview) -> Result<Overview> {
+pub async fn overview(cx: &Context, request: GetOverview) -> Result<Overview> {
     let (project, config) = (cx.project().await?, cx.config());
     withdraw_wake_up(cx).await?;
     let mut db = cx.store.read().await?;
-    let (rows, queue) = (cx.visible(&mut db, &project.id).await?, Queue::survey(&mut db, &config).await?);
-    let in_view: HashSet<_> = rows.iter().filter_map(|task| task.batch.as_ref()).collect();
-    let mut batches = Vec::new();
-    for batch in db.batches(&project.id).await?.iter().filter(|batch| in_view.contains(&batch.id)) {
-        batches.push(view::batch(&mut db, &queue, batch).await?);
+    let (rows, queue) =
+        (cx.visible(&mut db, &project.id, request.closed).await?, Queue::survey(&mut db, &config).await?);
+    let (mut batches, mut seen) = (Vec::new(), HashSet::new());
+    for id in rows.iter().filter_map(|task| task.batch.as_ref()).collect::<Vec<_>>() {
+        if seen.insert(id) {
+            batches.extend(db.batch(id).await?);
+        }
+    }
+    batches.sort_by_key(|batch| batch.created_at);
+    let mut shown = Vec::new();
+    for batch in &batches {
+        shown.push(view::batch(&mut db, &queue, batch).await?);
     }
     Ok(Overview {
         project: view::project(&project),
         tasks: view::many(cx, &mut db, &queue, &rows).await?,
-        batches,
+        batches: shown,
         inbox: view::inbox(db.inbox(&project.id).await?, &rows),
         machine: queue.slots(Pool::Machine, config.ok().map(|config| config.max_agents.get()), false),
         cursor: db.cursor().await?,
@@ -59,6 +66,9 @@ pub async fn overview(cx: &Context, _: GetOverview) -> Result<Overview> {
 /// A coordinator that is about to read its news no longer needs waking for it.
 async fn withdraw_wake_up(cx: &Context) -> Result<()> {
     let Some(caller) = &cx.caller else { return Ok(()) };
+    if cx.store.read().await?.queued_messages(&caller.id).await?.is_empty() {
+        return Ok(());
+    }
     let mut tx = cx.store.write().await?;
     for mut message in tx.queued_messages(&caller.id).await? {
         if message.text == WAKE_UP && message.is_unsent() {
@@ -85,8 +95,10 @@ pub async fn task(cx: &Context, request: GetTask) -> Result<TaskDetail> {
 pub async fn events(cx: &Context, request: GetEvents) -> Result<Vec<Event>> {
     let project = cx.project().await?;
     let mut db = cx.store.read().await?;
-    let visible: HashSet<_> =
-        cx.visible(&mut db, &project.id).await?.into_iter().map(|task| task.id).collect();
+    let own: Option<HashSet<_>> = match &cx.caller {
+        Some(caller) => Some(db.subtree(&caller.id).await?.into_iter().map(|task| task.id).collect()),
+        None => None,
+    };
     let rows = db.events(&project.id, request.cursor.unwrap_or(0), request.notable_only).await?;
     let event = |EventRow { seq, task, state, activity, notable, at, .. }| Event {
         seq,
@@ -96,5 +108,10 @@ pub async fn events(cx: &Context, request: GetEvents) -> Result<Vec<Event>> {
         notable,
         at,
     };
-    Ok(rows.into_iter().filter(|row| visible.contains(&row.task)).take(MOST_EVENTS).map(event).collect())
+    Ok(rows
+        .into_iter()
+        .filter(|row| own.as_ref().is_none_or(|own| own.contains(&row.task)))
+        .take(MOST_EVENTS)
+        .map(event)
+        .collect())
 }

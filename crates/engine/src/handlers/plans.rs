@@ -57,7 +57,15 @@ pub fn imported(tasks: &[TaskRow]) -> HashMap<&str, &TaskRow> {
 pub async fn preview_plans(cx: &Context, request: PreviewPlans) -> Result<PlanPreview> {
     let project = cx.project().await?;
     let (found, rejected) = load(cx, &project, request.plans).await?;
-    let tasks = cx.store.read().await?.tasks(&project.id).await?;
+    let tasks = cx
+        .store
+        .read()
+        .await?
+        .tasks_of_plans(
+            &project.id,
+            sqlx::types::Json(found.iter().map(|found| found.path.as_str()).collect()),
+        )
+        .await?;
     let imported = imported(&tasks);
     let entry = |found: &Found| {
         let earlier = imported.get(found.path.as_str()).copied();

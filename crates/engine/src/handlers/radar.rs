@@ -21,8 +21,8 @@ struct Work {
 pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
     let project = cx.project().await?;
     let mut db = cx.store.read().await?;
-    let (tasks, submissions) =
-        (cx.visible(&mut db, &project.id).await?, db.latest_submissions(&project.id).await?);
+    let tasks = cx.visible(&mut db, &project.id, Some(0)).await?;
+    let submissions = db.latest_submissions(&tasks).await?;
     drop(db);
     cx.git(move || {
         let repo = project.repo();

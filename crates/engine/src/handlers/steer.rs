@@ -1,5 +1,6 @@
 //! Stops, resumes, closes and restores tasks. Each returns once its effect is confirmed.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use coppice_api::calls::*;
@@ -19,12 +20,13 @@ pub async fn stop(cx: &Context, request: Stop) -> Result<Vec<Stopped>> {
 
 pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
     cx.require_human("stop everything")?;
-    let mut tasks = cx.store.read().await?.active_tasks().await?;
+    let mut tasks: Vec<_> =
+        cx.store.read().await?.active_tasks().await?.into_iter().map(Arc::unwrap_or_clone).collect();
     // Parents first, so that none is woken by its children stopping.
     tasks.sort_by_key(|task| task.owners.len());
     let projects = cx.store.read().await?.projects().await?;
     for project in projects {
-        let all = cx.store.read().await?.tasks(&project.id).await?;
+        let all = cx.store.read().await?.recent_tasks(&project.id, 0).await?;
         for task in all.iter().filter(|task| task.checkout == Checkout::Ready) {
             crate::shell::close(cx, task).await;
         }

@@ -91,8 +91,8 @@ async fn audit(
         return Ok(());
     }
     let age = |commit: &String| line.iter().position(|other| other == commit).unwrap_or(usize::MAX);
-    let tasks = engine.store.read().await?.tasks(&project.id).await?;
-    for task in tasks.into_iter().filter(|task| task.target == target && task.landed.is_none()) {
+    let tasks = engine.store.read().await?.yet_to_land(&project.id, target).await?;
+    for task in tasks {
         if task.pull_request.is_some() {
             let head = engine
                 .store

@@ -6,10 +6,10 @@ use std::path::Path;
 use coppice_core::{Error, ErrorCode, InboxKind, LandMethod, ProjectId, Result, Sender, State, plan};
 use coppice_git::{Advance, Merged, Method, Repo};
 
-use super::lanes::Lane;
 use super::{pull_request, submit};
 use crate::command;
 use crate::engine::Engine;
+use crate::lanes::{self, Lane};
 use crate::store::*;
 
 enum Outcome {
@@ -60,7 +60,7 @@ impl Landing<'_> {
             }
             return pull_request::open(engine, project, task, &self.submission).await.map(Outcome::Proposed);
         }
-        let lane = engine.lanes.for_landing(engine, project, task).await;
+        let lane = lanes::for_landing(engine, project, task).await;
         let (target, earlier, base) =
             (approval.target.clone(), approval.candidate.clone(), self.submission.base.clone());
         let look = lane.git(engine, move |repo, _| {
@@ -203,7 +203,7 @@ impl Landing<'_> {
         match &outcome {
             Outcome::Again => return Ok(()),
             Outcome::Unfit { tip, .. } => merge_note = bring_target_in(engine, task, tip).await,
-            _ => engine.lanes.tidy(engine, project, &task.id, false).await?,
+            _ => lanes::tidy(engine, project, &task.id, false).await?,
         }
         if let (Outcome::Landed(commit), Some(plan)) = (&outcome, self.plan_to_mark()) {
             let (repo, commit, plan) = (project.repo(), commit.clone(), plan.to_owned());

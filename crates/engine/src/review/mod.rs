@@ -2,14 +2,12 @@
 
 mod audit;
 mod land;
-mod lanes;
 mod pull_request;
 mod submit;
 
 pub use audit::watch_target;
 use coppice_core::{Purpose, Result, Sender};
 pub use land::land_next;
-pub use lanes::Lanes;
 pub use submit::{own_base, stat, submit};
 
 use crate::engine::Engine;

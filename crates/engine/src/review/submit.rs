@@ -7,6 +7,7 @@ use sqlx::types::Json;
 
 use crate::compose::{gather, judging};
 use crate::engine::Engine;
+use crate::lanes;
 use crate::run::transcript;
 use crate::store::*;
 use crate::{command, results, workspace};
@@ -67,7 +68,7 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let now = engine.store.task(&task.id).await?;
     let stays_open =
         now.submission.is_some() && now.part.may_land() && !matches!(outcome, Outcome::Broken(_));
-    engine.lanes.tidy(engine, &project, &task.id, stays_open).await?;
+    lanes::tidy(engine, &project, &task.id, stays_open).await?;
     let has_heard =
         engine.store.read().await?.messages(&task.id).await?.iter().any(|message| message.reply.is_none());
     let reply = match now.summary {
@@ -237,7 +238,7 @@ async fn run_check(
     if task.settings.check.is_none() || submission.checked.0.as_ref().is_some_and(|checked| checked.passed) {
         return Ok(Outcome::Passed);
     }
-    let lane = engine.lanes.for_check(engine, project, task).await;
+    let lane = lanes::for_check(engine, project, task).await;
     let checked = match async {
         lane.prepare(engine, &submission.head).await?;
         lane.check(engine, task).await

@@ -14,7 +14,7 @@ use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::Engine;
 use crate::sandbox::{self, ForAgent, Program};
 use crate::store::{Checkout, TaskRow, Tx, WAKE_UP, now};
-use crate::{holder, workspace};
+use crate::{environment, holder, workspace};
 
 /// Linux refuses an argument of 128 KiB.
 const LONGEST_ARGUMENT: usize = 100_000;
@@ -180,7 +180,7 @@ fn spec(
     let (mut call, sandbox) = (Invocation::default(), task.part.sandbox.clone().unwrap_or_default());
     if let Some(cli) = agent.cli {
         let (conversation, worktree) = (conversation(agent, task), Path::new(&task.worktree));
-        let shared = workspace::shared(engine, task);
+        let shared = environment::shared(engine, task);
         let launch = Launch {
             mode: task.mode,
             model,
@@ -201,7 +201,7 @@ fn spec(
         }
     }
 
-    let mut variables = workspace::environment(engine, task, search_path);
+    let mut variables = environment::variables(engine, task, search_path);
     // The user's own `env` may set a PORT, but not what ties the agent to its task.
     variables.retain(|(name, _)| name != "PORT" || !agent.env.contains_key(name));
     variables.push((env::TOKEN.into(), task.token.clone()));

@@ -25,7 +25,7 @@ pub use vet::{check_agent, check_ready, choose_engine};
 use crate::agents::Agent;
 use crate::engine::Engine;
 use crate::store::TaskRow;
-use crate::{files, workspace};
+use crate::{environment, files};
 
 /// `COPPICE_HOME`, inside.
 const INSIDE: &str = "/coppice";
@@ -157,7 +157,7 @@ pub async fn confine(
         mounts.extend(program.mounts.iter().cloned());
         spec.guest_socket = Some(socket);
     }
-    for shared in workspace::shared(engine, task).iter() {
+    for shared in environment::shared(engine, task).iter() {
         mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
     }
     for mount in sandbox.mounts.iter().flatten() {

@@ -1,5 +1,6 @@
 //! SQLite, which is the truth: WAL, one writer, and a sync on every commit.
 
+mod active;
 mod open;
 mod part;
 mod queries;
@@ -8,7 +9,7 @@ mod runs;
 mod task;
 mod tx;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use coppice_api::{millis, now};
@@ -33,23 +34,36 @@ pub struct Touched {
 pub struct Store {
     writer: SqlitePool,
     readers: SqlitePool,
+    path: PathBuf,
+    decoded: Arc<active::Decoded>,
     commits: broadcast::Sender<Arc<Touched>>,
 }
 
 impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
         let (writer, readers) = open::pools(path).await?;
-        Ok(Self { writer, readers, commits: broadcast::channel(1024).0 })
+        Ok(Self {
+            writer,
+            readers,
+            path: path.into(),
+            decoded: Arc::new(active::Decoded::new()),
+            commits: broadcast::channel(1024).0,
+        })
     }
 
     /// A consistent view. Do not hold it across slow work.
     pub async fn read(&self) -> Result<Db> {
-        self.readers.begin().await.map(Db).map_err(failed)
+        self.readers.begin().await.map(|tx| Db(tx, self.decoded.clone())).map_err(failed)
     }
 
     /// Waits for the one writer. Dropping it without a commit changes nothing.
     pub async fn write(&self) -> Result<Tx> {
-        let db = self.writer.begin_with("BEGIN IMMEDIATE").await.map(Db).map_err(failed)?;
+        let db = self
+            .writer
+            .begin_with("BEGIN IMMEDIATE")
+            .await
+            .map(|tx| Db(tx, self.decoded.clone()))
+            .map_err(failed)?;
         Ok(Tx::new(db, self.commits.clone()))
     }
 
@@ -92,6 +106,7 @@ impl Store {
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
+        open::vouch(&self.path);
     }
 }
 

@@ -2,7 +2,7 @@
 //! left as it is, and a backup is made before each migration.
 
 use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
         private.map_err(|cause| Error::storage(format_args!("create {}", path.display()), cause))?;
     }
     let options = SqliteConnectOptions::new().filename(path);
-    let stored = stored_version(&options).await.map_err(|cause| {
+    let stored = stored_version(&options, !is_vouched_for(path)).await.map_err(|cause| {
         let hint =
             "It was left as it is. Move it aside to start afresh; branches and worktrees are not in it.";
         Error::new(
@@ -52,13 +52,29 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
     Ok((writer, pool(4).connect_lazy_with(options.read_only(true))))
 }
 
+fn stamp(path: &Path) -> Option<String> {
+    let found = path.metadata().ok()?;
+    Some(format!("{} {} {}", found.len(), found.ctime(), found.ctime_nsec()))
+}
+
+/// Notes how the file was left. If nothing touches it, the next engine need not read all of it.
+pub fn vouch(path: &Path) {
+    let _ = std::fs::write(path.with_extension("closed"), stamp(path).unwrap_or_default());
+}
+
+fn is_vouched_for(path: &Path) -> bool {
+    let note = std::fs::read_to_string(path.with_extension("closed")).ok();
+    let _ = std::fs::remove_file(path.with_extension("closed"));
+    note.is_some() && note == stamp(path)
+}
+
 /// With no idle or lifetime limits, a pool runs no timer.
 fn pool(connections: u32) -> SqlitePoolOptions {
     let pool = SqlitePoolOptions::new().max_connections(connections).test_before_acquire(false);
     pool.idle_timeout(None).max_lifetime(None).acquire_timeout(Duration::from_secs(120))
 }
 
-async fn stored_version(options: &SqliteConnectOptions) -> sqlx::Result<i64> {
+async fn stored_version(options: &SqliteConnectOptions, examine: bool) -> sqlx::Result<i64> {
     let mut database = SqliteConnection::connect_with(&options.clone().read_only(true)).await?;
     let asked = "SELECT EXISTS (SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations')";
     let mut version = 0;
@@ -67,9 +83,11 @@ async fn stored_version(options: &SqliteConnectOptions) -> sqlx::Result<i64> {
         version = sqlx::query_scalar(asked).fetch_one(&mut database).await?;
     }
     // Damage further in would otherwise be found only after more had been written over it.
-    let finding: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut database).await?;
-    if finding != "ok" {
-        return Err(std::io::Error::other(coppice_core::text::one_line(&finding, 120)).into());
+    if examine {
+        let finding: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut database).await?;
+        if finding != "ok" {
+            return Err(std::io::Error::other(coppice_core::text::one_line(&finding, 120)).into());
+        }
     }
     database.close().await?;
     Ok(version)

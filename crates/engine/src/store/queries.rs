@@ -1,16 +1,19 @@
 //! Every query that reads.
 
+use std::sync::Arc;
+
 use coppice_api::Usage;
 use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, TaskId};
 use sqlx::types::Json;
 use sqlx::{Sqlite, Transaction};
 
+use super::active::Decoded;
 use super::failed;
 use super::rows::*;
 use super::runs::*;
 use super::task::*;
 
-pub struct Db(pub(super) Transaction<'static, Sqlite>);
+pub struct Db(pub(super) Transaction<'static, Sqlite>, pub(super) Arc<Decoded>);
 
 /// Each line is a method, the sqlx call that fetches it, and SQL that takes its arguments in order.
 macro_rules! queries {
@@ -36,8 +39,6 @@ queries! {
         "SELECT DISTINCT project, target FROM tasks WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
 
     fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
-    fn batches(project: &ProjectId) -> Vec<BatchRow> =
-        query_as.fetch_all("SELECT * FROM batches WHERE project = ? ORDER BY created_at");
     fn batch_with_key(project: &ProjectId, key: &str) -> Option<BatchRow> =
         query_as.fetch_optional("SELECT * FROM batches WHERE project = ? AND key = ?");
     fn batch_is_busy(batch: &BatchId, but: &TaskId) -> bool = query_scalar.fetch_one(
@@ -69,6 +70,19 @@ queries! {
          AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR instr(name, ?3) = 1 OR title = ?2 OR branch = ?2) ORDER BY position");
     fn tasks(project: &ProjectId) -> Vec<TaskRow> =
         query_as.fetch_all("SELECT * FROM tasks WHERE project = ? ORDER BY position");
+    /// All that are not closed, and the `closed` most recently closed.
+    fn recent_tasks(project: &ProjectId, closed: i64) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE rowid IN (
+             SELECT rowid FROM tasks WHERE project = ?1 AND state < 'closed'
+             UNION ALL SELECT rowid FROM tasks WHERE project = ?1 AND state > 'closed'
+             UNION ALL SELECT * FROM (
+                 SELECT rowid FROM tasks WHERE project = ?1 AND state = 'closed' ORDER BY state_since DESC LIMIT ?2))
+         ORDER BY position");
+    fn tasks_of_plans(project: &ProjectId, paths: Json<Vec<&str>>) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE project = ? AND plan IN (SELECT value FROM json_each(?)) ORDER BY position");
+    fn yet_to_land(project: &ProjectId, target: &str) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE project = ? AND target = ? AND landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
+    fn names(project: &ProjectId) -> Vec<String> = query_scalar.fetch_all("SELECT name FROM tasks WHERE project = ?");
     fn tasks_of_batch(batch: &BatchId) -> Vec<TaskRow> =
         query_as.fetch_all("SELECT * FROM tasks WHERE batch = ? ORDER BY position");
     fn children(parent: &TaskId) -> Vec<TaskRow> =
@@ -80,14 +94,15 @@ queries! {
     fn has_busy_children(parent: &TaskId) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND (state IN ('queued', 'running', 'checking')
              OR batch IN (SELECT batch FROM runs WHERE state = 'running')))");
-    /// Every task that the reconciler may have to act on, in all projects, in queue order.
-    fn active_tasks() -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE rowid IN (
+    fn active_versions() -> Vec<(i64, i64)> = query_as.fetch_all(
+        "SELECT rowid, version FROM tasks WHERE rowid IN (
              SELECT rowid FROM tasks WHERE state IN ('queued', 'running', 'checking', 'landing')
              UNION SELECT rowid FROM tasks WHERE process != 'none'
+             UNION SELECT rowid FROM tasks WHERE has_spare
              UNION SELECT rowid FROM tasks WHERE state = 'closed' AND checkout = 'ready'
              UNION SELECT rowid FROM tasks WHERE checkout IN ('leaving', 'returning'))
          ORDER BY returned_at IS NULL, returned_at, position");
+    fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM tasks WHERE rowid = ?");
     fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND NOT held");
     /// Tasks other than this one that may yet need a check or a landing.
     fn others_open(project: &ProjectId, task: &TaskId) -> bool = query_scalar.fetch_one(
@@ -103,8 +118,8 @@ queries! {
         query_as.fetch_all("SELECT * FROM submissions WHERE task = ? ORDER BY number");
     fn submission(task: &TaskId, number: Option<u32>) -> Option<SubmissionRow> =
         query_as.fetch_optional("SELECT * FROM submissions WHERE task = ? AND number = ?");
-    fn latest_submissions(project: &ProjectId) -> Vec<SubmissionRow> = query_as.fetch_all(
-        "SELECT s.* FROM tasks t JOIN submissions s ON s.task = t.id AND s.number = t.submission WHERE t.project = ?");
+    fn submissions_of(numbered: Json<Vec<(&TaskId, u32)>>) -> Vec<SubmissionRow> = query_as.fetch_all(
+        "SELECT s.* FROM json_each(?) wanted JOIN submissions s ON s.task = wanted.value ->> 0 AND s.number = wanted.value ->> 1");
     /// The approvals that wait to land, oldest first.
     fn landing_queue(project: &ProjectId) -> Vec<ApprovalRow> = query_as.fetch_all(
         "SELECT * FROM approvals WHERE id IN (
@@ -131,7 +146,7 @@ queries! {
     fn open_items(task: &TaskId) -> Vec<InboxRow> =
         query_as.fetch_all("SELECT * FROM inbox WHERE task = ? AND closed_at IS NULL ORDER BY id");
     fn inbox(project: &ProjectId) -> Vec<InboxRow> = query_as.fetch_all(
-        "SELECT i.* FROM inbox i JOIN tasks t ON t.id = i.task WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
+        "SELECT i.* FROM inbox i CROSS JOIN tasks t ON t.id = i.task WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
     fn next_item() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM inbox");
 
     fn events(project: &ProjectId, after: i64, notable_only: bool) -> Vec<EventRow> = query_as.fetch_all(
@@ -140,6 +155,11 @@ queries! {
 }
 
 impl Db {
+    pub async fn latest_submissions(&mut self, tasks: &[TaskRow]) -> Result<Vec<SubmissionRow>> {
+        let numbered = tasks.iter().filter_map(|task| Some((&task.id, task.submission?))).collect();
+        self.submissions_of(Json(numbered)).await
+    }
+
     pub async fn spent(&mut self, batch: &BatchId) -> Result<Usage> {
         Ok(self.usages(batch).await?.iter().map(|spent| spent.total()).sum())
     }

@@ -68,6 +68,8 @@ table! {
         base: Option<String>,
         fork: Json<Option<Fork>>,
         port: Option<u16>,
+        /// Files may have been checked out at its worktree's path, ahead of its start.
+        has_spare: bool,
 
         run: u32,
         process: Process,
@@ -104,6 +106,8 @@ table! {
         created_at: i64,
         started_at: Option<i64>,
         finished_at: Option<i64>,
+        /// Names this content of the row, and no other of any row.
+        version: i64,
     }
 }
 
@@ -337,6 +341,7 @@ impl TaskRow {
 
     pub fn is_put_away(&self) -> bool {
         !self.has_process()
+            && !self.has_spare
             && !matches!(self.checkout, Checkout::Ready | Checkout::Leaving | Checkout::Returning)
     }
 

@@ -63,9 +63,11 @@ impl Tx {
 
     pub async fn save(&mut self, task: &mut TaskRow) -> Result<()> {
         let old = self.find_task(&task.id).await?;
+        task.version = old.as_ref().map_or(0, |old| old.version);
         if old.as_ref() == Some(task) {
             return Ok(());
         }
+        task.version = self.db.1.next_version();
         task.put(self).await?;
         self.touch(task);
         let moved = old.as_ref().is_none_or(|old| old.state != task.state);

@@ -43,7 +43,7 @@ impl Tool for Status {
     type Output = Briefing;
 
     async fn call(self, session: &Session) -> Result<Briefing> {
-        let overview = session.client.call_again(GetOverview {}).await?;
+        let overview = session.client.call_again(GetOverview::RECENT).await?;
         let mut tasks = Selection::of(session, &overview, self.ids).await?.tasks(&overview);
         tasks.sort_by_cached_key(|task| refs::group(task, &overview.inbox));
         let has = |group: Group| tasks.iter().any(|task| refs::group(task, &overview.inbox) == group);

@@ -74,7 +74,7 @@ impl Tool for Wait {
         let (client, cursor) =
             (&session.client, self.cursor.unwrap_or(session.cursor.load(Ordering::Relaxed)));
         let mut changes = client.follow().await?;
-        let mut overview = client.call_again(GetOverview {}).await?;
+        let mut overview = client.call_again(GetOverview::RECENT).await?;
         let selection = Selection::of(session, &overview, self.ids).await?;
         loop {
             let tasks = selection.tasks(&overview);
@@ -88,7 +88,7 @@ impl Tool for Wait {
             let is_ready = events.iter().any(ends_wait) || !refs::are_at_work(&tasks, &overview);
             if !is_ready && let Ok(changed) = timeout_at(deadline, changes.next()).await {
                 changed?;
-                overview = client.call_again(GetOverview {}).await?;
+                overview = client.call_again(GetOverview::RECENT).await?;
                 continue;
             }
             let news = news(&overview, &tasks, &events, !is_ready, cursor);

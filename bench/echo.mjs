@@ -1,17 +1,12 @@
-// Measures key-to-echo delay in the real window: node scripts/echo-delay.mjs (after `npm test` has built it).
+// Key-to-echo delay in the real window.
 //
 // Seven terminals are in the grid of a 1920x1080 window under Xvfb. Keys are pressed in one, whose
 // program echoes them. The other six are first silent, then each print 100 kB/s of coloured lines.
-// A sample ends once the frame that holds the echo has been rendered. It starts at the page's
-// keydown event or, to include the wait for a busy page, when the driver is asked to press the key.
+// A sample starts when the driver is asked to press the key, so that it includes the wait for a busy
+// page, and ends once the frame that holds the echo has been rendered.
 
-import os from "node:os";
 import { setTimeout as pause } from "node:timers/promises";
-import { runnerImport } from "vite";
-
-const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
-const { World } = await load("world.ts");
-const { openWindow } = await load("window.ts");
+import { inWorld, openWindow, report } from "./support.mjs";
 
 const SAMPLES = 200;
 const BUSY = 6;
@@ -41,42 +36,33 @@ const FLOOD = String.raw`
 /** Runs in the page. */
 function watchEchoes() {
   const rows = document.querySelector("[aria-label=Echo] .xterm-rows");
-  let pressed;
   let shown = 0;
   window.echoes = [];
-  window.addEventListener("keydown", () => (pressed = Date.now()), { capture: true });
   new MutationObserver(() => {
     const count = Number(/key\s(\d+)\./.exec(rows.textContent)?.[1] ?? 0);
     if (count <= shown) return;
     shown = count;
     // xterm writes rows in an animation frame, so a task queued from there runs after it is painted.
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => window.echoes.push({ pressed, painted: Date.now() });
+    port1.onmessage = () => window.echoes.push(Date.now());
     port2.postMessage(null);
   }).observe(rows, { childList: true, subtree: true, characterData: true });
 }
 
-async function measure(window, label) {
+async function p95(window) {
   const samples = [];
   while (samples.length < SAMPLES) {
     const asked = Date.now();
     await window.press("x");
     // Uneven, like typing, and long enough that asking does not disturb most samples.
     await pause(80 + Math.random() * 60);
-    samples.push({ asked, ...(await window.until("the echo", () => window.run(() => window.echoes.shift()))) });
+    samples.push((await window.until("the echo", () => window.run(() => window.echoes.shift()))) - asked);
   }
-  const figures = (from) => {
-    const sorted = samples.map((sample) => sample.painted - sample[from]).sort((a, b) => a - b);
-    const at = (share) => sorted[Math.ceil(share * SAMPLES) - 1];
-    return `median ${at(0.5)} ms, p95 ${at(0.95)} ms`;
-  };
-  console.log(`${label}: from keydown ${figures("pressed")}; from the driver ${figures("asked")}`);
+  return samples.sort((a, b) => a - b)[Math.ceil(0.95 * SAMPLES) - 1];
 }
 
-const undo = [];
-const cleanUp = (step) => undo.unshift(step);
-try {
-  const world = new World({ cleanUp });
+export default () =>
+  inWorld(0, async (world, cleanUp) => {
   world.agent("echo", `exec node -e '${ECHO}'`, "interactive");
   world.agent("flood", `exec node -e '${FLOOD}'`, "interactive");
   const window = await openWindow(world, { size: [1920, 1080], cleanUp });
@@ -88,16 +74,12 @@ try {
   await window.click("", "[aria-label=Echo] .screen");
   await window.run(watchEchoes);
 
-  console.log(
-    `${SAMPLES} keys each; ${os.availableParallelism()} cores (${os.cpus()[0].model}), load ${os.loadavg()[0]}`,
-  );
-  await measure(window, "quiet");
+  const quiet = await p95(window);
   const pids = world.read(`${world.root}/pids`).trim().split("\n");
   for (const pid of pids) process.kill(Number(pid), "SIGUSR2");
   await window.terminalShows("compiling");
-  await measure(window, `${BUSY} busy`);
-  const rates = pids.map((pid) => world.read(`${world.root}/rate-${pid}`).split(" ").at(-1));
-  console.log(`the busy terminals printed ${rates.join(", ")} kB/s`);
-} finally {
-  for (const step of undo) await step();
-}
+  const busy = await p95(window);
+  const rates = pids.map((pid) => Number(world.read(`${world.root}/rate-${pid}`).split(" ").at(-1)));
+  if (Math.min(...rates) < 95) throw new Error(`The busy terminals printed only ${rates.join(", ")} kB/s`);
+  report("Key to echo, p95, with six busy terminals, against quiet", busy, quiet, "ms", 2);
+});
