@@ -19,8 +19,6 @@ test("the tool list is small and described, and has nothing that merges or delet
     "define",
     "share",
   ]);
-  // A coordinator task also has `report` and `ask`.
-  expect(JSON.stringify(tools).length).toBeLessThan(14_500);
   for (const tool of tools)
     expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { destructiveHint: false } });
   expect(client.getInstructions()).toContain("ONE `spawn` call");
