@@ -25,6 +25,9 @@ export function withXargs(world, plans) {
 }
 
 export default async function () {
-  const [ours, theirs] = await alternate([() => inWorld(1000, (world) => withCoppice(world, 49)), () => inWorld(1000, (world) => withXargs(world, 49))]);
+  const [ours, theirs] = await alternate([
+    () => inWorld(1000, (world) => withCoppice(world, 49)),
+    () => inWorld(1000, (world) => withXargs(world, 49)),
+  ]);
   report("49 plans, against `xargs -P5`", ours.time, theirs, "s", 1);
 }

@@ -63,23 +63,23 @@ async function p95(window) {
 
 export default () =>
   inWorld(0, async (world, cleanUp) => {
-  world.agent("echo", `exec node -e '${ECHO}'`, "interactive");
-  world.agent("flood", `exec node -e '${FLOOD}'`, "interactive");
-  const window = await openWindow(world, { size: [1920, 1080], cleanUp });
-  await window.click("Grid");
-  await world.task("Echo", "echo");
-  for (let n = 1; n <= BUSY; n++) await world.task(`Busy ${n}`, "flood");
-  const ready = async () => (await window.texts(".xterm-rows")).filter((text) => text.includes("ready")).length;
-  await window.until("every terminal", async () => (await ready()) === BUSY + 1);
-  await window.click("", "[aria-label=Echo] .screen");
-  await window.run(watchEchoes);
+    world.agent("echo", `exec node -e '${ECHO}'`, "interactive");
+    world.agent("flood", `exec node -e '${FLOOD}'`, "interactive");
+    const window = await openWindow(world, { size: [1920, 1080], cleanUp });
+    await window.click("Grid");
+    await world.task("Echo", "echo");
+    for (let n = 1; n <= BUSY; n++) await world.task(`Busy ${n}`, "flood");
+    const ready = async () => (await window.texts(".xterm-rows")).filter((text) => text.includes("ready")).length;
+    await window.until("every terminal", async () => (await ready()) === BUSY + 1);
+    await window.click("", "[aria-label=Echo] .screen");
+    await window.run(watchEchoes);
 
-  const quiet = await p95(window);
-  const pids = world.read(`${world.root}/pids`).trim().split("\n");
-  for (const pid of pids) process.kill(Number(pid), "SIGUSR2");
-  await window.terminalShows("compiling");
-  const busy = await p95(window);
-  const rates = pids.map((pid) => Number(world.read(`${world.root}/rate-${pid}`).split(" ").at(-1)));
-  if (Math.min(...rates) < 95) throw new Error(`The busy terminals printed only ${rates.join(", ")} kB/s`);
-  report("Key to echo, p95, with six busy terminals, against quiet", busy, quiet, "ms", 2);
-});
+    const quiet = await p95(window);
+    const pids = world.read(`${world.root}/pids`).trim().split("\n");
+    for (const pid of pids) process.kill(Number(pid), "SIGUSR2");
+    await window.terminalShows("compiling");
+    const busy = await p95(window);
+    const rates = pids.map((pid) => Number(world.read(`${world.root}/rate-${pid}`).split(" ").at(-1)));
+    if (Math.min(...rates) < 95) throw new Error(`The busy terminals printed only ${rates.join(", ")} kB/s`);
+    report("Key to echo, p95, with six busy terminals, against quiet", busy, quiet, "ms", 2);
+  });

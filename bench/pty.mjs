@@ -3,7 +3,10 @@
 import { alternate, contentOf, inWorld, report, shell } from "./support.mjs";
 
 function script(world) {
-  const line = (n) => `\x1b[3${1 + (n % 6)}m${String(n).padStart(7)}\x1b[0m compiling \x1b[1msrc/module.rs\x1b[0m`.padEnd(101, " and more").concat("\n");
+  const line = (n) =>
+    `\x1b[3${1 + (n % 6)}m${String(n).padStart(7)}\x1b[0m compiling \x1b[1msrc/module.rs\x1b[0m`
+      .padEnd(101, " and more")
+      .concat("\n");
   world.write(`${world.root}/lines`, Array.from({ length: 500_000 }, (_, n) => line(n)).join(""));
   return 'start=$EPOCHREALTIME; cat "$WORLD/lines"; echo "$start $EPOCHREALTIME" >"$WORLD/times"';
 }

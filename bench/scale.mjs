@@ -4,12 +4,24 @@ import { withCoppice, withXargs } from "./batch.mjs";
 import { outsideClient } from "./coordinator.mjs";
 import { alternate, inWorld, report, seconds } from "./support.mjs";
 
-/** Stores closed tasks. They are queued behind one that holds the only slot, so none has a worktree. */
+/** Stores closed tasks, in batches of 100. One holds its batch's only slot, so the others get no worktree. */
 async function store(world, count) {
   world.agent("stuck", "read", "interactive");
-  const { tasks } = await world.json("spawn", "--prompt", "Old", "--copies", `${count}`, "--max-parallel", "1", "--agent", "stuck");
-  await world.text("stop", tasks[0].batch);
-  for (const { id } of tasks) await world.api("close", { task: id });
+  for (let stored = 0; stored < count; stored += 100) {
+    const { tasks } = await world.json(
+      "spawn",
+      "--prompt",
+      "Old",
+      "--copies",
+      "100",
+      "--max-parallel",
+      "1",
+      "--agent",
+      "stuck",
+    );
+    await world.text("stop", tasks[0].batch);
+    for (const { id } of tasks) await world.api("close", { task: id });
+  }
   await world.text("engine", "stop");
 }
 
@@ -19,7 +31,10 @@ async function looks(world) {
     await world.text("engine", "stop");
     return seconds(() => world.text("engine", "start"));
   };
-  const [start, list, status] = await alternate([restart, () => seconds(() => world.text("list")), () => seconds(() => mcp.call("status"))], 9);
+  const [start, list, status] = await alternate(
+    [restart, () => seconds(() => world.text("list")), () => seconds(() => mcp.call("status"))],
+    9,
+  );
   await mcp.close();
   return { start, list, status };
 }
@@ -40,6 +55,12 @@ export default async function () {
     report(`10,000 stored tasks: ${name}`, old[key] * 1000, usual[key] * 1000, "ms");
 
   const large = await inWorld(50_000, (world) => withCoppice(world, 10));
-  report("50,000 files: 10 plans, against `xargs -P5`", large.time, await inWorld(50_000, (world) => withXargs(world, 10)), "s", 1);
+  report(
+    "50,000 files: 10 plans, against `xargs -P5`",
+    large.time,
+    await inWorld(50_000, (world) => withXargs(world, 10)),
+    "s",
+    1,
+  );
   report("50,000 files: peak engine memory, against 1,000", large.memory, usual.memory, "MB", 1.3);
 }

@@ -22,7 +22,7 @@ export async function inWorld(files, work) {
     for (const tool of ["xargs", "flock", "tmux"]) fs.symlinkSync(which(tool), `${world.bin}/${tool}`);
     for (let n = 0; n < files; n++) world.write(`src/${n % Math.ceil(files / 50)}/${n}.txt`, `line ${n}\n`.repeat(40));
     world.git("add", "-A");
-    world.git("commit", "-qm", "Add files", "--allow-empty");
+    world.git("-c", "gc.auto=0", "commit", "-qm", "Add files", "--allow-empty");
     world.git("gc", "-q");
     return await work(world, cleanUp);
   } finally {
@@ -37,7 +37,10 @@ export async function seconds(work) {
 }
 
 export async function shell(world, script) {
-  const [code] = await once(spawn("bash", ["-ec", script], { cwd: world.repo, env: world.env, stdio: "inherit" }), "exit");
+  const [code] = await once(
+    spawn("bash", ["-ec", script], { cwd: world.repo, env: world.env, stdio: "inherit" }),
+    "exit",
+  );
   if (code !== 0) throw new Error(`The script failed: ${script}`);
 }
 
@@ -46,9 +49,12 @@ export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(va
 /** Runs each in turn, round after round. Each gives a number or an object of numbers; so do their medians. */
 export async function alternate(contenders, rounds = ROUNDS) {
   const results = contenders.map(() => []);
-  for (let round = 0; round < rounds; round++) for (const [index, run] of contenders.entries()) results[index].push(await run());
+  for (let round = 0; round < rounds; round++)
+    for (const [index, run] of contenders.entries()) results[index].push(await run());
   const ofKey = (runs) => (key) => [key, median(runs.map((run) => run[key]))];
-  return results.map((runs) => (typeof runs[0] === "number" ? median(runs) : Object.fromEntries(Object.keys(runs[0]).map(ofKey(runs)))));
+  return results.map((runs) =>
+    typeof runs[0] === "number" ? median(runs) : Object.fromEntries(Object.keys(runs[0]).map(ofKey(runs))),
+  );
 }
 
 /** The processes' proportional memory, in MB. */
@@ -62,6 +68,11 @@ export function report(work, figure, baseline, unit, most) {
   const show = (value) => (value === undefined ? "" : `${Number(value.toPrecision(3))} ${unit}`);
   const measure = baseline === undefined || most?.figure ? figure : figure / baseline;
   const limit = most?.figure ?? most;
-  const target = limit === undefined ? "" : `${measure <= limit ? "meets" : "MISSES"} ${limit}${measure === figure ? ` ${unit}` : "x"}`;
-  console.log(`| ${work} | ${show(figure)} | ${show(baseline)} | ${baseline ? `${(figure / baseline).toFixed(2)}x` : ""} | ${target} |`);
+  const target =
+    limit === undefined
+      ? ""
+      : `${measure <= limit ? "meets" : "MISSES"} ${limit}${measure === figure ? ` ${unit}` : "x"}`;
+  console.log(
+    `| ${work} | ${show(figure)} | ${show(baseline)} | ${baseline ? `${(figure / baseline).toFixed(2)}x` : ""} | ${target} |`,
+  );
 }

@@ -1,14 +1,35 @@
 // The window with 49 tasks, five live and one on screen, against a bare Tauri window with one xterm.js.
 
 import { setTimeout as pause } from "node:timers/promises";
-import { alternate, BUILD, eventually, inWorld, openWindow, processesOf, pss, report, startDisplay, startSession } from "./support.mjs";
+import {
+  alternate,
+  BUILD,
+  eventually,
+  inWorld,
+  openWindow,
+  processesOf,
+  pss,
+  report,
+  startDisplay,
+  startSession,
+} from "./support.mjs";
 
 /** From the program's start until a terminal shows its text, and its memory a moment later. */
 async function measure(world, program) {
   const display = await startDisplay(1280, 800);
-  const launcher = world.write(`${world.root}/timed`, `#!/usr/bin/env bash\necho $EPOCHREALTIME $$ >"$WORLD/started"; exec ${program} "$@"`, 0o755);
+  const launcher = world.write(
+    `${world.root}/timed`,
+    `#!/usr/bin/env bash\necho $EPOCHREALTIME $$ >"$WORLD/started"; exec ${program} "$@"`,
+    0o755,
+  );
   // Coppice makes this choice itself where there is no GPU, so the baseline is given it too.
-  const env = { ...world.env, DISPLAY: display.name, WEBKIT_DISABLE_COMPOSITING_MODE: "1", DBUS_SESSION_BUS_ADDRESS: "disabled:", NO_AT_BRIDGE: "1" };
+  const env = {
+    ...world.env,
+    DISPLAY: display.name,
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    NO_AT_BRIDGE: "1",
+  };
   const session = await startSession(launcher, [world.repo], env);
   const [started, pid] = world.read(`${world.root}/started`).split(" ").map(Number);
   try {
@@ -36,7 +57,10 @@ export default () =>
     await first.terminalShows("ready");
     await pause(1000);
     await first.kill();
-    const [ours, theirs] = await alternate([() => measure(world, `${BUILD}/coppice-app`), () => measure(world, `${BUILD}/bare`)], 5);
+    const [ours, theirs] = await alternate(
+      [() => measure(world, `${BUILD}/coppice-app`), () => measure(world, `${BUILD}/bare`)],
+      5,
+    );
     report("Window memory, against a bare window", ours.memory, theirs.memory, "MB", 1.5);
     report("Window start to usable, against a bare window", ours.time, theirs.time, "s", 1.5);
   });

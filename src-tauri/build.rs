@@ -25,11 +25,13 @@ const COMMANDS: &[&str] = &[
 /// `cargo install` starts from a bare checkout, in which nothing has built the pages that the app embeds.
 fn build_pages() -> Result<(), String> {
     let install: &[&str] = &["ci", "--no-audit", "--no-fund", "--include=dev", "--workspace", "ui"];
-    let steps = [(!Path::new("../node_modules").exists(), install), (true, &["run", "build", "--workspace", "ui"])];
+    let steps =
+        [(!Path::new("../node_modules").exists(), install), (true, &["run", "build", "--workspace", "ui"])];
     for (_, arguments) in steps.into_iter().filter(|(is_needed, _)| *is_needed) {
         let status = Command::new("npm").args(arguments).current_dir("..").stdout(std::io::stderr()).status();
         if !status.is_ok_and(|status| status.success()) {
-            let hint = "The window needs Node 20.19 or later. The command alone, the package `coppice`, does not.";
+            let hint =
+                "The window needs Node 20.19 or later. The command alone, the package `coppice`, does not.";
             return Err(format!("`npm {}` failed. {hint}", arguments.join(" ")));
         }
     }

@@ -7,6 +7,8 @@ export default defineConfig({
     target: "safari16",
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
+    // The first screen needs the terminal, and nothing crosses a network.
+    chunkSizeWarningLimit: 800,
   },
   test: { environment: "happy-dom", setupFiles: ["src/testing/setup.ts"], mockReset: true },
 });

@@ -12,7 +12,6 @@ use serde::Serialize;
 use tauri::async_runtime::JoinHandle;
 use tokio::sync::Notify;
 
-use crate::host_list;
 use crate::page::{News, Page};
 
 const FIRST_RETRY: Duration = Duration::from_millis(500);
@@ -67,7 +66,7 @@ impl Hosts {
     /// Makes the links match `config.toml`.
     pub fn reload(self: &Arc<Self>) {
         let mut known = self.known();
-        let listed = host_list::read(&self.home);
+        let listed = coppice_engine::remote_hosts(&self.home);
         known.problem = listed.as_ref().err().cloned();
         if let Ok(listed) = listed {
             known.remotes.retain(|name, remote| listed.get(name) == Some(&remote.link.settings));

@@ -4,7 +4,6 @@
 mod desktop;
 mod engine;
 mod graphics;
-mod host_list;
 mod hosts;
 mod launch;
 mod page;

@@ -13,14 +13,23 @@ test("the CLI's reference is its help", async () => {
   const world = new World();
   async function pages(words) {
     const help = await world.text(...words, "--help");
-    const verbs = [...(help.match(/^Commands:\n((?: {2}.*\n)+)/m)?.[1] ?? "").matchAll(/^ {2}([a-z-]+)/gm)].map((found) => found[1]);
+    const verbs = [...(help.match(/^Commands:\n((?: {2}.*\n)+)/m)?.[1] ?? "").matchAll(/^ {2}([a-z-]+)/gm)].map(
+      (found) => found[1],
+    );
     // The options that every verb takes are given once.
-    const own = words.length ? help.replace(/^ +(--repo|--host|--json|-h, --help).*\n( {12,}\S.*\n)*/gm, "").replace(/^Options:\n(\n|$)/m, "") : help;
+    const own = words.length
+      ? help.replace(/^ +(--repo|--host|--json|-h, --help).*\n( {12,}\S.*\n)*/gm, "").replace(/^Options:\n(\n|$)/m, "")
+      : help;
     const below = [];
     for (const verb of verbs.filter((verb) => verb !== "help")) below.push(...(await pages([...words, verb])));
-    return [`## ${["coppice", ...words].join(" ")}\n\n\`\`\`text\n${own.replace(/ +$/gm, "").trim()}\n\`\`\`\n`, ...below];
+    return [
+      `## ${["coppice", ...words].join(" ")}\n\n\`\`\`text\n${own.replace(/ +$/gm, "").trim()}\n\`\`\`\n`,
+      ...below,
+    ];
   }
-  await expect([`${NOTE}\n\n# CLI reference\n`, ...(await pages([]))].join("\n")).toMatchFileSnapshot(`${ROOT}/docs/reference/cli.md`);
+  await expect([`${NOTE}\n\n# CLI reference\n`, ...(await pages([]))].join("\n")).toMatchFileSnapshot(
+    `${ROOT}/docs/reference/cli.md`,
+  );
 });
 
 test("the MCP reference is the tool list, which stays under 16 kB", async () => {
@@ -30,7 +39,8 @@ test("the MCP reference is the tool list, which stays under 16 kB", async () => 
   expect(JSON.stringify(tools).length).toBeLessThan(16_000);
   await expect(`${JSON.stringify(tools, null, 2)}\n`).toMatchFileSnapshot(`${ROOT}/docs/schemas/mcp-tools.json`);
 
-  const type = (schema) => schema.enum?.join(", ") ?? (schema.items ? `list of ${type(schema.items)}` : (schema.type ?? "any"));
+  const type = (schema) =>
+    schema.enum?.join(", ") ?? (schema.items ? `list of ${type(schema.items)}` : (schema.type ?? "any"));
   const rows = ({ properties = {}, required = [] }, prefix = "") =>
     Object.entries(properties).flatMap(([name, schema]) => [
       `| \`${prefix}${name}\`${required.includes(name) ? " (required)" : ""} | ${type(schema)} | ${schema.description ?? ""} |`,
@@ -39,7 +49,12 @@ test("the MCP reference is the tool list, which stays under 16 kB", async () => 
   const section = ({ name, description, inputSchema, outputSchema }) => {
     const table = rows(inputSchema).length ? ["| Argument | Type | |", "|---|---|---|", ...rows(inputSchema), ""] : [];
     const returned = Object.keys(outputSchema.properties).map((key) => `\`${key}\``);
-    return [`## ${name}\n`, `${description}\n`, ...table, ...(returned.length ? [`Returns ${returned.join(", ")}.\n`] : [])].join("\n");
+    return [
+      `## ${name}\n`,
+      `${description}\n`,
+      ...table,
+      ...(returned.length ? [`Returns ${returned.join(", ")}.\n`] : []),
+    ].join("\n");
   };
   const opening = `${NOTE}\n\n# MCP reference\n\n[Coordinators](../coordinators.md) says who gets which tools, and what a ref holds.\n`;
   await expect([opening, ...tools.map(section)].join("\n")).toMatchFileSnapshot(`${ROOT}/docs/reference/mcp.md`);
@@ -52,13 +67,24 @@ test("the schemas are those of the files that are read", async () => {
 });
 
 test("every link in the manual leads to a file, and to a heading in it", () => {
-  const pages = ["README.md", ...fs.readdirSync(`${ROOT}/docs`, { recursive: true }).map((file) => `docs/${file}`)].filter((file) => file.endsWith(".md"));
-  const anchors = (file) => [...fs.readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const pages = [
+    "README.md",
+    ...fs.readdirSync(`${ROOT}/docs`, { recursive: true }).map((file) => `docs/${file}`),
+  ].filter((file) => file.endsWith(".md"));
+  const anchors = (file) =>
+    [...fs.readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
   const broken = pages.flatMap((page) =>
-    [...fs.readFileSync(`${ROOT}/${page}`, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
-      const target = path.resolve(ROOT, path.dirname(page), file || path.basename(page));
-      return fs.existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page} ${link}`];
-    }),
+    [...fs.readFileSync(`${ROOT}/${page}`, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
+      ([link, file, anchor]) => {
+        const target = path.resolve(ROOT, path.dirname(page), file || path.basename(page));
+        return fs.existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page} ${link}`];
+      },
+    ),
   );
   expect(broken).toEqual([]);
 });

@@ -37,17 +37,31 @@ async function write(version) {
 function open(version) {
   const world = new World();
   world.config(fs.readFileSync(`${FIXTURES}/${version}/config.toml`, "utf8"));
-  world.write(`${world.home}/coppice.db`, zlib.gunzipSync(fs.readFileSync(`${FIXTURES}/${version}/coppice.db.gz`)), 0o600);
+  world.write(
+    `${world.home}/coppice.db`,
+    zlib.gunzipSync(fs.readFileSync(`${FIXTURES}/${version}/coppice.db.gz`)),
+    0o600,
+  );
   return world;
 }
 
 if (process.env.FIXTURE) test("write a fixture", () => write(process.env.FIXTURE));
 else
   test.each(fs.readdirSync(FIXTURES))("what version %s stored opens whole, and work goes on", async (version) => {
-    const [world, expected] = [open(version), JSON.parse(zlib.gunzipSync(fs.readFileSync(`${FIXTURES}/${version}/contents.json.gz`)))];
-    expect(new Set(expected.tasks.map(({ state }) => state))).toEqual(new Set(["landed", "review", "closed", "done", "failed", "stopped"]));
+    const [world, expected] = [
+      open(version),
+      JSON.parse(zlib.gunzipSync(fs.readFileSync(`${FIXTURES}/${version}/contents.json.gz`))),
+    ];
+    expect(new Set(expected.tasks.map(({ state }) => state))).toEqual(
+      new Set(["landed", "review", "closed", "done", "failed", "stopped"]),
+    );
     expect(await contents(world)).toMatchObject(expected);
-    expect(await world.json("config")).toMatchObject({ default_agent: "sh", pools: { gpu: 2 }, sandboxes: { tight: { network: false } }, hosts: { box: { command: ["ssh", "box"] } } });
+    expect(await world.json("config")).toMatchObject({
+      default_agent: "sh",
+      pools: { gpu: 2 },
+      sandboxes: { tight: { network: false } },
+      hosts: { box: { command: ["ssh", "box"] } },
+    });
     world.agent("new", "echo 1 >file");
     expect((await world.task("New", "new", "--follow")).state).toBe("review");
   });

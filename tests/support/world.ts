@@ -181,7 +181,8 @@ export class World {
         header.writeUInt32BE(Buffer.byteLength(keys), 1);
         socket.write(Buffer.concat([header, Buffer.from(keys)]));
       },
-      resize: (cols, rows) => void socket.write(Buffer.from([3, 0, 0, 0, 4, cols >> 8, cols & 255, rows >> 8, rows & 255])),
+      resize: (cols, rows) =>
+        void socket.write(Buffer.from([3, 0, 0, 0, 4, cols >> 8, cols & 255, rows >> 8, rows & 255])),
       leave: () => void socket.end().resume(),
       /** Looks at the screen after each output, until it shows `text`. */
       shows: async (text) => {

@@ -8,14 +8,16 @@ import { App } from "./app/App";
 import { followTheme } from "./design/theme";
 import { followEngine } from "./state/live";
 import { queries } from "./state/queries";
-import { restore, showProject } from "./state/remembered";
+import { restore, showProject, useRemembered } from "./state/remembered";
+import { loadFonts } from "./terminal/xterm";
 
-const start = await launch();
+// Awaited here, since React holds whatever suspends for 300 ms.
+const [start] = await Promise.all([launch(), loadFonts(), followEngine()]);
 restore(start.remembered);
 followTheme();
+if (start.path === useRemembered.getState().repo) start.path = null;
 // The first screen opens a repository named on the command line, and explains a bad one.
 if (start.path) showProject(null);
-await followEngine();
 
 const root = document.getElementById("root");
 if (root) {

@@ -54,11 +54,12 @@ pub fn fields<T: DeserializeOwned + JsonSchema>(value: Value) -> Result<(T, Vec<
     Ok((read, unknown))
 }
 
-/// The value, and if it is text, what that may stand for: `"5"`, `"[1]"`, or the list `"Read,Write"`.
+/// The value, and what it may stand for: `"5"` or `5.0` for 5, `"[1]"`, or the list `"Read,Write"`.
 fn respellings(value: &Value) -> Vec<Value> {
     let text = value.as_str();
     let list = text.map(|text| text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect());
-    [Some(value.clone()), text.and_then(|text| serde_json::from_str(text).ok()), list]
+    let whole = value.as_f64().and_then(|number| number.to_string().parse::<u64>().ok()).map(Value::from);
+    [Some(value.clone()), text.and_then(|text| serde_json::from_str(text).ok()), list, whole]
         .into_iter()
         .flatten()
         .collect()
@@ -100,6 +101,12 @@ mod tests {
         assert_eq!(answer("See {this} [1]:\n```json\n{\"a\": [1]}\n```\nDone [2]."), Some(json!({"a": [1]})));
         assert_eq!(answer(" 42 "), Some(json!(42)));
         assert_eq!(answer("no {json"), None);
+    }
+
+    #[test]
+    fn only_a_whole_number_stands_for_one() {
+        assert!(respellings(&json!(5.0)).iter().any(|value| value.as_u64() == Some(5)));
+        assert_eq!(respellings(&json!(5.5)), [json!(5.5)]);
     }
 
     #[test]

@@ -80,9 +80,15 @@ pub fn config_schema() -> schemars::Schema {
     schemars::schema_for!(Config)
 }
 
-/// The settings of the remote host called `name`. Clients read these, since no engine need run on this side.
+/// The hosts that a command reaches. Clients read these, since no engine need run on this side.
+pub fn remote_hosts(home: &Home) -> Result<BTreeMap<String, HostSettings>> {
+    let mut hosts = Config::load(&home.config_file())?.hosts;
+    hosts.retain(|_, host| !host.command.is_empty());
+    Ok(hosts)
+}
+
 pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {
-    let (mut hosts, name) = (Config::load(&home.config_file())?.hosts, text::one_line(name, 60));
+    let (mut hosts, name) = (remote_hosts(home)?, text::one_line(name, 60));
     let hint = format!(
         r#"Add [hosts.{name}] with command = ["ssh", "{name}"] to {}."#,
         home.config_file().display()
@@ -94,7 +100,7 @@ pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {
             hint,
         )
     };
-    hosts.remove(&name).filter(|host| !host.command.is_empty()).ok_or_else(missing)
+    hosts.remove(&name).ok_or_else(missing)
 }
 
 /// Reads a TOML file as people save it. An error names the file and the line.

@@ -25,6 +25,8 @@ pub struct Engine {
     pub replies: Replies,
     /// By task: the commit that is checked out at its path ahead of its start, once that is complete.
     pub spares: Turns<TaskId, Option<String>>,
+    /// Spares are checked out one at a time, to leave the machine to the agents.
+    pub making_spare: tokio::sync::Mutex<()>,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
     stopping: watch::Sender<bool>,
@@ -42,6 +44,7 @@ impl Engine {
             started_at: crate::store::now(),
             lanes: Turns::new(),
             spares: Turns::new(),
+            making_spare: tokio::sync::Mutex::default(),
             replies: Replies::default(),
             next_start: Mutex::new(Instant::now()),
             stopping: watch::Sender::new(false),

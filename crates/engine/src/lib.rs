@@ -42,5 +42,5 @@ mod waits;
 mod watch;
 mod workspace;
 
-pub use config::{config_schema, remote_host};
+pub use config::{config_schema, remote_host, remote_hosts};
 pub use host::{Hosted, host};

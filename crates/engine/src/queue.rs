@@ -134,12 +134,14 @@ impl Queue {
         let waits_for_slot =
             |task: &&Queued| task.held.is_none() && queue.decision.waiting.contains_key(&task.id);
         let at_work = running.iter().filter(|task| task.claim.pools.contains(&Pool::Machine)).count();
-        queue.next_up = queued
-            .iter()
-            .filter(waits_for_slot)
-            .take(at_work.min(MOST_SPARES))
-            .map(|task| task.id.clone())
-            .collect();
+        // A task that has its slot needs the disk more than one that has not.
+        let is_checking_out = |task: &Arc<TaskRow>| {
+            task.checkout == Checkout::Unmade
+                && (task.state == State::Running || queue.decision.start.contains(&task.id))
+        };
+        let spares = if active.iter().any(is_checking_out) { 0 } else { at_work.min(MOST_SPARES) };
+        queue.next_up =
+            queued.iter().filter(waits_for_slot).take(spares).map(|task| task.id.clone()).collect();
         (queue.active, queue.blocked) = (active, waits.blocked);
         Ok(queue)
     }

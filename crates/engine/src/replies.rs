@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use coppice_api::wire::{Once, REMEMBERED};
 use coppice_core::{Error, ErrorCode, Result};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::sync::OnceCell;
 
-type Reply = Arc<OnceCell<Result<Value>>>;
+type Reply = Arc<OnceCell<Result<Box<RawValue>>>>;
 
 #[derive(Default)]
 pub struct Replies(Mutex<HashMap<String, (Instant, Reply)>>);
@@ -21,8 +21,8 @@ impl Replies {
         &self,
         once: Once,
         uptime_ms: i64,
-        act: impl Future<Output = Result<Value>>,
-    ) -> Result<Value> {
+        act: impl Future<Output = Result<Box<RawValue>>>,
+    ) -> Result<Box<RawValue>> {
         let reply = {
             let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             known.retain(|_, (at, _)| at.elapsed() < REMEMBERED);

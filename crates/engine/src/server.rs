@@ -8,6 +8,7 @@ use coppice_api::wire::{self, Origin, Request, Response};
 use coppice_core::{Error, ErrorCode, Result};
 use coppice_terminal::protocol::Frame;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 
@@ -80,14 +81,14 @@ async fn converse(engine: Arc<Engine>, connection: &mut Connection, is_guest: bo
     Ok(())
 }
 
-async fn dispatch(cx: &Context, method: &str, params: Value) -> Result<Value> {
+async fn dispatch(cx: &Context, method: &str, params: Value) -> Result<Box<RawValue>> {
     macro_rules! route {
         ($($method:ident: $request:ident => $reply:ty,)+) => {
             match method {
                 $($request::METHOD => {
                     let request: $request = serde_json::from_value(params).map_err(wire::malformed)?;
                     let reply: <$request as Call>::Reply = Box::pin(handlers::$method(cx, request)).await?;
-                    serde_json::to_value(reply).map_err(wire::malformed)
+                    to_raw_value(&reply).map_err(wire::malformed)
                 })+
                 _ => Err(too_old(&format!("the request `{method}`"))),
             }

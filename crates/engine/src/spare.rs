@@ -17,6 +17,7 @@ pub fn is_wanted(engine: &Engine, task: &TaskRow) -> bool {
 }
 
 pub async fn prepare(engine: &Engine, id: &TaskId) -> Result<()> {
+    let _turn = engine.making_spare.lock().await;
     let mut spare = engine.spares.of(id.clone()).lock_owned().await;
     let is_waiting = |task: &TaskRow| task.state == State::Queued && task.checkout == Checkout::Unmade;
     let task = engine.store.update(id, |task| task.has_spare |= is_waiting(task)).await?;
@@ -29,6 +30,8 @@ pub async fn prepare(engine: &Engine, id: &TaskId) -> Result<()> {
         };
         // Whatever is wrong, the task's own start will meet it and say so.
         *spare = engine.git(check_out).await.ok().flatten();
+    } else {
+        engine.spares.forget(id);
     }
     Ok(())
 }

@@ -184,11 +184,7 @@ impl Worktree {
                 .any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
         };
         let merging = admin.join("MERGE_HEAD").exists();
-        let changed = self.uncommitted()?;
-        if changed.is_empty() && !merging {
-            return self.head();
-        }
-        let suspects = if merging { changed } else { self.unmerged()? };
+        let suspects = if merging { self.uncommitted()? } else { self.unmerged()? };
         let unresolved: Vec<_> = suspects.into_iter().filter(marked).collect();
         if !unresolved.is_empty() {
             return Err(Error::Unresolved(unresolved));

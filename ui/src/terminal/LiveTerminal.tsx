@@ -1,6 +1,6 @@
 import "./terminal.css";
 import type { Terminal } from "@xterm/xterm";
-import { use, useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { explain } from "../api/errors";
 import type { Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
@@ -13,7 +13,7 @@ import { type Attachment, attach, type Standing } from "./attach";
 import { Find } from "./Find";
 import { fill, showEnd, shrink } from "./sizing";
 import { nextTurn, noteEcho } from "./turns";
-import { fontLoaded, openXterm } from "./xterm";
+import { openXterm } from "./xterm";
 
 export type Props = {
   task: Task;
@@ -22,8 +22,7 @@ export type Props = {
   shell?: boolean;
 };
 
-export default function LiveTerminal({ task, tile = false, shell = false }: Props) {
-  use(fontLoaded);
+export function LiveTerminal({ task, tile = false, shell = false }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const attachment = useRef<Attachment>(null);
   const [term, setTerm] = useState<Terminal>();

@@ -1,11 +1,8 @@
 import { Hourglass, SquareTerminal } from "lucide-react";
-import { lazy } from "react";
 import { Boundary, Empty } from "../design/states";
 import { NoWorktree } from "../task/NoWorktree";
 import { sentence } from "../task/status";
-import type { Props } from "./LiveTerminal";
-
-const LiveTerminal = lazy(() => import("./LiveTerminal"));
+import { LiveTerminal, type Props } from "./LiveTerminal";
 
 /** The task's terminal, or why it has none. */
 export function TaskTerminal({ task, tile, shell }: Props) {

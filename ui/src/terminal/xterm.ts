@@ -17,7 +17,8 @@ const SCROLLBACK = 10_000;
 const FONT = `"JetBrains Mono Variable", ${CELLS}, monospace, "Terminal Symbols"`;
 
 /** xterm measures its cells once, so the fonts must be there first. */
-export const fontLoaded = Promise.all([addCellFont(), document.fonts.load(`1em ${FONT}`, "M⏵")]).catch(console.warn);
+export const loadFonts = () =>
+  Promise.all([addCellFont(), document.fonts.load(`1em ${FONT}`, "M⏵")]).catch(console.warn);
 
 const THEME: ITheme = {
   foreground: "#d7dae0",

@@ -24,7 +24,8 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
         let private = File::options().create_new(true).write(true).mode(0o600).open(path);
         private.map_err(|cause| Error::storage(format_args!("create {}", path.display()), cause))?;
     }
-    let options = SqliteConnectOptions::new().filename(path);
+    // 256 kB of pages for each connection, not 2 MB. The system caches the file anyway.
+    let options = SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256");
     let stored = stored_version(&options, !is_vouched_for(path)).await.map_err(|cause| {
         let hint =
             "It was left as it is. Move it aside to start afresh; branches and worktrees are not in it.";
