@@ -388,7 +388,11 @@ export type GetEvents = { cursor?: number, notable_only?: boolean, };
  */
 export type GetFileTrust = { file: string, };
 
-export type GetOverview = Record<symbol, never>;
+export type GetOverview = { 
+/**
+ * Of the closed tasks, only this many of the latest. Default: all.
+ */
+closed?: number, };
 
 /**
  * The unified diff between two objects that `changes` named.
