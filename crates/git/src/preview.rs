@@ -48,7 +48,7 @@ impl Repo {
             return Ok(Err(conflicts));
         }
         let commit = ["commit-tree", "--no-gpg-sign", "-p", left, "-p", right, "-m", "Combine", &tree];
-        git(&self.root, &commit).as_coppice("AUTHOR").as_coppice("COMMITTER").text().map(Ok)
+        git(&self.root, &commit).by_coppice("AUTHOR").by_coppice("COMMITTER").text().map(Ok)
     }
 
     /// The paths in `commit` that match any of the patterns. `*` crosses folders unless the pattern has `**`.

@@ -107,13 +107,13 @@ impl Git {
             ["AUTHOR", "COMMITTER"].into_iter().filter(|_| !is_set("user.name") || !is_set("user.email"))
         {
             if !git(&self.folder, &["var", &format!("GIT_{role}_IDENT")]).succeeds()? {
-                self = self.as_coppice(role);
+                self = self.by_coppice(role);
             }
         }
         Ok(self)
     }
 
-    pub fn as_coppice(self, role: &str) -> Self {
+    pub fn by_coppice(self, role: &str) -> Self {
         self.env(&format!("GIT_{role}_NAME"), "Coppice")
             .env(&format!("GIT_{role}_EMAIL"), "coppice@localhost")
     }

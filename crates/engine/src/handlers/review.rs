@@ -19,7 +19,8 @@ pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     let report = |task: &mut TaskRow| {
         let is_sent_back = task.state == State::Queued && task.has_process() && task.ending.is_none();
         let is_open = matches!(task.state, State::Running | State::Checking | State::Review | State::Done);
-        if !is_sent_back && !(is_open && task.checkout == Checkout::Ready && task.ending.is_none()) {
+        let can_finish = is_open && task.checkout == Checkout::Ready && task.ending.is_none();
+        if !is_sent_back && !can_finish {
             return Err(wrong_state(
                 task,
                 "take a report from",

@@ -120,7 +120,7 @@ async fn paste(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<
     let mut text = text::inert(&prompt::message(message));
     if text.len() > if super::is_real_cli(engine, task) { LONGEST_PASTE } else { LONGEST_LINE } {
         let file = launch::files(engine, task).join(format!("message-{}.md", message.id));
-        crate::files::write(&file, &prompt::message(message))?;
+        crate::files::write(&file, prompt::message(message))?;
         text = prompt::by_file(&file);
     }
     let mut tx = engine.store.write().await?;
