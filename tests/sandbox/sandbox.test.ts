@@ -136,6 +136,14 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     expect(containers()).toBe("");
   });
 
+  test("an agent that ignores signals is stopped, and leaves nothing behind", async () => {
+    const world = setUp(engine);
+    const task = await start(world, "trap '' TERM HUP; echo up; while :; do read -t 1; done");
+    await (await world.attach(task)).shows("up");
+    await world.text("stop", task.id);
+    expect([containers(), await world.json("inbox")]).toEqual(["", []]);
+  });
+
   test("an endless loop meets its timeout, and a killed holder leaves nothing behind", async () => {
     const world = setUp(engine, "network = false\ntimeout_s = 2");
     const looped = await start(world, "while :; do read -t 1; done", "--follow");

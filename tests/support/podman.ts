@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect } from "vitest";
 import { COPPICE, which } from "./world.ts";
 
 export const IMAGE = "localhost/coppice-test";
@@ -20,6 +20,7 @@ export function podmanForFile() {
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
+  const containers = () => podman("ps", "--all", "--format", "{{.Names}}");
 
   beforeAll(() => {
     // Podman's default runtime refuses hybrid cgroups, and its default limits exceed some machines' own.
@@ -50,6 +51,8 @@ export function podmanForFile() {
     execFileSync("tar", ["-C", root, "-cf", `${root}.tar`, "."]);
     podman("import", `${root}.tar`, IMAGE);
   });
+  // Registered first, so that it runs after each world has been stopped.
+  beforeEach(({ onTestFinished }) => onTestFinished(() => expect(containers(), "containers left").toBe("")));
   afterAll(() => {
     podman("rm", "--all", "--force", "--time=0");
     podman("rmi", "--all", "--force");
@@ -58,7 +61,7 @@ export function podmanForFile() {
 
   return {
     podman,
-    containers: () => podman("ps", "--all", "--format", "{{.Names}}"),
+    containers,
     use(world) {
       Object.assign(world.env, env);
       for (const tool of ["podman", "bwrap"]) fs.symlinkSync(which(tool), `${world.bin}/${tool}`);

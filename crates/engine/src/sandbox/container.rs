@@ -111,7 +111,13 @@ pub(super) async fn remove(program: &Path, sandbox: &Sandbox, quarters: &Quarter
         || quarters.folder.join("oom").exists();
     let at_once: &[&str] =
         if sandbox.engine == Some(SandboxEngine::Podman) { &["--time=0", "--ignore"] } else { &[] };
-    match ask(program, &[&["rm", "--force", "--volumes"], at_once, &[&quarters.name]].concat()).await {
+    let remove = [&["rm", "--force", "--volumes"], at_once, &[&quarters.name]].concat();
+    // If its monitor was ended before it, Podman finds out that it has stopped only by failing to stop it.
+    let removed = match ask(program, &remove).await {
+        Err(_) => ask(program, &remove).await,
+        removed => removed,
+    };
+    match removed {
         Err(why) if !why.to_lowercase().contains("no such container") => Err(failure(
             format!("The container {} could not be removed: {why}", quarters.name),
             format!("Remove it with `{} rm --force {}`.", program.display(), quarters.name),
