@@ -2,7 +2,9 @@
 
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { planWorker } from "../support/agents.ts";
 import { landed, submitted } from "../support/tasks.ts";
+import { eventually } from "../support/window-driver.ts";
 import { World } from "../support/world.ts";
 
 test("agents and checks get the setup command's work, .env files, submodules and ports of their own", async () => {
@@ -158,4 +160,32 @@ test("changing a setting keeps the file's comments, and a bad value changes noth
   expect(await world.fails("config", "max_agents", "0")).toContain("1 or more");
   expect(await world.fails("config", "project.land", "sideways")).toContain("pull_request");
   expect(world.read(file)).toBe(saved);
+});
+
+test("a worktree that was checked out ahead starts from the latest commit, may be deleted, and goes with its task", async () => {
+  const world = new World();
+  const worker = planWorker(world);
+  world.plans(4);
+  world.write(".git/hooks/post-checkout", '#!/bin/sh\npwd >>"$WORLD/hooked"', 0o755);
+  const { tasks } = await world.json("run", "plans", "--agent", "worker", "--max-parallel", "1");
+  const ahead = (task) => eventually("its files", () => world.exists(`${task.worktree}/README.md`));
+
+  await ahead(tasks[1]);
+  expect([world.git("branch", "--list", tasks[1].branch), world.read(`${world.root}/hooked`)]).toEqual([
+    "",
+    `${tasks[0].worktree}\n`,
+  ]);
+  world.commit({ later: "later" });
+  worker.open();
+  await ahead(tasks[2]);
+  expect(world.read(`${tasks[1].worktree}/later`)).toBe("later");
+
+  fs.rmSync(tasks[2].worktree, { recursive: true, maxRetries: 5 });
+  worker.open();
+  await ahead(tasks[3]);
+  await world.text("stop", tasks[3].id);
+  worker.open();
+  await world.untilTask(tasks[2], { state: "review" });
+  await world.until(() => !world.git("worktree", "list").includes(tasks[3].worktree));
+  expect([worker.started(), world.exists(tasks[3].worktree)]).toEqual([[1, 2, 3], false]);
 });

@@ -28,7 +28,17 @@ impl Repo {
         if path.exists() {
             self.discard_worktree(path)?;
         }
-        let lock = self.lock_worktrees()?;
+        if self.register(path, branch, commit).is_err() {
+            // Git refuses a path whose folder has gone while its record of it has not.
+            self.discard_worktree(path)?;
+            self.register(path, branch, commit)?;
+        }
+        // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
+        worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()
+    }
+
+    fn register(&self, path: &Path, branch: Option<&str>, commit: &str) -> Result<()> {
+        let _lock = self.lock_worktrees()?;
         let add = git(&self.root, &["worktree", "add", "--quiet", "--no-checkout"]);
         match branch {
             Some(branch) if self.tip(branch)?.is_some() => add.args([path]).args([branch]),
@@ -36,10 +46,7 @@ impl Repo {
             Some(branch) => add.args(["--no-track", "-b", branch]).args([path]).args([commit]),
             None => add.args(["--detach"]).args([path]).args([commit]),
         }
-        .run()?;
-        drop(lock);
-        // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
-        worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()
+        .run()
     }
 
     /// Deletes a worktree and whatever is in it.
