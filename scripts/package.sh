@@ -17,7 +17,7 @@ gzip -9n "$extras"/share/man/man1/*
 "$built/coppice" completions bash >"$extras/share/bash-completion/completions/coppice"
 "$built/coppice" completions zsh >"$extras/share/zsh/vendor-completions/_coppice"
 "$built/coppice" completions fish >"$extras/share/fish/vendor_completions.d/coppice.fish"
-cp -R README.md docs "$extras/share/doc/coppice/"
+cp -R README.md LICENSE Containerfile docs examples skills "$extras/share/doc/coppice/"
 cp LICENSE "$extras/share/doc/coppice/copyright"
 
 if [[ $(uname) == Linux ]]; then

@@ -84,3 +84,14 @@ test("mark_done marks a landed plan's file: in a commit if it is tracked, and in
   expect(world.read("plans/b.md")).toBe(plan(2, "status: done").replaceAll("\n", "\r\n"));
   expect(world.git("status", "--porcelain")).toBe("?? plans/b.md");
 });
+
+test("a plan that is done does not need its agent", async () => {
+  const world = new World();
+  world.agent("worker", "true");
+  world.write("plans/a.md", plan(1, "status: done\nagent: absent"));
+  world.write("plans/b.md", plan(2, ""));
+  expect(await world.json("run", "plans", "--agent", "worker")).toMatchObject({
+    tasks: [{ plan: "plans/b.md" }],
+    skipped: [{ reason: "marked as done" }],
+  });
+});

@@ -42,3 +42,15 @@ test("bash completes the verbs, and help has examples", async () => {
   expect(execFileSync("bash", ["-s"], { input: script, env: world.env, encoding: "utf8" })).toBe("approve\n");
   expect(await world.text("run", "--help")).toContain("coppice run plans/ --max-parallel 5");
 });
+
+test("one setting can be read and removed, and the default agent must exist", async () => {
+  const world = new World();
+  await world.text("config", "check_timeout_s", "60");
+  expect(await world.json("config", "check_timeout_s")).toBe(60);
+  await world.text("config", "check_timeout_s", "--unset");
+  expect(await world.json("config", "check_timeout_s")).toBe(1800);
+  expect(await world.fails("config", "pools.gpu")).toContain("`pools.gpu` is not set");
+  expect(await world.fails("config", "default_agent", "absent")).toContain("absent");
+  expect(await world.json("config", "default_agent")).toBe("claude");
+  expect(await world.text("engine", "stop")).toContain("The engine has stopped");
+});

@@ -189,3 +189,13 @@ test("a worktree that was checked out ahead starts from the latest commit, may b
   await world.until(() => !world.git("worktree", "list").includes(tasks[3].worktree));
   expect([worker.started(), world.exists(tasks[3].worktree)]).toEqual([[1, 2, 3], false]);
 });
+
+test("a failed task is restored with its reason, which has the exit code of a check that printed nothing", async () => {
+  const world = new World();
+  world.config("check_retries = 0");
+  world.agent("worker", "echo 1 >file");
+  const { id, reason } = await world.task("Job", "worker", "--check", "exit 7", "--follow");
+  expect(reason).toContain("It printed nothing, and exited with code 7");
+  await world.text("close", id);
+  expect(await world.json("restore", id)).toMatchObject({ state: "failed", reason });
+});

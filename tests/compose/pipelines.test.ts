@@ -29,8 +29,16 @@ test("implement, test, fix ends once the tests pass, with one worktree and one r
   const tasks = await world.json("list");
   expect(tasks.filter((task) => task.state === "review")).toMatchObject([{ id: run.result, title: "Feature" }]);
   expect([await world.json("inbox"), worktrees(world).length]).toEqual([[], 1]);
+  expect(await world.text("wait")).not.toContain("failed");
   await world.text("approve", run.result, "--follow");
   expect(world.read("code")).toBe("code\nnote\nnote\n");
+});
+
+test("following a run fails if its work does not pass the project's check", async () => {
+  const world = setUp();
+  await world.text("config", "project.check", "false");
+  const file = world.write(`${world.root}/p.json`, JSON.stringify({ steps: [step("a", "echo a >a")] }));
+  expect(await world.fails("pipeline", "run", file, "--follow")).toContain("their work is failed, and not in review");
 });
 
 test("an agent that says the tests failed and exits 0 has failed", async () => {

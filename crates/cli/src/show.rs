@@ -1,9 +1,11 @@
 //! Tasks and messages in words.
 
+use std::collections::{BTreeMap, HashSet};
+
 use anstyle::Style;
 use coppice_api::{Message, RunProgress, Slots, Task, Usage};
 use coppice_core::gate::Verdict;
-use coppice_core::{Activity, Grade, Receipt, State, text};
+use coppice_core::{Activity, Grade, Purpose, Receipt, State, text};
 
 use crate::output::*;
 
@@ -74,10 +76,21 @@ pub fn slots(slots: Slots) -> String {
     if slots.paused { used + ", paused" } else { used }
 }
 
+/// Leaves out each failed step that its pipeline has gone on from.
+pub fn outstanding<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<&'a Task> {
+    let mut tasks: Vec<_> = tasks.collect();
+    let continued: HashSet<_> = tasks.iter().filter_map(|task| task.from.as_ref()).collect();
+    tasks.retain(|task| {
+        !(task.purpose == Purpose::Step && task.state == State::Failed && continued.contains(&task.id))
+    });
+    tasks
+}
+
 /// "5 running · 3 in review · 41 queued".
 pub fn tally<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
-    let mut counts = std::collections::BTreeMap::new();
-    tasks
+    let mut counts = BTreeMap::new();
+    outstanding(tasks)
+        .into_iter()
         .filter(|task| task.state != State::Closed)
         .for_each(|task| *counts.entry(task.state).or_insert(0) += 1);
     let part = |(state, count): (State, u32)| {

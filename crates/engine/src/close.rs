@@ -83,5 +83,6 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
 pub fn reopen(task: &mut TaskRow) {
     let state = task.closed_from.take().filter(|state| !state.is_busy());
     let reverted = task.reverted.as_ref().map(|commit| format!("Reverted by {commit:.10}."));
-    task.enter(state.unwrap_or(State::Stopped), reverted);
+    let reason = task.part.closed_reason.take().or(reverted);
+    task.enter(state.unwrap_or(State::Stopped), reason);
 }

@@ -101,8 +101,11 @@ async fn run_once(
     }
     let record = Record::at(record);
     let signals = record.signals(0).unwrap_or_default().0;
-    let passed =
-        !timed_out && signals.iter().any(|signal| matches!(signal, Signal::Exited { code: Some(0), .. }));
+    let code = signals.iter().find_map(|signal| match signal {
+        Signal::Exited { code, .. } => *code,
+        _ => None,
+    });
+    let passed = !timed_out && code == Some(0);
     if !record.has_ended() {
         holder::end_leftovers(engine, socket).await?;
         if !timed_out {
@@ -110,6 +113,9 @@ async fn run_once(
         }
     }
     let mut log = engine.blocking(move || record.last_text()).await?;
+    if let Some(code) = code.filter(|code| *code != 0 && log.is_empty()) {
+        log = format!("(It printed nothing, and exited with code {code}.)");
+    }
     if let Some(starved) = sandbox::release(engine, task, line).await?.filter(|_| !passed) {
         log += &format!("\n(It {starved}.)");
     }

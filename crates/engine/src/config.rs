@@ -114,6 +114,9 @@ pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
         let quoted = text::one_line(text.lines().nth(line).unwrap_or_default(), 60);
         let why = cause
             .message()
+            .replace("invalid type: ", "found ")
+            .replace("invalid value: ", "found ")
+            .replace("unknown variant", "found")
             .replace("a nonzero u32", "a whole number, 1 or more")
             .replace("u32", "a whole number");
         broken(format!("{name}, line {} (`{quoted}`): {why}", line + 1))

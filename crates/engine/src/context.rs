@@ -216,7 +216,8 @@ fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow
             "`coppice list` shows the tasks.",
         )),
         Err(found) => {
-            let ids: Vec<_> = found.iter().take(5).map(|task| task.id.0.as_str()).collect();
+            let ids: Vec<_> =
+                found.iter().take(5).map(|task| format!("{} ({})", task.id, task.state)).collect();
             Err(Error::invalid(
                 format!("`{shown}` matches {} tasks", found.len()),
                 format!("Use an id, such as {}.", ids.join(", ")),

@@ -48,7 +48,7 @@ impl Layers {
         match trust.and_then(|trust| trust.trusted) {
             Some(true) => {}
             None if !wanted.is_empty() => {
-                let hint = "The human can run `coppice trust` to allow that, or `coppice trust --ignore` to go on without.";
+                let hint = "`coppice trust` allows that, and `coppice trust --ignore` goes on without. No agent can run either.";
                 return Err(Error::new(
                     ErrorCode::Untrusted,
                     format!("This repository's {FILE} asks to run commands on your machine:{wanted}"),
@@ -107,6 +107,6 @@ pub async fn require_trust(
     Err(Error::new(
         ErrorCode::Untrusted,
         format!("This repository's {file} asks to do this on your machine:\n  {}", trust.asks.join("\n  ")),
-        format!("The human can run `coppice trust {file}` to allow that."),
+        format!("`coppice trust {file}` allows that. No agent can run it."),
     ))
 }

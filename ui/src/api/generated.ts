@@ -913,7 +913,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, check_retries: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, check_retries: number, check_timeout_s: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */

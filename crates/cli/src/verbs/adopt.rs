@@ -7,7 +7,7 @@ use crate::App;
 /// Put a batch under a coordinator
 #[derive(clap::Args)]
 pub struct Args {
-    /// The batch's id, as `list` shows it
+    /// The batch's id, as `show` gives it for any of its tasks
     batch: String,
     coordinator: String,
 }

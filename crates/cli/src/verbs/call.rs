@@ -23,7 +23,7 @@ pub struct Args {
     /// Print the reply and nothing else
     #[arg(long, short, conflicts_with = "verbose")]
     quiet: bool,
-    /// Print the whole conversation
+    /// Print the whole conversation or, for a custom agent, its terminal
     #[arg(long, short)]
     verbose: bool,
     /// Return once the message is stored
@@ -83,7 +83,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         .as_ref()
         .map(|submission| format!("{} changed", text::count(submission.stat.files as usize, "file")));
     aside(
-        [Some(talk.task.name.clone()), changed, show::usage(talk.task.usage)]
+        [Some(format!("(conversation {})", talk.task.name)), changed, show::usage(talk.task.usage)]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()

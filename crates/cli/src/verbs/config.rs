@@ -1,6 +1,6 @@
-use coppice_api::Result;
 use coppice_api::calls::{GetSettings, SetSetting};
-use serde_json::Value;
+use coppice_api::{Error, ErrorCode, Result};
+use serde_json::{Value, json};
 
 use crate::App;
 
@@ -12,8 +12,7 @@ use crate::App;
   coppice config agents.claude.args '[\"--permission-mode\", \"acceptEdits\"]'")]
 #[command(group = clap::ArgGroup::new("change").requires("key"))]
 pub struct Args {
-    /// A dotted key. `project.` stands for this repository's table
-    #[arg(requires = "change")]
+    /// A dotted key. `project.` stands for this repository's table. Alone, it shows that setting
     key: Option<String>,
     /// A number, true or false, a JSON list, or else text
     #[arg(group = "change", allow_hyphen_values = true)]
@@ -31,9 +30,21 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         return app.out.json(&coppice_engine::config_schema());
     }
     let Some(key) = args.key else {
-        let settings = app.client.call_again(GetSettings::default()).await?;
-        return app.out.json(&settings);
+        return app.out.json(&app.client.call_again(GetSettings::default()).await?);
     };
+    if args.value.is_none() && !args.unset {
+        let settings = json!(app.client.call_again(GetSettings::default()).await?);
+        let missing = || {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("`{key}` is not set"),
+                "`coppice config` shows all that is.",
+            )
+        };
+        return app
+            .out
+            .json(key.split('.').try_fold(&settings, |table, name| table.get(name)).ok_or_else(missing)?);
+    }
     // `true` is a fine shell command, and `1` a fine value for a variable.
     let is_text = ["check", "setup", "model"].iter().any(|name| key.ends_with(&format!(".{name}")))
         || key.contains(".env.")

@@ -30,21 +30,24 @@ enum Action {
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
     let running = Client { on_demand: false, ..app.client.clone() };
+    let mut absence = "The engine is not running.".to_owned();
     let status = match args.action {
         Action::Status => status(&running).await?,
         Action::Start => Some(app.client.call_again(GetEngineStatus {}).await?),
         Action::Stop { all } => {
-            if all {
-                app.client.call_again(StopAll {}).await?;
+            let stopped = if all { app.client.call_again(StopAll {}).await? } else { Vec::new() };
+            let tasks = match all {
+                true => format!("So has the work of {}.", text::count(stopped.len(), "task")),
+                false => "Any agents carry on.".into(),
+            };
+            if stop(&running).await? {
+                absence = format!("The engine has stopped. {tasks}");
             }
-            stop(&running).await?;
             None
         }
     };
     let Some(status) = status else {
-        return app
-            .out
-            .print(&json!({ "running": false, "pid": null }), |_| "The engine is not running.".into());
+        return app.out.print(&json!({ "running": false, "pid": null }), |_| absence);
     };
     let mut described = json!(status);
     described["running"] = true.into();
@@ -65,8 +68,9 @@ async fn status(running: &Client) -> Result<Option<EngineStatus>> {
     }
 }
 
-async fn stop(running: &Client) -> Result<()> {
-    let Some(old) = status(running).await? else { return Ok(()) };
+/// Returns whether one was running.
+async fn stop(running: &Client) -> Result<bool> {
+    let Some(old) = status(running).await? else { return Ok(false) };
     running.call(StopEngine {}).await?;
     // It is gone once its lock is free, or a window or an agent has already started the next one.
     let is_free = || {
@@ -84,5 +88,5 @@ async fn stop(running: &Client) -> Result<()> {
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    Ok(())
+    Ok(true)
 }

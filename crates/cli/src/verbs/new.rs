@@ -71,6 +71,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         attempts: args.part.attempts,
         gate: args.gate.read()?,
     };
+    let has_agent = args.branch.is_none() || !spec.prompt.is_empty();
+    let (verb, shown) = if has_agent { ("attach", "terminal") } else { ("diff", "changes") };
     let mut task = app
         .client
         .call(NewTask {
@@ -82,7 +84,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         })
         .await?;
     let place =
-        format!("On {}, from {}. `coppice attach {}` shows its terminal.", task.branch, task.target, task.id);
+        format!("On {}, from {}. `coppice {verb} {}` shows its {shown}.", task.branch, task.target, task.id);
     app.out.say(&format!("{}\n{}", show::line(&task), paint(DIM, place)));
     if args.work.follow {
         task = follow::tasks(app, std::slice::from_ref(&task))

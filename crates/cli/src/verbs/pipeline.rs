@@ -14,7 +14,7 @@ use crate::{App, follow, input, show};
 #[command(after_help = "Examples:
   coppice pipeline run implement-test-fix --input 'Export to CSV' --follow
   coppice pipeline run release.json --dry-run
-  coppice pipeline resume batch-k3x9qa --from test --budget 10")]
+  coppice pipeline resume batch-k3x9qa --from test")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -55,7 +55,7 @@ enum Action {
     Resume {
         /// Its batch, or any of its tasks
         run: String,
-        /// A step, or `end` to send its work to review as it is [default: the one that it ended on]
+        /// A step, or `end` to submit its work as it is [default: the one that it ended on]
         #[arg(long, value_name = "STEP")]
         from: Option<String>,
         #[command(flatten)]
@@ -98,9 +98,25 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     };
     let Some(id) = run.id.clone().filter(|_| stays) else { return app.out.print(&run, describe) };
     run.warnings.iter().for_each(|warning| app.out.say(&paint(YELLOW, format!("warning: {warning}"))));
-    follow::until_settled(app, |task, _| task.batch.as_ref() == Some(&id), |task| task.state.is_busy(), true)
-        .await?;
+    let tasks = follow::until_settled(
+        app,
+        |task, _| task.batch.as_ref() == Some(&id),
+        |task| task.state.is_busy(),
+        true,
+    )
+    .await?;
     let run = app.client.call_again(GetPipeline { run: id.0.clone() }).await?;
+    let result = run.progress.as_ref().and_then(|progress| progress.result.as_ref());
+    if let Some(task) = tasks.iter().find(|task| Some(&task.id) == result && !task.state.has_passed()) {
+        return Err(Error::new(
+            ErrorCode::WrongState,
+            format!(
+                "The steps of {} have ended, but their work is {}, and not in review",
+                run.name, task.state
+            ),
+            format!("It is kept. `coppice show {}` says why.", task.id),
+        ));
+    }
     match run
         .progress
         .as_ref()

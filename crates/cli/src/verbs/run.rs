@@ -67,6 +67,8 @@ pub async fn start(app: &App, request: Spawn, stays: bool) -> Result<()> {
     app.out.say(&describe(&spawned));
     if stays {
         spawned.tasks = follow::tasks(app, &spawned.tasks).await?;
+    } else if spawned.batch.is_some() {
+        app.out.say(&paint(DIM, "`coppice list` shows them, and `coppice wait --follow` follows them."));
     }
     app.out.print(&spawned, |_| String::new())
 }
@@ -88,13 +90,16 @@ fn describe(spawned: &Spawned) -> String {
         batch.slots.limit.unwrap_or(0),
         text::inert(&first.target),
     );
+    let ending = match spawned.tasks.iter().all(|task| task.read_only) {
+        true => "change nothing",
+        false => "land there when you approve",
+    };
     lines.push(format!(
-        "Queued {count} as {}, {limit} at a time. They start from {target} and land there when you approve.",
+        "Queued {count} as {}, {limit} at a time. They start from {target} and {ending}.",
         batch.id
     ));
     lines.extend(
         spawned.coordinator.as_ref().map(|coordinator| format!("Their coordinator is {}.", coordinator.id)),
     );
-    lines.push(paint(DIM, "`coppice list` shows them, and `coppice wait --follow` follows them."));
     lines.join("\n")
 }

@@ -75,7 +75,10 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             tasks
         }
     };
-    let troubled: Vec<_> =
-        tasks.iter().filter(|task| task.reason.is_some() && !args.follow).cloned().collect();
+    let troubled: Vec<_> = show::outstanding(tasks.iter())
+        .into_iter()
+        .filter(|task| task.reason.is_some() && !args.follow)
+        .cloned()
+        .collect();
     app.out.print(&tasks, |tasks| show::lines(&troubled) + &show::tally(tasks.iter()))
 }

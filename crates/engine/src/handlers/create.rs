@@ -2,6 +2,7 @@
 
 use coppice_api::calls::{NewTask, Spawn, TaskSpec};
 use coppice_api::{Skipped, Spawned, Task};
+use coppice_core::plan::Plan;
 use coppice_core::{BatchId, Error, Result, Role, limits, order, text};
 use sqlx::types::Json;
 
@@ -163,15 +164,17 @@ pub async fn batch_with(db: &mut Db, project: &ProjectRow, key: &Option<String>)
 async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, plans: &[Found]) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
     for found in plans {
+        // It will be left out, so what it asks for need not be there.
+        let asked = if found.plan.done { &Plan::default() } else { &found.plan };
         let spec = TaskSpec {
             prompt: found.prompt(request.template.as_deref()),
             title: Some(found.plan.title.clone()),
-            agent: found.plan.agent.clone(),
-            model: found.plan.model.clone(),
+            agent: asked.agent.clone(),
+            model: asked.model.clone(),
             after: found.plan.after.clone(),
             writes: Some(found.plan.writes.clone()).filter(|paths| !paths.is_empty()),
             needs_human: found.plan.needs_human,
-            resources: found.plan.resources.clone(),
+            resources: asked.resources.clone(),
             ..Default::default()
         };
         let is_particular = spec.agent.is_some() || spec.model.is_some() || !spec.resources.is_empty();

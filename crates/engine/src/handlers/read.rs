@@ -75,7 +75,7 @@ async fn joined(cx: &Context, tasks: &[TaskRow]) -> Result<String> {
 }
 
 pub fn file(task: &TaskRow, path: &str) -> Result<Vec<u8>> {
-    let hint = "Give `path` relative to the task's worktree; reading `files` lists what it changed.";
+    let hint = "Give the path from the top of the task's worktree, as its diff shows it.";
     let missing = || {
         Error::new(
             ErrorCode::NotFound,

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tokio::sync::Mutex;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+use crate::agents::Agent;
 use crate::config::{self, Config};
 use crate::context::Context;
 use crate::drafting::Start;
@@ -15,7 +16,7 @@ use crate::store::TrustRow;
 
 pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
     // An agent's `env` may hold keys.
-    cx.require_human("read the settings")?;
+    cx.require_human("read the settings, or trust what they ask")?;
     let (config, project) = (cx.fresh_config()?, cx.project().await?);
     let Layers { own, repository, trust } =
         Layers::read(cx, &config, &project, &Start::find(cx, &project, request.target).await?.tip).await?;
@@ -26,7 +27,10 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
         max_unreviewed: config.max_unreviewed.map(|limit| limit.get()),
         default_agent: config.default_agent.clone(),
         park_after_s: config.park_after_s,
+        start_gap_ms: config.start_gap_ms,
+        rate_limit_wait_s: config.rate_limit_wait_s,
         check_retries: config.check_retries,
+        check_timeout_s: config.check_timeout_s.get(),
         pools: config.pool_sizes(),
         agents: config.agents,
         sandboxes: config.sandboxes,
@@ -63,7 +67,7 @@ pub async fn set_setting(cx: &Context, SetSetting { mut key, value }: SetSetting
         Error::new(
             ErrorCode::InvalidConfig,
             format!("`{shown}` cannot be set to that: {why}"),
-            "docs/configuration.md lists the keys. Nothing was changed.",
+            "docs/configuration.md lists the keys, and `--unset` removes one. Nothing was changed.",
         )
     };
     let mut document: DocumentMut =
@@ -71,8 +75,11 @@ pub async fn set_setting(cx: &Context, SetSetting { mut key, value }: SetSetting
     set(document.as_table_mut(), &key, &value)
         .ok_or_else(|| refuse("it is not a key that takes such a value"))?;
     let after = document.to_string();
-    config::parse::<Config>("config.toml", after.as_bytes())
+    let changed = config::parse::<Config>("config.toml", after.as_bytes())
         .map_err(|error| refuse(error.message.split_once("`): ").map_or(&error.message, |(_, why)| why)))?;
+    if shown == "default_agent" {
+        Agent::named(&changed.default_agent, &changed, &cx.program)?;
+    }
 
     let replace = || {
         let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;

@@ -149,6 +149,8 @@ pub async fn close(cx: &Context, request: Close) -> Result<Task> {
     }
     if task.state != State::Closed {
         task.closed_from = Some(task.state);
+        task.part.closed_reason =
+            task.reason.take().filter(|_| matches!(task.state, State::Failed | State::Stopped));
         task.enter(State::Closed, None);
         tx.save(&mut task).await?;
         // They keep counting against its limit, through their `owners`.

@@ -12,6 +12,8 @@ pub const SHARE: &str = "share-";
 #[serde(default)]
 pub struct Part {
     pub purpose: Purpose,
+    /// Why it had failed or stopped, kept while it is closed.
+    pub closed_reason: Option<String>,
     /// Ids of tasks and shares.
     pub inputs: Vec<String>,
     pub from: Option<TaskId>,
