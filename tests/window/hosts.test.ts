@@ -8,11 +8,7 @@ import { World } from "../support/world.ts";
 const titled = (window, title) =>
   window.until(`the title ${title}`, () => window.xdotool("search", "--onlyvisible", "--name", title));
 
-test("a batch on a host goes on through a cut link, and its terminal and a draft come back", async () => {
-  const [near, far] = [new World(), new World()];
-  const [link, worker] = [await sshHost(near, far), planWorker(far, "interactive")];
-  far.plans(3);
-  far.config(`default_agent = "worker"`);
+async function openOnHost(near) {
   const window = await openWindow(near);
   await window.sees("Start work");
   await window.command("Remote hosts");
@@ -20,6 +16,43 @@ test("a batch on a host goes on through a cut link, and its terminal and a draft
   await window.find("On", "select");
   await window.click("Open");
   await window.sees("box", ".switcher");
+  return window;
+}
+
+test("importing, the grid, the inbox, a shell and the settings all act on the host", async () => {
+  const [near, far] = [new World(), new World()];
+  await sshHost(near, far);
+  far.plans(1);
+  far.config(`default_agent = "asker"`);
+  far.agent("asker", `echo thinking; coppice ask "Which?" --option Left --option Right >answer.txt`);
+  const window = await openOnHost(near);
+  await window.click("Import");
+  await window.click("Start 1 task");
+  await window.sees("1 needs you", ".header");
+  await window.click("Grid");
+  await window.terminalShows("thinking");
+  await window.click("Inbox");
+  await window.find("", ".options button");
+  await window.press("2");
+  await far.until(({ tasks }) => tasks[0].state === "review");
+
+  await window.click("1.1 Step");
+  await window.click("Shell");
+  await window.focusTerminal();
+  await window.type("tr a-z A-Z <answer.txt\n");
+  await window.terminalShows("RIGHT");
+  await window.click("Settings");
+  await window.choose("Landing method", "rebase");
+  await window.until("the setting", async () => (await far.api("settings")).project.land === "rebase");
+  expect([await near.json("list"), (await near.api("settings")).project.land]).toEqual([[], null]);
+});
+
+test("a batch on a host goes on through a cut link, and its terminal and a draft come back", async () => {
+  const [near, far] = [new World(), new World()];
+  const [link, worker] = [await sshHost(near, far), planWorker(far, "interactive")];
+  far.plans(3);
+  far.config(`default_agent = "worker"`);
+  const window = await openOnHost(near);
   await far.text("run", "plans", "--max-parallel", "1");
   await untilWorking(far, 1);
   await window.click("1.1 Step");
