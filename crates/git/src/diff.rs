@@ -116,3 +116,42 @@ impl Repo {
         Ok(String::from_utf8_lossy(&patch).into_owned())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn libgit2_finds_the_changes_that_git_does() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        let run = |line: &str| {
+            let command = git(root, &line.split(' ').collect::<Vec<_>>());
+            let alone = command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+            alone.by_coppice("AUTHOR").by_coppice("COMMITTER").text().unwrap()
+        };
+        let commit = |files: &[(&str, &str)]| {
+            run("rm -rfq --ignore-unmatch .");
+            for (path, text) in files {
+                fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+                fs::write(root.join(path), text).unwrap();
+            }
+            run("add --all");
+            run("commit -qm Files");
+            run("rev-parse HEAD")
+        };
+        run("init -q --object-format=sha1");
+        let same = [("same/file", "0"), ("a/b/same", "1"), ("grows/same", "2")];
+        let before = [("a/b/edited", "3\n"), ("a/moved", "4"), ("becomes-a-folder", "5"), ("gone/file", "6")];
+        let after =
+            [("a/b/edited", "7\n"), ("c/moved", "4"), ("becomes-a-folder/file", "8"), ("grows/new", "9")];
+        let (base, head) = (commit(&[&same[..], &before].concat()), commit(&[&same[..], &after].concat()));
+
+        let repo = Repo { root: root.into(), common: root.join(".git") };
+        let changes = Objects::of(&repo).unwrap().changes(&base, &head).unwrap();
+        assert_eq!(changes.len(), 6);
+        assert_eq!(changes, repo.changes_by_program(&base, &head).unwrap());
+    }
+}

@@ -4,7 +4,7 @@
 //! it, and what it writes stays in memory. Any error here means "ask the `git` program":
 //! SHA-256 ids, a shallow history and a partial clone's missing blobs all end that way.
 
-use git2::{Delta, DiffFindOptions, Odb, Oid, Patch, Repository, Tree};
+use git2::{Delta, DiffFindOptions, ObjectType, Odb, Oid, Patch, Repository, Tree};
 
 use crate::{Change, ChangeKind, Repo};
 
@@ -43,8 +43,29 @@ impl Objects {
         Ok(!self.0.merge_trees(&base, &self.tree(left)?, &self.tree(right)?, None)?.has_conflicts())
     }
 
+    /// The two trees without the entries that they share, `depth` folders down. libgit2 would read
+    /// every folder of both, so a diff would cost as much as the repository is large.
+    fn unshared(&self, old: &Tree, new: &Tree, depth: u32) -> Result<[Tree<'_>; 2]> {
+        let mut sides = [self.0.treebuilder(Some(old))?, self.0.treebuilder(Some(new))?];
+        for before in old {
+            let name = before.name_bytes();
+            let after = new.get_name_bytes(name).filter(|after| after.filemode() == before.filemode());
+            let Some(after) = after else { continue };
+            if before.id() == after.id() {
+                sides.iter_mut().try_for_each(|side| side.remove(name))?;
+            } else if depth > 0 && before.kind() == Some(ObjectType::Tree) {
+                let (old, new) = (self.0.find_tree(before.id())?, self.0.find_tree(after.id())?);
+                for (side, inner) in sides.iter_mut().zip(self.unshared(&old, &new, depth - 1)?) {
+                    side.insert(name, inner.id(), before.filemode())?;
+                }
+            }
+        }
+        Ok([self.0.find_tree(sides[0].write()?)?, self.0.find_tree(sides[1].write()?)?])
+    }
+
     pub fn changes(&self, base: &str, head: &str) -> Result<Vec<Change>> {
-        let mut diff = self.0.diff_tree_to_tree(Some(&self.tree(base)?), Some(&self.tree(head)?), None)?;
+        let [old, new] = self.unshared(&self.tree(base)?, &self.tree(head)?, 16)?;
+        let mut diff = self.0.diff_tree_to_tree(Some(&old), Some(&new), None)?;
         diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(RENAME_LIMIT)))?;
         let mut changes = Vec::new();
         for index in 0..diff.deltas().len() {

@@ -100,7 +100,8 @@ impl Screen {
         self.scrollback.append(&snapshot::history(self.term.grid()));
         self.term.grid_mut().clear_history();
         self.term.grid_mut().truncate();
-        return_free_pages();
+        // The rows that are still on the screen lie among the freed ones.
+        crate::allocator::return_free_pages();
     }
 
     /// A flood has pushed lines out of the grid, so the older ones no longer lead up to those that are left.
@@ -147,16 +148,6 @@ impl Screen {
         let bytes =
             self.scrollback.drawing() + &snapshot::of(&mut self.term, &String::from_utf8_lossy(&self.region));
         Frame::Snapshot(self.size(), bytes.into_bytes())
-    }
-}
-
-/// The rows that are still on the screen lie among the freed ones, so glibc would keep them all.
-fn return_free_pages() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: it takes no pointer, touches only free memory, and locks each arena itself.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
 
