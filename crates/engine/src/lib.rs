@@ -13,6 +13,7 @@ mod compose;
 mod config;
 mod context;
 mod drafting;
+mod due;
 mod engine;
 mod environment;
 mod failpoint;

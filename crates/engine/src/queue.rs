@@ -9,7 +9,7 @@ use coppice_core::schedule::{self, Claim, Decision, Pool, Queued, Running, Write
 use coppice_core::{Activity, Purpose, Result, Role, State, TaskId};
 
 use crate::config::Config;
-use crate::store::{Checkout, Db, TaskRow, now};
+use crate::store::{Checkout, Db, Process, TaskRow, now};
 
 const MOST_SPARES: usize = 5;
 
@@ -135,11 +135,10 @@ impl Queue {
             |task: &&Queued| task.held.is_none() && queue.decision.waiting.contains_key(&task.id);
         let at_work = running.iter().filter(|task| task.claim.pools.contains(&Pool::Machine)).count();
         // A task that has its slot needs the disk more than one that has not.
-        let is_checking_out = |task: &Arc<TaskRow>| {
-            task.checkout == Checkout::Unmade
-                && (task.state == State::Running || queue.decision.start.contains(&task.id))
+        let is_starting = |task: &Arc<TaskRow>| {
+            task.process == Process::Starting || queue.decision.start.contains(&task.id)
         };
-        let spares = if active.iter().any(is_checking_out) { 0 } else { at_work.min(MOST_SPARES) };
+        let spares = if active.iter().any(is_starting) { 0 } else { at_work.min(MOST_SPARES) };
         queue.next_up =
             queued.iter().filter(waits_for_slot).take(spares).map(|task| task.id.clone()).collect();
         (queue.active, queue.blocked) = (active, waits.blocked);

@@ -9,6 +9,7 @@ use coppice_core::{Activity, ProjectId, Result, State, TaskId};
 use sqlx::types::Json;
 use tokio::sync::mpsc;
 
+use crate::due::Due;
 use crate::engine::Engine;
 use crate::queue::Queue;
 use crate::store::{Checkout, Process, Seen, TaskRow, Tx, now};
@@ -16,6 +17,8 @@ use crate::{close, compose, review, run, spare};
 
 /// A job records its own failures on its task. It returns one only if it cannot, as on a full disk.
 const AFTER_FAILURE: Duration = Duration::from_secs(5);
+/// The longest that a finished task's submission gives way to the launch of the task that took its slot.
+const GIVE_WAY_MS: i64 = 100;
 
 /// Each job reads its rows afresh, and does nothing if they no longer call for it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -50,9 +53,16 @@ pub async fn run(engine: Arc<Engine>) {
                 continue;
             }
         };
+        let is_launching = queue.active.iter().any(|task| task.process == Process::Starting);
+        let mut due = Due::at(queue.next_change);
+        let mut gives_way = |task: &TaskRow| {
+            let is_finished = task.state == State::Checking && !task.has_process();
+            is_launching && is_finished && !due.reached(task.state_since + GIVE_WAY_MS)
+        };
         for job in queue
             .active
             .iter()
+            .filter(|task| !gives_way(task))
             .flat_map(|task| jobs(task, queue.next_up.contains(&task.id) && spare::is_wanted(&engine, task)))
             .chain(judgings.into_iter().map(Job::Judge))
             .chain(at_start.drain(..))
@@ -74,7 +84,7 @@ pub async fn run(engine: Arc<Engine>) {
         tokio::select! {
             _ = commits.next() => {}
             Some(job) = finishes.recv() => drop(in_flight.remove(&job)),
-            () = run::sleep_until(queue.next_change) => {}
+            () = due.passed() => {}
         }
     }
 }

@@ -23,9 +23,10 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let (repo, target, branch) = (project.repo(), task.target.clone(), task.branch.clone());
         // There may be thousands, so they are listed only if this name has been taken since it was chosen.
         let look = move || {
-            let is_taken =
-                repo.common.join("refs/heads").join(&branch).is_dir() || repo.tip(&branch)?.is_some();
-            Ok((repo.tip(&target)?, if is_taken { repo.branches()? } else { Vec::new() }))
+            let mut found = repo.tips(&[&target, &branch])?;
+            let tip = found.remove(&target);
+            let is_taken = !found.is_empty() || branch == target;
+            Ok((tip, if is_taken { repo.branches()? } else { Vec::new() }))
         };
         let (tip, branches) = engine.git(look).await?;
         let gone = || {

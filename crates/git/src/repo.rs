@@ -1,5 +1,6 @@
 //! A repository: finding it, and its branches and refs.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -86,6 +87,15 @@ impl Repo {
 
     pub fn tip(&self, branch: &str) -> Result<Option<String>> {
         self.resolve(&format!("refs/heads/{branch}"))
+    }
+
+    /// The tips of these branches, and of those that have one of their names as a folder.
+    pub fn tips(&self, branches: &[&str]) -> Result<HashMap<String, String>> {
+        let listed = git(&self.root, &["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)"])
+            .args(branches.iter().map(|branch| format!("refs/heads/{branch}")))
+            .text()?;
+        let pairs = listed.lines().filter_map(|line| line.split_once(' '));
+        Ok(pairs.map(|(branch, tip)| (branch.into(), tip.into())).collect())
     }
 
     /// The commit that a full ref name points to.

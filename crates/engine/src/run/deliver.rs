@@ -7,8 +7,8 @@ use coppice_core::{Activity, InboxKind, Mode, Receipt, Result, Sender, State, te
 use coppice_terminal::Phase;
 use coppice_terminal::protocol::{Refusal, Reply, Request};
 
-use super::tend::Due;
 use super::{launch, prompt};
+use crate::due::Due;
 use crate::engine::Engine;
 use crate::store::{MessageRow, TaskRow, WAKE_UP, now};
 

@@ -18,7 +18,7 @@ pub use prompt::history;
 
 use crate::agents::Agent;
 use crate::engine::Engine;
-use crate::store::{Process, TaskRow, now};
+use crate::store::{Process, TaskRow};
 
 pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
     let mut commits = engine.store.commits();
@@ -47,7 +47,7 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
                 watch = connect(engine, &task).await;
             },
             () = commits.touching(id) => {}
-            () = sleep_until(next) => {}
+            () = next.passed() => {}
         }
     }
     // A holder whose end goes unacknowledged takes the engine for dead.
@@ -68,13 +68,6 @@ async fn connect(engine: &Engine, task: &TaskRow) -> Option<Watch> {
         }
     }
     None
-}
-
-pub async fn sleep_until(time: Option<i64>) {
-    match time {
-        Some(time) => tokio::time::sleep(Duration::from_millis((time - now()).max(0) as u64 + 1)).await,
-        None => std::future::pending().await,
-    }
 }
 
 pub fn agent_of(engine: &Engine, task: &TaskRow) -> Result<Agent> {

@@ -6,6 +6,7 @@ use coppice_terminal::Phase;
 use coppice_terminal::protocol::{Reply, Request};
 
 use super::{deliver, prompt, transcript};
+use crate::due::Due;
 use crate::engine::Engine;
 use crate::store::{Ending, TaskRow, now};
 
@@ -21,22 +22,8 @@ const UNPROMPTED_MS: i64 = 30_000;
 
 const MUTE_MS: i64 = 10_000;
 
-/// Collects the earliest time at which something that is not yet due will be.
-#[derive(Default)]
-pub struct Due(Option<i64>);
-
-impl Due {
-    pub fn reached(&mut self, time: i64) -> bool {
-        let reached = time <= now();
-        if !reached {
-            self.0 = Some(self.0.map_or(time, |earliest| earliest.min(time)));
-        }
-        reached
-    }
-}
-
 /// Takes at most one step; its commit brings the next. Returns when to look again unprompted.
-pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
+pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Due> {
     let mut due = Due::default();
     let (status, since) = (&task.seen.status, task.seen.status_since);
     let running = task.state == State::Running;
@@ -65,7 +52,7 @@ pub async fn tend(engine: &Engine, task: TaskRow) -> Result<Option<i64>> {
             raise_mute(engine, &task).await?;
         }
     }
-    Ok(due.0)
+    Ok(due)
 }
 
 async fn end(engine: &Engine, task: &TaskRow, ending: Ending) -> Result<()> {
