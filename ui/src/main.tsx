@@ -5,19 +5,20 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { launch } from "./api/tauri";
 import { App } from "./app/App";
-import { followTheme } from "./design/theme";
+import { followTheme, loadTextFace } from "./design/theme";
 import { followEngine } from "./state/live";
-import { queries } from "./state/queries";
+import { queries, readAhead } from "./state/queries";
 import { restore, showProject, useRemembered } from "./state/remembered";
 import { loadFonts } from "./terminal/xterm";
 
-// Awaited here, since React holds whatever suspends for 300 ms.
-const [start] = await Promise.all([launch(), loadFonts(), followEngine()]);
+const [start] = await Promise.all([launch(), followEngine()]);
 restore(start.remembered);
 followTheme();
 if (start.path === useRemembered.getState().repo) start.path = null;
 // The first screen opens a repository named on the command line, and explains a bad one.
 if (start.path) showProject(null);
+// Awaited here, since React holds whatever suspends for 300 ms.
+await Promise.all([readAhead(), loadFonts(), loadTextFace()]);
 
 const root = document.getElementById("root");
 if (root) {

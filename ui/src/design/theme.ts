@@ -18,3 +18,6 @@ export function followTheme() {
   system.addEventListener("change", apply);
   useRemembered.subscribe((now, before) => now.theme !== before.theme && apply());
 }
+
+/** A face that arrives after the first screen has it laid out twice. */
+export const loadTextFace = () => document.fonts.load('1em "Inter Variable"').catch(console.warn);

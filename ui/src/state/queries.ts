@@ -27,6 +27,17 @@ export function useRead<M extends Method>(method: M, params: Params<M>, { versio
   return useQuery({ queryKey: [method, repo, params, version], queryFn: () => call(method, params, repo), ...options });
 }
 
+const READ_AHEAD_MS = 150;
+
+/** Spares the first screen a frame of "Loading". If the engine is slow or away, that screen says so. */
+export async function readAhead() {
+  const { repo } = useRemembered.getState();
+  if (repo === null || locate(repo).host !== null) return;
+  const late = new Promise<undefined>((resolve) => setTimeout(resolve, READ_AHEAD_MS));
+  const overview = await Promise.race([call("overview", {}, repo).catch(() => undefined), late]);
+  queries.setQueryData(["overview", repo, {}, undefined], overview);
+}
+
 const unanswered = new Map<string, Promise<unknown>>();
 
 /** A request can wait long for a link that has gone silent. Asking again meanwhile joins it. */
