@@ -25,7 +25,8 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let look = move || {
             let mut found = repo.tips(&[&target, &branch])?;
             let tip = found.remove(&target);
-            let is_taken = !found.is_empty() || branch == target;
+            // Some disks take a name in another letter case for the same.
+            let is_taken = !found.is_empty() || repo.common.join("refs/heads").join(&branch).exists();
             Ok((tip, if is_taken { repo.branches()? } else { Vec::new() }))
         };
         let (tip, branches) = engine.git(look).await?;
