@@ -23,7 +23,9 @@ export default () =>
     const replies = [];
     while (!replies.at(-1)?.all_finished || replies.at(-1).more) replies.push(await mcp.call("wait", { until: "all" }));
     await mcp.close();
-    report(`Calls to start ${starts[0].count} plans, against one for each`, starts.length, starts[0].count, "calls");
+    report(`Calls to start ${starts[0].count} plans, against one for each`, starts.length, starts[0].count, "calls", {
+      figure: 1,
+    });
     report(
       `The largest of ${replies.length} \`wait\` replies`,
       Math.max(...replies.map((reply) => JSON.stringify(reply).length)) / 1000,

@@ -146,7 +146,8 @@ queries! {
     fn open_items(task: &TaskId) -> Vec<InboxRow> =
         query_as.fetch_all("SELECT * FROM inbox WHERE task = ? AND closed_at IS NULL ORDER BY id");
     fn inbox(project: &ProjectId) -> Vec<InboxRow> = query_as.fetch_all(
-        "SELECT i.* FROM inbox i CROSS JOIN tasks t ON t.id = i.task WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
+        "SELECT i.* FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
+         WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
     fn next_item() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM inbox");
 
     fn events(project: &ProjectId, after: i64, notable_only: bool) -> Vec<EventRow> = query_as.fetch_all(
