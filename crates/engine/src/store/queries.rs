@@ -24,6 +24,9 @@ macro_rules! queries {
                 sqlx::$query($sql)$(.bind($argument))*.$fetch(&mut *self.0).await.map_err(failed)
             }
         )+}
+
+        #[cfg(test)]
+        const ALL: &[(&str, &str)] = &[$((stringify!($name), $sql)),+];
     };
 }
 
@@ -97,10 +100,10 @@ queries! {
     fn active_versions() -> Vec<(i64, i64)> = query_as.fetch_all(
         "SELECT rowid, version FROM tasks WHERE rowid IN (
              SELECT rowid FROM tasks WHERE state IN ('queued', 'running', 'checking', 'landing')
-             UNION SELECT rowid FROM tasks WHERE process != 'none'
-             UNION SELECT rowid FROM tasks WHERE has_spare
-             UNION SELECT rowid FROM tasks WHERE state = 'closed' AND checkout = 'ready'
-             UNION SELECT rowid FROM tasks WHERE checkout IN ('leaving', 'returning'))
+             UNION ALL SELECT rowid FROM tasks WHERE process != 'none'
+             UNION ALL SELECT rowid FROM tasks WHERE has_spare
+             UNION ALL SELECT rowid FROM tasks WHERE state = 'closed' AND checkout = 'ready'
+             UNION ALL SELECT rowid FROM tasks WHERE checkout IN ('leaving', 'returning'))
          ORDER BY returned_at IS NULL, returned_at, position");
     fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM tasks WHERE rowid = ?");
     fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND NOT held");
@@ -174,5 +177,27 @@ impl Db {
             )
         };
         self.find_task(id).await?.ok_or_else(missing)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Tasks, events and the rest pile up for ever, and a new SQLite may plan a query differently.
+    #[tokio::test]
+    async fn no_query_reads_a_whole_table_but_that_of_the_projects() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = crate::store::Store::open(&folder.path().join("coppice.db")).await.unwrap();
+        let (mut db, mut scans) = (store.read().await.unwrap(), Vec::new());
+        for (name, sql) in ALL {
+            let explain = sqlx::AssertSqlSafe(format!("EXPLAIN QUERY PLAN {sql}"));
+            let plan: Vec<(i64, i64, i64, String)> =
+                sqlx::query_as(explain).fetch_all(&mut *db.0).await.unwrap();
+            let is_whole =
+                |step: &str| step.strip_prefix("SCAN ").is_some_and(|rest| !rest.contains([' ', '(']));
+            scans.extend(plan.iter().filter(|step| is_whole(&step.3)).map(|_| *name));
+        }
+        assert_eq!(scans, ["projects"]);
     }
 }
