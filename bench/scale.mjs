@@ -54,13 +54,10 @@ export default async function () {
   for (const [key, name] of Object.entries({ list: "`list`", status: "`status`", start: "engine start-up" }))
     report(`10,000 stored tasks: ${name}`, old[key] * 1000, usual[key] * 1000, "ms");
 
-  const large = await inWorld(50_000, (world) => withCoppice(world, 10));
-  report(
-    "50,000 files: 10 plans, against `xargs -P5`",
-    large.time,
-    await inWorld(50_000, (world) => withXargs(world, 10)),
-    "s",
-    1,
-  );
+  const [large, script] = await alternate([
+    () => inWorld(50_000, (world) => withCoppice(world, 10)),
+    () => inWorld(50_000, (world) => withXargs(world, 10)),
+  ]);
+  report("50,000 files: 10 plans, against `xargs -P5`", large.time, script, "s", 1);
   report("50,000 files: peak engine memory, against 1,000", large.memory, usual.memory, "MB", 1.3);
 }
