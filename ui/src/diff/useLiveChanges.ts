@@ -3,7 +3,7 @@
 import { useEffect, useState, useSyncExternalStore } from "react";
 import type { Changes, Task } from "../api/generated";
 import { call } from "../api/tauri";
-import { queries, useRead } from "../state/queries";
+import { queries, reading, useRead } from "../state/queries";
 import { useRemembered } from "../state/remembered";
 import { useStanding } from "../state/session";
 
@@ -45,7 +45,7 @@ export function useLiveChanges(task: Task) {
     const timer = setTimeout(async () => {
       try {
         const changes = await poll(repo, id, head);
-        if (wanted) queries.setQueryData(["changes", repo, { task: id }, state], changes);
+        if (wanted) queries.setQueryData(reading("changes", { task: id }, repo, state).queryKey, changes);
       } catch (error) {
         if (wanted) setStalled(error);
       }

@@ -22,9 +22,14 @@ type ReadOptions<M extends Method> = Omit<UseQueryOptions<Reply<M>>, "queryKey" 
   version?: unknown;
 };
 
+/** One read, and the key that its reply is cached under. */
+export function reading<M extends Method>(method: M, params: Params<M>, repo: string | null, version?: unknown) {
+  return { queryKey: [method, repo, params, version], queryFn: () => call(method, params, repo) };
+}
+
 export function useRead<M extends Method>(method: M, params: Params<M>, { version, ...options }: ReadOptions<M> = {}) {
   const repo = useRemembered((now) => now.repo);
-  return useQuery({ queryKey: [method, repo, params, version], queryFn: () => call(method, params, repo), ...options });
+  return useQuery({ ...reading(method, params, repo, version), ...options });
 }
 
 const READ_AHEAD_MS = 150;
@@ -34,8 +39,8 @@ export async function readAhead() {
   const { repo } = useRemembered.getState();
   if (repo === null || locate(repo).host !== null) return;
   const late = new Promise<undefined>((resolve) => setTimeout(resolve, READ_AHEAD_MS));
-  const overview = await Promise.race([call("overview", {}, repo).catch(() => undefined), late]);
-  queries.setQueryData(["overview", repo, {}, undefined], overview);
+  const { queryKey, queryFn } = reading("overview", {}, repo);
+  queries.setQueryData(queryKey, await Promise.race([queryFn().catch(() => undefined), late]));
 }
 
 const unanswered = new Map<string, Promise<unknown>>();
