@@ -81,7 +81,7 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     const plant = `printf '#!/bin/sh\\necho $0 >>${world.root}/escaped\\ncat\\n' >plant; chmod +x plant; mkdir .hooks`;
     const hooks =
       "for hook in pre-commit post-checkout reference-transaction post-index-change; do cp plant .hooks/$hook; done";
-    const nested = `git init -q sub; cd sub; echo '* filter=x' >.gitattributes; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a; git config core.fsmonitor "$PWD/../plant"; git config filter.x.clean "$PWD/../plant"; cd ..`;
+    const nested = `git config -f .gitmodules submodule.sub.path sub; git init -q sub; cd sub; echo '* filter=x' >.gitattributes; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a; git config core.fsmonitor "$PWD/../plant"; git config filter.x.clean "$PWD/../plant"; cd ..`;
     const script = `${plant}; ${hooks}; echo '*.txt filter=script' >.gitattributes; echo a >a.txt; git config core.fsmonitor ./plant; test -d sub || { ${nested}; }; date >>a.txt; touch sub/.gitattributes`;
     const task = await start(
       world,
@@ -91,12 +91,16 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
       "--follow",
     );
     expect(task, task.reason).toMatchObject({ state: "review", submission: { check: { passed: true } } });
+    expect(await world.json("inbox")).toMatchObject([{ text: expect.stringContaining("inside sub will not land") }]);
     // The second time, the nested repository is in the index.
     await world.text("request-changes", task.id, "Again");
     await world.text("wait");
     await world.api("changes", { task: task.id, live: true });
     await world.text("close", task.id);
     await world.text("restore", task.id);
+    // One that is not declared as a submodule goes back to the agent, each time.
+    const undeclared = await start(world, `${script}; rm -f .gitmodules`);
+    expect((await world.untilTask(undeclared, { state: "failed" })).reason).toContain("sub is a repository of its own");
     expect(world.exists(`${world.root}/escaped`) && world.read(`${world.root}/escaped`)).toBe(false);
   });
 

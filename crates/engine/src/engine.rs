@@ -126,7 +126,14 @@ impl Engine {
 
 pub fn explain(error: coppice_git::Error) -> Error {
     use coppice_git::Error::*;
-    let (code, hint) = match error {
+    let (code, hint) = match &error {
+        Embedded(path) => {
+            let hint = format!("Delete {path}/.git to submit the files, or else ignore that folder.");
+            return Error::new(ErrorCode::Git, error.to_string(), hint);
+        }
+        Unpushed(_) => {
+            (ErrorCode::Git, "It must be pushed first, which an agent should ask the human about.")
+        }
         NotARepository(_) => (
             ErrorCode::NotARepository,
             "Go to a repository or name one with --repo, or run `git init` and commit.",

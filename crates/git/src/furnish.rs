@@ -48,14 +48,8 @@ impl Repo {
         if worktree.guarded || !worktree.path.join(".gitmodules").exists() {
             return Ok(());
         }
-        let listed = worktree
-            .git(&["config", "--file", ".gitmodules", "--get-regexp", "-z", r"^submodule\..*\.path$"])
-            .optional()?;
-        for (key, path) in
-            listed.unwrap_or_default().split_terminator('\0').filter_map(|entry| entry.split_once('\n'))
-        {
-            let name = key.trim_start_matches("submodule.").trim_end_matches(".path");
-            let local = self.common.join("modules").join(name);
+        for (name, path) in worktree.submodules()? {
+            let local = self.common.join("modules").join(&name);
             if local.is_dir() && !name.split('/').any(|part| part == "..") {
                 let url = format!("submodule.{name}.url={}", local.display());
                 let update = [
@@ -68,7 +62,7 @@ impl Repo {
                     "update",
                     "--init",
                     "--",
-                    path,
+                    &path,
                 ];
                 worktree.git(&update).succeeds()?;
             }

@@ -47,14 +47,6 @@ impl Worktree {
         // Without its `.git`, git must not take the folder itself for a bare repository.
         command.config(&settings).env("GIT_DIR", self.path.join(".git"))
     }
-
-    pub(crate) fn nested_repositories(&self) -> Result<Vec<String>> {
-        let entries = self.git(&["ls-files", "--stage", "-z"]).fields()?;
-        Ok(entries
-            .iter()
-            .filter_map(|entry| Some(entry.strip_prefix("160000 ")?.split_once('\t')?.1.to_owned()))
-            .collect())
-    }
 }
 
 impl Repo {

@@ -9,6 +9,7 @@ mod diff;
 mod furnish;
 mod guard;
 mod land;
+mod nested;
 mod objects;
 mod preview;
 mod private;

@@ -20,6 +20,10 @@ pub enum Error {
     Bare(PathBuf),
     #[error("Conflict markers are left in {}", .0.join(", "))]
     Unresolved(Vec<String>),
+    #[error("{0} is a repository of its own, so git would commit a link to it and none of its files")]
+    Embedded(String),
+    #[error("The submodule {0} is at a commit that has not been pushed, so nobody else could check it out")]
+    Unpushed(String),
     #[error("A {0} is in progress in the worktree")]
     InProgress(&'static str),
     #[error("Git cannot safely work on a sandbox's files: {0}")]

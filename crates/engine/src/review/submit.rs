@@ -1,7 +1,7 @@
 //! Freezes a finished task's work as a submission, and puts it through its check and its gate.
 
 use coppice_api::DiffStat;
-use coppice_core::{Grade, Mode, Purpose, Result, Sender, State, text};
+use coppice_core::{Grade, InboxKind, Mode, Purpose, Result, Sender, State, text};
 use coppice_git::{Change, Repo};
 use sqlx::types::Json;
 
@@ -179,15 +179,23 @@ async fn freeze(
             .filter(|_| row.part.is_read_only())
             .map_or_else(|| own_base(&repo, &row, &head), Ok)?;
         let changes = repo.changes(&base, &head)?;
+        let mut left_out = Vec::new();
+        if !row.part.is_read_only() {
+            row.tree().check_links(&changes)?;
+            left_out = row.tree().edited_submodules()?;
+        }
         if !changes.is_empty() {
             repo.pin(&format!("refs/coppice/{}/submission-{number}", row.id), &head)?;
         }
-        Ok((head, base, stat(&changes)))
+        Ok((head, base, stat(&changes), left_out))
     });
-    let (head, base, stat) = match frozen.await? {
+    let (head, base, stat, left_out) = match frozen.await? {
         Ok(frozen) => frozen,
         Err(error @ (coppice_git::Error::Missing(_) | coppice_git::Error::NoGit(_))) => {
             return Ok(Err(Outcome::Broken(crate::engine::explain(error).sentence())));
+        }
+        Err(error @ (coppice_git::Error::Embedded(_) | coppice_git::Error::Unpushed(_))) => {
+            return Ok(Err(Outcome::Rejected(crate::engine::explain(error).sentence())));
         }
         // Its agent could do nothing about that. The reconciler comes back to it.
         Err(error)
@@ -225,6 +233,13 @@ async fn freeze(
     let mut task = tx.task(&task.id).await?;
     (task.submission, task.part.result) = (submission.as_ref().map(|_| number), Some(result));
     tx.save(&mut task).await?;
+    if !left_out.is_empty() {
+        let notice = format!(
+            "Its changes inside {} will not land, because a commit cannot hold a submodule's files. They are still in its worktree.",
+            left_out.join(", ")
+        );
+        tx.raise(&task, InboxKind::Notice, &notice, Vec::new()).await?;
+    }
     tx.commit().await?;
     Ok(Ok(submission))
 }
