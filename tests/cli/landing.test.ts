@@ -178,6 +178,10 @@ test.each([
     "cherry-picked",
     'own=$(git rev-parse HEAD); cd "$WORLD/shop"; git commit -q --allow-empty -m Other; git cherry-pick $own',
   ],
+  [
+    "squashed",
+    'touch more.txt; git add .; git commit -qm More; own=$(git rev-parse HEAD); cd "$WORLD/shop"; git merge -q --squash $own; git commit -qm Both',
+  ],
 ])("commits that reach the target unapproved are flagged: %s", async (_, sneak) => {
   const world = new World();
   const honest = await submitted(world, "honest", "touch honest.txt");
@@ -202,6 +206,18 @@ test("a task is not flagged for making the same change as one that was approved"
   // Tasks are looked at in order, so the twin's turn has passed when the marker is flagged.
   await world.until(({ inbox }) => inbox.some(({ task }) => task === marker.id));
   expect((await world.json("show", twin.id)).flag).toBeNull();
+});
+
+test("a task is not flagged when the target changes its binary file in another way", async () => {
+  const world = new World();
+  world.commit({ "logo.png": "\0old" });
+  const rival = await submitted(world, "rival", "printf '\\0mine' >logo.png");
+  const marker = await submitted(world, "marker", "touch marker");
+  await world.text("engine", "stop");
+  world.commit({ "logo.png": "\0theirs" });
+  world.git("cherry-pick", marker.branch);
+  await world.until(({ inbox }) => inbox.some(({ task }) => task === marker.id));
+  expect((await world.json("show", rival.id)).flag).toBeNull();
 });
 
 test("a commit that the user removed from the target does not come back unseen", async () => {

@@ -30,8 +30,10 @@ impl Repo {
 
     /// Whether `tip` already has all that `commit` changes, however it got there.
     pub fn absorbs(&self, tip: &str, commit: &str) -> Result<bool> {
-        Ok(self.merged_tree(tip, commit)?.0
-            == git(&self.root, &["rev-parse", &format!("{tip}^{{tree}}")]).text()?)
+        // A conflict in a binary file, or with a deletion, also leaves the tree as it was.
+        let (tree, conflicts) = self.merged_tree(tip, commit)?;
+        Ok(conflicts.is_empty()
+            && tree == git(&self.root, &["rev-parse", &format!("{tip}^{{tree}}")]).text()?)
     }
 
     /// A commit on top of `after` that has the files of `before`, and so undoes what came between.
@@ -69,7 +71,8 @@ impl Repo {
         Ok(line.lines().map(str::to_owned).collect())
     }
 
-    /// Those of `commits`, the newest first, that came between `from` and `to`: as they are, or cherry-picked.
+    /// Those of `commits`, the newest first, that came between `from` and `to`: as they are, cherry-picked
+    /// or squashed.
     pub fn found_between(&self, from: &str, to: &str, commits: &[String]) -> Result<Vec<String>> {
         let Some(newest) = commits.first() else { return Ok(Vec::new()) };
         let before = format!("^{from}");
@@ -77,7 +80,10 @@ impl Repo {
         let copies =
             git(&self.root, &["rev-list", "--cherry-mark", &format!("{to}...{newest}"), &before]).text()?;
         let is_there = |commit: &&String| history.contains(*commit) || copies.contains(&format!("={commit}"));
-        Ok(commits.iter().filter(is_there).cloned().collect())
+        let found: Vec<_> = commits.iter().filter(is_there).cloned().collect();
+        let has_all = |tip| self.absorbs(tip, newest).unwrap_or(false);
+        let is_squashed = found.is_empty() && has_all(to) && !has_all(from);
+        Ok(if is_squashed { commits.to_vec() } else { found })
     }
 
     /// Sets a branch of `remote` to `commit`, if that loses nothing there.
