@@ -88,7 +88,15 @@ const SETUPS = {
   },
 };
 
-export async function realCli(name, { trusted = true, setUp = true } = {}) {
+/** The arguments that turn each CLI's permission prompts off. */
+const UNATTENDED = {
+  claude: ["--dangerously-skip-permissions"],
+  codex: ["--dangerously-bypass-approvals-and-sandbox"],
+  gemini: ["--yolo"],
+  opencode: [],
+};
+
+export async function realCli(name, { trusted = true, setUp = true, unattended = false } = {}) {
   // scripts/isolate.sh says so where the system has no network namespaces to offer.
   if (!process.env.COPPICE_TEST_UNISOLATED) {
     expect(Object.keys(os.networkInterfaces()), "run this through scripts/isolate.sh").toEqual(["lo"]);
@@ -99,7 +107,7 @@ export async function realCli(name, { trusted = true, setUp = true } = {}) {
   const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   world.config(`default_agent = "${name}"`);
   world.config(
-    `[agents.${name}]\ncommand = ["${command}"]\nargs = ${JSON.stringify(args)}\nenv = { ${variables.join(", ")} }\n${modelName ? `model = "${modelName}"` : ""}`,
+    `[agents.${name}]\ncommand = ["${command}"]\nargs = ${JSON.stringify(unattended ? UNATTENDED[name] : args)}\nenv = { ${variables.join(", ")} }\n${modelName ? `model = "${modelName}"` : ""}`,
   );
   if (setUp) await world.text("setup", name);
   return { world, model };

@@ -6,8 +6,13 @@ export const Coppice = async ({ client }) => {
   const resume = process.env.COPPICE_RESUME;
   if (resume && existsSync(resume)) {
     const { session, text } = JSON.parse(readFileSync(resume, "utf8"));
-    // Removed first, so that a reload of the plugin cannot send it again.
-    rmSync(resume);
+    // Forgotten first, so that a reload of the plugin cannot send it again.
+    delete process.env.COPPICE_RESUME;
+    try {
+      rmSync(resume);
+    } catch {
+      // In a sandbox its folder is read-only.
+    }
     // Not awaited: the server answers only once its plugins have loaded.
     client.session.promptAsync({ path: { id: session }, body: { parts: [{ type: "text", text }] } });
   }

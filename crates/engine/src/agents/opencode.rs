@@ -10,23 +10,22 @@ use super::menu::{Choice, Menu};
 
 pub struct OpenCode;
 
+const SETTINGS: &[&str] = &[
+    "model",
+    "small_model",
+    "provider",
+    "enabled_providers",
+    "permission",
+    "autoupdate",
+    "share",
+    "theme",
+    "mcp",
+];
+
 const CARRIED: &[Carried] = &[
     Carried::whole(".local/share/opencode/auth.json"),
-    Carried {
-        path: ".config/opencode/opencode.json",
-        keys: &[
-            "model",
-            "small_model",
-            "provider",
-            "enabled_providers",
-            "permission",
-            "autoupdate",
-            "share",
-            "theme",
-            "mcp",
-        ],
-        servers: "mcp",
-    },
+    Carried { path: ".config/opencode/opencode.json", keys: SETTINGS, servers: "mcp" },
+    Carried { path: ".config/opencode/opencode.jsonc", keys: SETTINGS, servers: "mcp" },
 ];
 
 impl Cli for OpenCode {

@@ -48,17 +48,15 @@ pub(super) fn settings(
 ) -> Result<Vec<(&'static str, String)>> {
     let Some(cli) = agent.cli else { return Ok(Vec::new()) };
     let (mut copies, wanted) = (Vec::new(), sandbox.mcps.clone().unwrap_or_default());
+    let (mut missing, mut searched) = (wanted.clone(), Vec::new());
     for carried in cli.about().carried {
-        let mut settings = read(agent, carried);
+        let mut settings = read(agent, carried)?;
         settings.retain(|key, _| carried.keys.is_empty() || carried.keys.contains(&key.as_str()));
         if !carried.servers.is_empty() {
             let mut servers =
                 settings.remove(carried.servers).and_then(|all| all.as_object().cloned()).unwrap_or_default();
-            if let Some(missing) = wanted.iter().find(|name| !servers.contains_key(*name)) {
-                let message =
-                    format!("The sandbox's `mcps` names {missing}, which is not in your ~/{}", carried.path);
-                return Err(failure(message, "Add that server there, or take it out of the sandbox."));
-            }
+            missing.retain(|name| !servers.contains_key(name));
+            searched.push(format!("~/{}", carried.path));
             servers.retain(|name, _| wanted.contains(name));
             settings.extend((!servers.is_empty()).then(|| (carried.servers.into(), servers.into())));
         }
@@ -71,6 +69,11 @@ pub(super) fn settings(
         };
         copies.extend((text != "{}").then_some((carried.path, text)));
     }
+    if let Some(name) = missing.first() {
+        let message =
+            format!("The sandbox's `mcps` names {name}, which is not in your {}", searched.join(" or "));
+        return Err(failure(message, "Add that server there, or take it out of the sandbox."));
+    }
     Ok(copies)
 }
 
@@ -78,16 +81,27 @@ fn is_toml(carried: &Carried) -> bool {
     carried.path.ends_with(".toml")
 }
 
-/// The user's own copy, or nothing.
-fn read(agent: &Agent, carried: &Carried) -> Map<String, Value> {
+/// The user's own copy, which is empty if they have none. Gemini and OpenCode allow comments in their JSON.
+fn read(agent: &Agent, carried: &Carried) -> Result<Map<String, Value>> {
     let ((variable, usual), path) =
         (agent.cli.map(|cli| cli.about().folder).unwrap_or_default(), Path::new(carried.path));
     let moved = agent
         .variable(variable)
         .map(|folder| Path::new(&folder).join(path.strip_prefix(usual).unwrap_or(path)));
     let mut places = moved.into_iter().chain(agent.variable("HOME").map(|home| Path::new(&home).join(path)));
-    let text =
-        places.find_map(|file| coppice_core::text::decode(&std::fs::read(file).ok()?)).unwrap_or_default();
-    if is_toml(carried) { toml::from_str(&text).ok() } else { serde_json::from_str(&text).ok() }
-        .unwrap_or_default()
+    let found =
+        places.find_map(|file| Some((coppice_core::text::decode(&std::fs::read(&file).ok()?)?, file)));
+    let Some((text, file)) = found.filter(|(text, _)| !text.trim().is_empty()) else { return Ok(Map::new()) };
+    // Only the line is given: the parser's own message may quote a secret.
+    let parsed = if is_toml(carried) {
+        toml::from_str(&text)
+            .map_err(|cause| cause.span().map(|span| text[..span.start].matches('\n').count()))
+    } else {
+        json5::from_str(&text).map_err(|cause| cause.position().map(|position| position.line))
+    };
+    parsed.map_err(|line| {
+        let place = line.map(|line| format!(" on line {}", line + 1)).unwrap_or_default();
+        let message = format!("The sandbox needs your {}, which has a mistake{place}", file.display());
+        failure(message, "Mend that file, then try again.")
+    })
 }
