@@ -26,10 +26,12 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.click("offline", "summary");
   await window.choose("Network", "false");
   await window.fill("Mounts", "/data:rw\n");
+  await window.fill("Tools", "None\n");
   await window.fill("CPUs", "1.5\n");
   expect(await saved("the sandbox", ({ sandboxes }) => sandboxes.offline.cpus && sandboxes.offline)).toMatchObject({
     network: false,
     mounts: [{ host_path: "/data", readonly: false }],
+    tools: [],
     cpus: 1.5,
   });
 

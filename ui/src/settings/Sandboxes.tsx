@@ -99,10 +99,10 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
         parse={whole}
       />
       <TextSetting
-        {...setting("tools", "Tools", joinWords(tools ?? []))}
-        detail="The only ones that Claude Code gets"
-        placeholder={tools ? "None" : "All"}
-        parse={splitWords}
+        {...setting("tools", "Tools", tools?.length === 0 ? "none" : joinWords(tools ?? []))}
+        detail="The only ones that Claude Code gets, or `none`"
+        placeholder="All"
+        parse={(text) => (text.toLowerCase() === "none" ? [] : splitWords(text))}
       />
       <TextSetting
         {...setting("mcps", "MCP servers", joinWords(mcps ?? []))}
