@@ -1,9 +1,10 @@
 // `coppice attach`, run in a real terminal: that of a second Coppice's task.
 
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { LISTEN } from "../support/agents.ts";
 import { contentOf } from "../support/processes.ts";
-import { COPPICE, World } from "../support/world.ts";
+import { COPPICE, World, which } from "../support/world.ts";
 
 async function inTerminal(world, args) {
   const outer = new World();
@@ -40,4 +41,19 @@ test("attach --shell opens the human's own shell in the worktree, with its ports
   await terminal.shows(`task on ${task.port}`);
   await world.text("close", task.id);
   await terminal.shows("It has ended.");
+});
+
+test("what the human stashes in a sandbox's shell is there in the next one", async () => {
+  const world = new World();
+  fs.symlinkSync(which("bwrap"), `${world.bin}/bwrap`);
+  world.agent("agent", "touch file");
+  world.config('[sandboxes.box]\nengine = "bubblewrap"');
+  const task = await world.task("Task", "agent", "--sandbox", "box", "--follow");
+  for (const command of ["echo mine >note; git stash -u", "true", "git stash pop"]) {
+    const terminal = await inTerminal(world, `attach ${task.id} --shell`);
+    await terminal.shows(/[$#]$/);
+    terminal.type(`${command}; exit\r`);
+    await terminal.shows("It has ended.");
+    expect(world.exists(`${task.worktree}/note`)).toBe(command === "git stash pop");
+  }
 });

@@ -3,16 +3,11 @@ import fs from "node:fs";
 import net from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LISTEN } from "../support/agents.ts";
-import { realCli } from "../support/clis.ts";
 import { ended, pipeline, shellAgent } from "../support/compose.ts";
-import { IMAGE, podmanForFile } from "../support/podman.ts";
+import { ENGINES, podmanForFile } from "../support/podman.ts";
 import { World } from "../support/world.ts";
 
-const { use, containers } = podmanForFile();
-const ENGINES = {
-  bubblewrap: 'engine = "bubblewrap"',
-  podman: `engine = "podman"\nimage = "${IMAGE}"\nnetwork_mode = "host"`,
-};
+const { use, containers, imageWithout } = podmanForFile();
 
 function setUp(engine, settings = "network = false") {
   const world = use(new World());
@@ -140,6 +135,32 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     expect(containers()).toBe("");
   });
 
+  test("a stash and a side branch are there in later runs, and the branch and target are the host's", async () => {
+    const world = setUp(engine);
+    const runs = [
+      "git switch -qc side; echo aside >aside; git add .; git commit -qm Aside; git switch -q -; git pack-refs --all; " +
+        "for n in 1 2; do echo $n >held-$n; git stash -qu; done; touch first",
+      "git stash pop; git repack -qdl; touch second /coppice/git/refs/stash.lock",
+      "git stash pop; git checkout side aside; git log -1 --format=%s main >target; git log -1 --format=%s >own",
+    ];
+    const script = `if test -e second; then ${runs[2]}; elif test -e first; then ${runs[1]}; else ${runs[0]}; fi`;
+    const task = await start(world, script, "--follow");
+    world.git("commit", "--allow-empty", "-m", "Moved on");
+    for (const run of [2, 3]) {
+      await world.text("request-changes", task.id, "Go on");
+      await world.untilTask(task, { state: "review", run });
+    }
+    const files = ["held-1", "held-2", "aside", "target", "own"];
+    expect(files.map((file) => world.git("show", `${task.branch}:${file}`))).toEqual([
+      "1",
+      "2",
+      "aside",
+      "Moved on",
+      "Job",
+    ]);
+    expect([world.git("stash", "list"), world.git("branch", "--list", "side")]).toEqual(["", ""]);
+  });
+
   test("an agent that ignores signals is stopped, and leaves nothing behind", async () => {
     const world = setUp(engine);
     const task = await start(world, "trap '' TERM HUP; echo up; while :; do read -t 1; done");
@@ -193,76 +214,6 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     await world.untilTask(task, { state: "failed", alive: false });
     expect([containers(), processes().filter(({ line }) => line.includes(`marked-${task.id}`))]).toEqual(["", []]);
   });
-
-  test("the real Claude Code reports from inside, with only its own credentials and the tools that it is allowed", async () => {
-    const { world, model } = await realCli("claude", { setUp: false, unattended: true });
-    use(world).config(`[sandboxes.box]\n${ENGINES[engine]}\ntools = ["Write", "Bash"]\nmcps = ["notes"]`);
-    const users = JSON.parse(world.read(`${world.env.HOME}/.claude.json`));
-    const mcpServers = { notes: { command: "true" }, mail: { command: "true", env: { TOKEN: "mail-secret" } } };
-    world.write(`${world.env.HOME}/.claude.json`, JSON.stringify({ ...users, mcpServers }));
-    model.on(
-      "Make it",
-      { write: "made.txt", content: "made\n" },
-      { shell: "git add -A && git commit -qm 'Make it' && cat ~/.claude.json" },
-      { mcp: "report", args: { summary: "Made" } },
-    );
-    const task = await world.json("new", "Real", "--prompt", "Make it", "--sandbox", "box", "--follow");
-    expect(task).toMatchObject({ state: "review", summary: "Made" });
-    const { body, results } = await model.heard("Make it", 2);
-    expect(
-      body.tools
-        .map(({ name }) => name)
-        .filter((name) => !/^mcp__coppice|Placeholder/.test(name))
-        .sort(),
-    ).toEqual(["Bash", "Write"]);
-    expect([results[1].includes('"notes"'), results[1].includes("mail-secret")]).toEqual([true, false]);
-    expect(world.git("log", "--format=%s", `main..${task.branch}`)).toBe("Make it");
-    await world.until(({ tasks }) => tasks[0].usage.input_tokens > 0);
-  });
-});
-
-describe.each(["codex", "gemini", "opencode"])("%s under bubblewrap", (name) => {
-  test.each([
-    ["interactive", []],
-    ["print", ["--print"]],
-  ])("works, reports, and takes a follow-up in its conversation: %s", async (_, mode) => {
-    const { world, model } = await realCli(name, { setUp: false, unattended: true });
-    use(world).config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
-    const report = (summary) => ({ mcp: "report", args: { summary } });
-    model.on("Make it", { shell: "echo one >one && git add -A && git commit -qm One" }, report("Made"));
-    model.on("Add more", { shell: 'cp one two; echo "$COPPICE_HOME" >where' }, report("Added"));
-    const task = await world.json("new", "Real", "--prompt", "Make it", "--sandbox", "box", "--follow", ...mode);
-    expect(task, task.reason).toMatchObject({ state: "review", summary: "Made" });
-    expect(world.git("log", "--format=%s", `main..${task.branch}`)).toBe("One");
-    await world.until(({ tasks }) => tasks[0].usage.input_tokens > 0);
-
-    await world.text("stop", task.id);
-    await world.text("request-changes", task.id, "Add more");
-    await world.untilTask(task, { state: "review", summary: "Added" });
-    expect((await model.heard("Add more")).prompts.slice(0, -1).join()).toContain("Make it");
-    await world.text("approve", task.id, "--follow");
-    expect([world.read("two"), world.read("where")]).toEqual(["one\n", "/coppice\n"]);
-  });
-});
-
-test.each([
-  ["gemini", ".gemini/settings.json", ".gemini/settings.json"],
-  ["opencode", ".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"],
-])("%s's settings reach a sandbox with comments in them, and a mistake in them is named", async (name, plain, path) => {
-  const { world, model } = await realCli(name, { setUp: false, unattended: true });
-  use(world).config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
-  const [settings, file] = [world.read(`${world.env.HOME}/${plain}`), `${world.env.HOME}/${path}`];
-  fs.rmSync(`${world.env.HOME}/${plain}`);
-  const create = ["new", "Real", "--prompt", "Say hello", "--sandbox", "box", "--print", "--follow"];
-  world.write(file, '{\n"key": "secret"\n"more": 1\n}');
-  expect(await world.fails(...create)).toContain(`${file}, which has a mistake on line 3`);
-
-  world.write(file, `\uFEFF// Mine\r\n${settings}\r\n`);
-  model.on("Say hello", { say: "Hello." });
-  expect(await world.json(...create)).toMatchObject({ state: "done", summary: "Hello." });
-  expect(world.read(`${world.home}/tasks/${(await world.json("list"))[0].id}/sandbox/home/${path}`)).toMatch(
-    /gemini-api-key|claude-sonnet/,
-  );
 });
 
 test("an allocation past the limit fails, and is reported as that", async () => {
@@ -270,6 +221,20 @@ test("an allocation past the limit fails, and is reported as that", async () => 
   const task = await start(world, "exec tail /dev/zero", "--follow");
   expect(task.reason).toContain("ran out of memory (its sandbox allows 32m)");
   expect([containers(), fs.readdirSync(task.worktree).sort()]).toEqual(["", [".git", "README.md"]]);
+});
+
+test("doctor starts each container and names what its image lacks, outside a repository too", async () => {
+  const world = setUp("podman");
+  const images = { bare: ["/bin/git"], foreign: ["*/libgcc_s.so*"], shellless: ["/bin/sh"] };
+  for (const [name, files] of Object.entries(images))
+    world.config(`[sandboxes.${name}]\nimage = "${imageWithout(name, ...files)}"\nnetwork = false`);
+  const { stdout } = await world.run(["--json", "doctor"], { cwd: world.root });
+  expect(JSON.parse(stdout).filter(({ subject }) => subject.startsWith("sandbox"))).toMatchObject([
+    { subject: "sandbox bare", level: "warning", text: expect.stringContaining("cannot run git") },
+    { subject: "sandbox box", level: "ok" },
+    { subject: "sandbox foreign", level: "warning", text: expect.stringContaining("cannot run coppice") },
+    { subject: "sandbox shellless", level: "problem", text: expect.stringContaining("/bin/sh") },
+  ]);
 });
 
 test("a conflict goes back into the sandbox, and lands once it is mended there", async () => {

@@ -9,6 +9,12 @@ import { COPPICE, which } from "./world.ts";
 
 export const IMAGE = "localhost/coppice-test";
 
+/** The lines of a sandbox's settings that choose each engine. */
+export const ENGINES = {
+  bubblewrap: 'engine = "bubblewrap"',
+  podman: `engine = "podman"\nimage = "${IMAGE}"\nnetwork_mode = "host"`,
+};
+
 /** Call at the top of a test file. `use(world)` lets that world run containers. */
 export function podmanForFile() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "cop-pod-"));
@@ -62,6 +68,13 @@ export function podmanForFile() {
   return {
     podman,
     containers,
+    /** Makes an image like the usual one, less some of its files. */
+    imageWithout(name, ...files) {
+      const excluded = files.map((file) => `--exclude=.${file}`);
+      execFileSync("tar", ["-C", `${folder}/image`, ...excluded, "-cf", `${folder}/${name}.tar`, "."]);
+      podman("import", `${folder}/${name}.tar`, `localhost/${name}`);
+      return `localhost/${name}`;
+    },
     use(world) {
       Object.assign(world.env, env);
       for (const tool of ["podman", "bwrap"]) fs.symlinkSync(which(tool), `${world.bin}/${tool}`);

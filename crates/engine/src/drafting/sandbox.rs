@@ -45,7 +45,8 @@ impl Drafter<'_> {
             return Err(forbidden(message, "Leave `sandbox` out, and the task gets yours."));
         }
         if settings.engine.is_some() && !self.ready.contains(&settings.limits()) {
-            let ready = sandbox::check_ready(self.cx, &self.project, &settings, self.search_path()).await;
+            let ready =
+                sandbox::check_ready(self.cx, Some(&self.project), &settings, self.search_path()).await;
             self.needs(ready)?;
             self.ready.push(settings.limits());
         }

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use coppice_api::calls::*;
 use coppice_api::{AgentInfo, EngineStatus, Finding, Level};
+use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, ErrorCode, Result, text};
 
 use crate::agents::{self, Agent, Located};
 use crate::context::Context;
-use crate::holder;
+use crate::store::ProjectRow;
+use crate::{holder, sandbox};
 
 pub async fn engine_status(cx: &Context, _: GetEngineStatus) -> Result<EngineStatus> {
     let active = cx.store.read().await?.active_tasks().await?;
@@ -102,20 +104,28 @@ pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
         let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
         findings.push(found.await.unwrap_or_else(|error| trouble(name, level, error)));
     }
-    for (name, mut settings) in config.sandboxes {
-        let (search_path, subject) = (cx.origin.search_path.as_deref(), format!("sandbox {name}"));
-        // Its mounts and filters are checked against a repository.
-        let Ok(project) = cx.project().await else { break };
-        let ready = async {
-            crate::sandbox::choose_engine(&mut settings, search_path)?;
-            crate::sandbox::check_ready(cx, &project, &settings, search_path).await
-        };
-        findings.push(match ready.await {
-            Ok(()) => fine(&subject, settings.engine.unwrap_or_default().to_string()),
-            Err(error) => trouble(&subject, Level::Problem, error),
-        });
+    let project = if config.sandboxes.is_empty() { None } else { cx.project().await.ok() };
+    for (name, settings) in config.sandboxes {
+        let subject = format!("sandbox {name}");
+        let found = examine_sandbox(cx, project.as_ref(), &subject, settings).await;
+        findings.push(found.unwrap_or_else(|error| trouble(&subject, Level::Problem, error)));
     }
     Ok(findings)
+}
+
+async fn examine_sandbox(
+    cx: &Context,
+    project: Option<&ProjectRow>,
+    subject: &str,
+    mut settings: Sandbox,
+) -> Result<Finding> {
+    let search_path = cx.origin.search_path.as_deref();
+    sandbox::choose_engine(&mut settings, search_path)?;
+    sandbox::check_ready(cx, project, &settings, search_path).await?;
+    Ok(match sandbox::lacking(cx, &settings, search_path).await? {
+        Some(lack) => trouble(subject, Level::Warning, lack),
+        None => fine(subject, settings.engine.unwrap_or_default().to_string()),
+    })
 }
 
 async fn examine(agent: &Agent, located: Located) -> Result<Finding> {

@@ -83,7 +83,7 @@ async fn export(
     // It ends by itself, since ending a container's client would not end the container.
     let script = format!("exec timeout -s KILL 100 git bundle create --quiet - HEAD ^{}", ledger.start);
     let cell = Cell { sandbox: &bare, name, mounts, cwd: &cwd, has_terminal: false, is_kept: false };
-    let argv = super::command(cell, task, vec!["-c".into(), script]).ok()?;
+    let argv = super::command(cell, task.search_path.as_deref(), vec!["-c".into(), script]).ok()?;
     let mut command = tokio::process::Command::new(&argv[0]);
     command
         .args(&argv[1..])

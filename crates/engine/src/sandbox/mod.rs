@@ -5,10 +5,12 @@
 //! file, so that none is on a command line. The host treats all that it can write as data.
 
 mod bubblewrap;
+mod carry;
 pub mod commits;
 mod container;
 mod home;
 mod programs;
+mod trial;
 mod vet;
 
 use std::os::unix::fs::PermissionsExt;
@@ -20,6 +22,7 @@ use coppice_core::{Error, ErrorCode, Result, SandboxEngine};
 use coppice_terminal::protocol::Spec;
 pub use home::folder as home;
 pub use programs::Program;
+pub use trial::lacking;
 pub use vet::{check_agent, check_ready, choose_engine};
 
 use crate::agents::Agent;
@@ -114,9 +117,9 @@ pub async fn confine(
 ) -> Result<Spec> {
     let Some(sandbox) = task.part.confinement() else { return Ok(spec) };
     let project = engine.store.read().await?.project(&task.project).await?;
-    check_ready(engine, &project, sandbox, task.search_path.as_deref()).await?;
+    check_ready(engine, Some(&project), sandbox, task.search_path.as_deref()).await?;
     release(engine, task, line).await?;
-    let quarters = Quarters::of(engine, task, line);
+    let (quarters, earlier) = (Quarters::of(engine, task, line), carry::earlier(engine, task, line));
     let (folder, repo, row, cwd) = (quarters.folder.clone(), project.repo(), task.clone(), spec.cwd.clone());
     let make = move || {
         let _ = std::fs::remove_dir_all(&folder);
@@ -128,6 +131,7 @@ pub async fn confine(
     commits::begin(&quarters, head, &objects)?;
 
     let mut mounts = quarters.checkout(&spec.cwd, &objects);
+    mounts.extend(earlier);
     let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
     let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
     variables.extend(basics.map(|(name, value)| (name.into(), value.into())));
@@ -167,7 +171,8 @@ pub async fn confine(
     mounts.extend(programs::coppice(engine, sandbox, &quarters.folder)?);
     mounts.push(Mount::read(write_variables(&quarters.folder, &variables)?, "/coppice/env"));
 
-    let argv: Vec<_> = ["-c", ENTER, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
+    let enter = format!("{}; {ENTER}", carry::COPY);
+    let argv: Vec<_> = ["-c", &enter, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
     let cell = Cell {
         sandbox,
         name: quarters.name,
@@ -176,16 +181,16 @@ pub async fn confine(
         has_terminal: true,
         is_kept: line != SHELL,
     };
-    let argv = command(cell, task, argv)?;
+    let argv = command(cell, task.search_path.as_deref(), argv)?;
     // A container engine leaves files where it is started, and must read none that the sandbox wrote.
     Ok(Spec { argv, cwd: quarters.folder, ..spec })
 }
 
 /// The command that runs `/bin/sh` with `arguments` in the cell.
-fn command(mut cell: Cell, task: &TaskRow, arguments: Vec<String>) -> Result<Vec<String>> {
+fn command(mut cell: Cell, search_path: Option<&str>, arguments: Vec<String>) -> Result<Vec<String>> {
     cell.mounts.sort();
     cell.mounts.dedup_by(|later, earlier| later.inside == earlier.inside);
-    let program = vet::engine_program(cell.sandbox, task.search_path.as_deref())?.display().to_string();
+    let program = vet::engine_program(cell.sandbox, search_path)?.display().to_string();
     let start = match cell.sandbox.engine {
         Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &cell)?,
         _ => bubblewrap::command(program, &cell),

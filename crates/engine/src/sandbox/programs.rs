@@ -13,7 +13,9 @@ use crate::engine::Engine;
 use crate::files;
 
 /// An image's own copy is sure to run there. The host's may need another C library.
-const CHOOSER: &str = "#!/bin/sh\n[ -x /usr/local/bin/coppice ] && exec /usr/local/bin/coppice \"$@\"\nexec /coppice/host-coppice \"$@\"\n";
+pub(super) const CHOOSER: &str = "#!/bin/sh\n[ -x /usr/local/bin/coppice ] && exec /usr/local/bin/coppice \"$@\"\nexec /coppice/host-coppice \"$@\"\n";
+
+pub(super) const HOSTS_COPY: &str = "/coppice/host-coppice";
 
 /// An agent's command as a sandbox runs it.
 pub struct Program {
@@ -90,5 +92,5 @@ pub(super) fn coppice(engine: &Engine, sandbox: &Sandbox, folder: &Path) -> Resu
     let chooser = folder.join("coppice");
     files::write(&chooser, CHOOSER)?;
     std::fs::set_permissions(&chooser, std::fs::Permissions::from_mode(0o755)).map_err(failed)?;
-    Ok(vec![Mount::read(own, "/coppice/host-coppice"), Mount::read(chooser, COPPICE)])
+    Ok(vec![Mount::read(own, HOSTS_COPY), Mount::read(chooser, COPPICE)])
 }

@@ -1,6 +1,6 @@
 //! Refuses a sandbox that could not be made as it is written. Nothing ever falls back to the host.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine};
@@ -48,15 +48,18 @@ pub fn choose_engine(sandbox: &mut Sandbox, search_path: Option<&str>) -> Result
     }
 }
 
+/// With no `project`, it checks what does not depend on one.
 pub async fn check_ready(
     engine: &Engine,
-    project: &ProjectRow,
+    project: Option<&ProjectRow>,
     sandbox: &Sandbox,
     search_path: Option<&str>,
 ) -> Result<()> {
-    let (program, repo) = (engine_program(sandbox, search_path)?, project.repo());
+    let program = engine_program(sandbox, search_path)?;
     check_mounts(engine, project, sandbox)?;
-    engine.git(move || repo.check_guardable()).await?;
+    if let Some(repo) = project.map(ProjectRow::repo) {
+        engine.git(move || repo.check_guardable()).await?;
+    }
     if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
         return container::check(&program, sandbox).await;
     }
@@ -76,7 +79,7 @@ pub async fn check_ready(
 }
 
 /// Even a read-only mount of the engine's socket would let the agent act as the human.
-fn check_mounts(engine: &Engine, project: &ProjectRow, sandbox: &Sandbox) -> Result<()> {
+fn check_mounts(engine: &Engine, project: Option<&ProjectRow>, sandbox: &Sandbox) -> Result<()> {
     let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
     let secret = [
         engine.home.data().into(),
@@ -84,7 +87,6 @@ fn check_mounts(engine: &Engine, project: &ProjectRow, sandbox: &Sandbox) -> Res
         engine.home.config_file(),
     ]
     .map(real);
-    let (root, common) = (PathBuf::from(&project.path), PathBuf::from(&project.common));
     for mount in sandbox.mounts.iter().flatten() {
         let refuse = |why: &str| {
             failure(
@@ -97,9 +99,12 @@ fn check_mounts(engine: &Engine, project: &ProjectRow, sandbox: &Sandbox) -> Res
             failure(format!("The sandbox cannot mount {}: {cause}", mount.host_path), "Check the path.")
         })?;
         let overlaps = |other: &PathBuf| other.starts_with(&host) || host.starts_with(other);
+        let reaches = |project: &ProjectRow| {
+            overlaps(&PathBuf::from(&project.common)) || Path::new(&project.path).starts_with(&host)
+        };
         if secret.iter().any(overlaps) {
             return Err(refuse("it reaches Coppice's own data, with which an agent could approve its work"));
-        } else if mount.is_writable() && (overlaps(&common) || root.starts_with(&host)) {
+        } else if mount.is_writable() && project.is_some_and(reaches) {
             return Err(refuse("an agent could write to the repository, and move its branches"));
         } else if files::expand(mount.inside()).starts_with(super::INSIDE) {
             return Err(refuse("/coppice is Coppice's own, inside"));
