@@ -11,7 +11,7 @@ test.each(Object.keys(ENGINES))(
   "claude reports from %s, with only its own credentials and allowed tools",
   async (engine) => {
     const { world, model } = await realCli("claude", { setUp: false, unattended: true });
-    use(world).config(`[sandboxes.box]\n${ENGINES[engine]}\ntools = ["Write", "Bash"]\nmcps = ["notes"]`);
+    use(world, engine).config(`[sandboxes.box]\n${ENGINES[engine]}\ntools = ["Write", "Bash"]\nmcps = ["notes"]`);
     const users = JSON.parse(world.read(`${world.env.HOME}/.claude.json`));
     const mcpServers = { notes: { command: "true" }, mail: { command: "true", env: { TOKEN: "mail-secret" } } };
     world.write(`${world.env.HOME}/.claude.json`, JSON.stringify({ ...users, mcpServers }));
@@ -42,7 +42,7 @@ describe.each(["codex", "gemini", "opencode"])("%s under bubblewrap", (name) => 
     ["print", ["--print"]],
   ])("works, reports, and takes a follow-up in its conversation: %s", async (_, mode) => {
     const { world, model } = await realCli(name, { setUp: false, unattended: true });
-    use(world).config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
+    use(world, "bubblewrap").config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
     const report = (summary) => ({ mcp: "report", args: { summary } });
     model.on("Make it", { shell: "echo one >one && git add -A && git commit -qm One" }, report("Made"));
     model.on("Add more", { shell: 'cp one two; echo "$COPPICE_HOME" >where' }, report("Added"));
@@ -65,7 +65,7 @@ test.each([
   ["opencode", ".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"],
 ])("%s's settings reach a sandbox with comments in them, and a mistake in them is named", async (name, plain, path) => {
   const { world, model } = await realCli(name, { setUp: false, unattended: true });
-  use(world).config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
+  use(world, "bubblewrap").config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
   const [settings, file] = [world.read(`${world.env.HOME}/${plain}`), `${world.env.HOME}/${path}`];
   fs.rmSync(`${world.env.HOME}/${plain}`);
   const create = ["new", "Real", "--prompt", "Say hello", "--sandbox", "box", "--print", "--follow"];

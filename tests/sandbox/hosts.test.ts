@@ -73,7 +73,7 @@ test("a request whose reply is lost is carried out once, and a terminal comes ba
 });
 
 test("a host in a container is reached by podman exec, and its engine outlives each link", async () => {
-  const [near, far] = [use(new World()), new World({ cleanUp: () => {} })];
+  const [near, far] = [use(new World(), "podman"), new World({ cleanUp: () => {} })];
   far.agent("worker", "echo made >made");
   const variables = ["HOME", "COPPICE_HOME"].flatMap((name) => ["--env", `${name}=${far.env[name]}`]);
   podman(

@@ -10,7 +10,7 @@ import { World } from "../support/world.ts";
 const { use, containers, imageWithout } = podmanForFile();
 
 function setUp(engine, settings = "network = false") {
-  const world = use(new World());
+  const world = use(new World(), engine);
   shellAgent(world);
   world.config(`[sandboxes.box]\n${ENGINES[engine]}\n${settings}`);
   return world;
@@ -297,7 +297,7 @@ test.each([
   ['mounts = [{ host_path = "REPO", readonly = false }]', "move its branches"],
   ["netwrok = false", "unknown field `netwrok`"],
 ])("`%s` is refused, and nothing runs on the host", async (settings, message) => {
-  const world = use(new World());
+  const world = use(new World(), settings.includes("podman") ? "podman" : "bubblewrap");
   shellAgent(world);
   world.config(`[sandboxes.box]\n${settings.replace("REPO", world.repo)}`);
   expect(await world.fails("new", "Job", "--prompt", '$ touch "$WORLD/ran"', "--sandbox", "box")).toContain(message);

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
-import { COPPICE, which } from "./world.ts";
+import { COPPICE, IS_ROOT, needRoot, which } from "./world.ts";
 
 export const IMAGE = "localhost/coppice-test";
 
@@ -15,7 +15,7 @@ export const ENGINES = {
   podman: `engine = "podman"\nimage = "${IMAGE}"\nnetwork_mode = "host"`,
 };
 
-/** Call at the top of a test file. `use(world)` lets that world run containers. */
+/** Call at the top of a test file. `use(world, engine)` lets that world run sandboxes on that engine. */
 export function podmanForFile() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "cop-pod-"));
   const env = { CONTAINERS_CONF: `${folder}/containers.conf`, CONTAINERS_STORAGE_CONF: `${folder}/storage.conf` };
@@ -26,9 +26,10 @@ export function podmanForFile() {
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
-  const containers = () => podman("ps", "--all", "--format", "{{.Names}}");
+  const containers = () => (IS_ROOT ? podman("ps", "--all", "--format", "{{.Names}}") : "");
 
   beforeAll(() => {
+    if (!IS_ROOT) return;
     // Podman's default runtime refuses hybrid cgroups, and its default limits exceed some machines' own.
     const limits = '[containers]\ndefault_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]';
     fs.writeFileSync(
@@ -60,8 +61,10 @@ export function podmanForFile() {
   // Registered first, so that it runs after each world has been stopped.
   beforeEach(({ onTestFinished }) => onTestFinished(() => expect(containers(), "containers left").toBe("")));
   afterAll(() => {
-    podman("rm", "--all", "--force", "--time=0");
-    podman("rmi", "--all", "--force");
+    if (IS_ROOT) {
+      podman("rm", "--all", "--force", "--time=0");
+      podman("rmi", "--all", "--force");
+    }
     fs.rmSync(folder, { recursive: true, force: true });
   });
 
@@ -75,7 +78,9 @@ export function podmanForFile() {
       podman("import", `${folder}/${name}.tar`, `localhost/${name}`);
       return `localhost/${name}`;
     },
-    use(world) {
+    use(world, engine) {
+      // Rootless Podman needs a range of user ids, and the tests' namespace gives an ordinary user only one.
+      if (engine === "podman") needRoot("run a container");
       Object.assign(world.env, env);
       for (const tool of ["podman", "bwrap"]) fs.symlinkSync(which(tool), `${world.bin}/${tool}`);
       return world;

@@ -25,6 +25,12 @@ export function which(name) {
   return found;
 }
 
+export const IS_ROOT = process.getuid() === 0;
+
+export function needRoot(why) {
+  if (!IS_ROOT) throw new Error(`This test needs root, to ${why}. See "Tests" in docs/contributing.md.`);
+}
+
 export class World {
   root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cop-")));
   home = path.join(this.root, "coppice");

@@ -4,9 +4,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { gate, LISTEN, status } from "../support/agents.ts";
 import { contentOf, holderOf, peakMemory, processesOf } from "../support/processes.ts";
 import { submitted } from "../support/tasks.ts";
-import { COPPICE, World, which } from "../support/world.ts";
+import { COPPICE, needRoot, World, which } from "../support/world.ts";
 
 test("on a full disk requests fail clearly, and a result that arrives then counts once there is room", async () => {
+  needRoot("mount a small disk");
   const world = new World();
   fs.mkdirSync(world.home);
   execFileSync(which("mount"), ["-t", "tmpfs", "-o", "size=16m,mode=700", "tmpfs", world.home]);
