@@ -9,4 +9,5 @@ npm run --silent typecheck --workspace ui
 cargo fmt --all --check
 # The app crate embeds the built window.
 npm run --silent build --workspace ui
-cargo clippy --locked --workspace --all-targets -- --deny warnings
+# `cargo clippy` would check every dependency for itself. A build shares them with `npm test`.
+RUSTC_WORKSPACE_WRAPPER="$PWD/scripts/clippy.sh" cargo build --locked --workspace --all-targets
