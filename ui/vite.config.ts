@@ -10,5 +10,5 @@ export default defineConfig({
     // The first screen needs the terminal, and nothing crosses a network.
     chunkSizeWarningLimit: 800,
   },
-  test: { environment: "happy-dom", setupFiles: ["src/testing/setup.ts"], mockReset: true },
+  test: { environment: "happy-dom", setupFiles: ["src/testing/setup.ts"], mockReset: true, maxWorkers: "100%" },
 });
