@@ -4,9 +4,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import os from "node:os";
 import { onTestFinished } from "vitest";
-import { BUILD, which } from "./world.ts";
+import { BUILD, IS_ROOT, which } from "./world.ts";
 
 /** Makes `far` reachable from `near` as the host `box`. */
 export async function sshHost(near, far) {
@@ -26,7 +25,7 @@ export async function sshHost(near, far) {
     `ForceCommand echo Welcome; exec /usr/bin/env -i ${variables.join(" ")} $SSH_ORIGINAL_COMMAND`,
   ];
   fs.writeFileSync(`${folder}/config`, `${settings.join("\n")}\n`);
-  if (os.userInfo().uid === 0) fs.mkdirSync("/run/sshd", { recursive: true });
+  if (IS_ROOT) fs.mkdirSync("/run/sshd", { recursive: true });
 
   const link = { isDown: false, shouldCut: null, connections: 0, open: new Set() };
   const server = net.createServer((socket) => {
