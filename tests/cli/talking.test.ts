@@ -47,6 +47,16 @@ test("no key reaches a dialog: it goes to the inbox, and the message follows the
   expect(await world.fails("answer", String(item.id), "yes")).toContain("is not open");
 });
 
+test("an answer waits until the dialog's menu has been up for half a second, since CLIs drop earlier keys", async () => {
+  const menu = `printf 'Proceed?\\n> 1. Yes\\n  2. No\\n'; ${status("blocked:kind=permission")}`;
+  const { world } = await started(() => `${menu}; read -r; echo "$EPOCHREALTIME" >"$WORLD/pressed"\n${LISTEN}`, {
+    activity: "permission",
+  });
+  const item = await world.until(({ inbox }) => inbox[0]);
+  await world.text("answer", String(item.id), "Yes");
+  expect(Number(await contentOf(`${world.root}/pressed`)) * 1000).toBeGreaterThanOrEqual(item.created_at + 500);
+});
+
 test("the human's half-typed draft stays intact and unsent, and the message waits visibly", async () => {
   const { world, task } = await started(() => LISTEN);
   const terminal = await world.attach(task);

@@ -13,6 +13,9 @@ use crate::run;
 use crate::store::{InboxRow, MessageRow, TaskRow, Tx, now};
 
 const MOST_OPTIONS: usize = 9;
+/// Claude Code drops keys for about 150 ms after it draws a dialog, and Codex for an instant.
+/// Pressing again is not safe: a key that was only slow would leave the second for the next dialog.
+const DEAF_MS: i64 = 500;
 
 pub async fn ask(cx: &Context, request: Ask) -> Result<Asked> {
     messages::check_text(&request.question)?;
@@ -107,6 +110,7 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
     match (item.kind, index) {
         (InboxKind::Question, _) => answer_asked(cx, item, &task, &answer, request.whole_batch).await,
         (InboxKind::Dialog | InboxKind::Permission, _) => {
+            let (item, task) = when_listening(cx, &item).await?;
             let alike = match request.whole_batch && task.batch.is_some() {
                 true => cx.store.read().await?.inbox(&task.project).await?,
                 false => Vec::new(),
@@ -116,7 +120,7 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
                 .iter()
                 .filter(|other| other.id != item.id && (other.kind, &other.text) == (item.kind, &item.text))
             {
-                if let Ok((other, its_task)) = open_item(cx, other.id).await
+                if let Ok((other, its_task)) = when_listening(cx, other).await
                     && its_task.batch == task.batch
                 {
                     answer_dialog(cx, &other, &its_task, &answer).await?;
@@ -216,6 +220,14 @@ pub(super) async fn answer_question(
     task.asking = None;
     tx.save(&mut task).await?;
     Ok(message)
+}
+
+/// The item and its task, once its dialog takes keys, if it is still open then.
+async fn when_listening(cx: &Context, item: &InboxRow) -> Result<(InboxRow, TaskRow)> {
+    // An item is raised anew when its menu appears, so the menu is at least as old as the item.
+    let deaf_for = (item.created_at + DEAF_MS - now()).clamp(0, DEAF_MS);
+    tokio::time::sleep(Duration::from_millis(deaf_for.unsigned_abs())).await;
+    open_item(cx, item.id).await
 }
 
 /// Presses the keys for `answer`, if the screen still offers it and the holder still has that dialog.
