@@ -7,7 +7,6 @@ bash scripts/setup.sh test
 node_modules/.bin/biome ci --error-on-warnings
 npm run --silent typecheck --workspace ui
 cargo fmt --all --check
-# The app crate embeds the built window.
-npm run --silent build --workspace ui
+bash scripts/build-ui.sh
 # `cargo clippy` would check every dependency for itself. A build shares them with `npm test`.
 RUSTC_WORKSPACE_WRAPPER="$PWD/scripts/clippy.sh" cargo build --locked --workspace --all-targets

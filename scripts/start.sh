@@ -25,7 +25,7 @@ if [[ $(uname) == Linux && -z ${DISPLAY:-} && -z ${WAYLAND_DISPLAY:-} ]]; then
 fi
 
 bash scripts/setup.sh app
-npm run --silent build --workspace ui
+bash scripts/build-ui.sh
 cargo build --locked --workspace
 echo "Opening Coppice. The command is $built/coppice."
 launch "$built/coppice-app" "$@"

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 bash scripts/setup.sh test
-npm run --silent build --workspace ui
+bash scripts/build-ui.sh
 cargo build --locked --workspace
 if (($# == 0)); then
   cargo test --locked --workspace --quiet
