@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
-# Stands in for rustc on the workspace's own crates, for lint.sh. `npm test` and `npm start` build those again.
-exec clippy-driver "$@" --deny warnings -C opt-level=0
+# Stands in for rustc on the workspace's own crates, so that a build of them is also their lint.
+exec clippy-driver "$@" --deny warnings
