@@ -60,6 +60,29 @@ export async function openWindow(
   return window;
 }
 
+/** Runs in the page. Keeps the next click from all but `control`, until `endAim` says whether it arrived. */
+function aimAt(control) {
+  globalThis.endAim?.();
+  const aim = new AbortController();
+  // A menu's button acts on the press, and its menu then covers it.
+  const last = control.matches("[aria-haspopup=menu]") ? "pointerdown" : "click";
+  let arrived = false;
+  function watch(event) {
+    if (arrived) return;
+    if (event.composedPath().includes(control)) arrived = event.type === last;
+    else {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  }
+  for (const type of ["pointerdown", "mousedown", "click"])
+    addEventListener(type, watch, { capture: true, signal: aim.signal });
+  globalThis.endAim = () => {
+    aim.abort();
+    return arrived;
+  };
+}
+
 class Window {
   constructor(session, pid, display) {
     Object.assign(this, { session, pid, display });
@@ -104,6 +127,16 @@ class Window {
     return this.sees(text, ".xterm-rows");
   }
 
+  /** A terminal first has the size that its agent started with. It is drawn afresh when it takes the window's. */
+  terminalFits() {
+    const fits = () => {
+      const [host, screen] = [".screen-host", ".xterm-screen"].map((name) => document.querySelector(name));
+      const spare = [host.clientWidth - screen.clientWidth, host.clientHeight - screen.clientHeight];
+      return spare.every((pixels) => pixels >= 0 && pixels < 24);
+    };
+    return this.until("the terminal to fill its space", () => this.run(fits));
+  }
+
   /** Waits for an enabled control whose label, or else text, starts with `name`. */
   async find(name, selector = "button, [role=treeitem], [role=menuitem], [role=option]") {
     const look = (name, selector) =>
@@ -113,14 +146,17 @@ class Window {
           !node.closest("details:not([open]) > :not(summary)") &&
           (node.getAttribute("aria-label") ?? node.labels?.[0]?.innerText ?? node.innerText).trim().startsWith(name),
       );
-    const found = await this.until(`“${name}”`, () => this.run(look, name, selector));
-    return `/element/${Object.values(found)[0]}`;
+    return this.until(`“${name}”`, () => this.run(look, name, selector));
   }
 
+  /** The driver aims at a point, from which the control may move. Such a click does nothing, and is made again. */
   async click(name, selector) {
     await this.until(`a click on “${name}”`, async () => {
-      await this.session.send(`${await this.find(name, selector)}/click`, {});
-      return true;
+      const control = await this.find(name, selector);
+      await this.run(aimAt, control);
+      await this.session.send(`/element/${Object.values(control)[0]}/click`, {});
+      // A click that ends the app leaves no page to ask.
+      return this.run(() => globalThis.endAim()).catch(() => true);
     });
   }
 

@@ -25,20 +25,12 @@ test("text is copied from a terminal and pasted into it", async () => {
   world.agent("echo", `echo marmalade; read line; echo "pasted $line"; read`, "interactive");
   await world.task("Echo", "echo");
   const window = await openWindow(world);
+  await window.terminalFits();
   await window.terminalShows("marmalade");
 
   const { x, y } = await window.run(() => document.querySelector(".xterm-rows").getBoundingClientRect().toJSON());
-  window.xdotool(
-    "mousemove",
-    `${Math.round(x) + 20}`,
-    `${Math.round(y) + 8}`,
-    "click",
-    "--repeat",
-    "2",
-    "--delay",
-    "1",
-    "1",
-  );
+  const along = (pixels) => ["mousemove", `${Math.round(x) + pixels}`, `${Math.round(y) + 8}`];
+  window.xdotool(...along(2), "mousedown", "1", ...along(160), "mouseup", "1");
   await window.sees("", ".xterm-selection div");
   await window.press("Control+Shift+c", "Control+Shift+v");
   await window.until("the paste", async () => /marmalade\s+marmalade/.test(await window.texts(".xterm-rows")));

@@ -33,12 +33,7 @@ test("earlier output is in the scrollback, and can be searched; colours and widt
   await (await world.attach((await world.json("list"))[0])).shows("123456B");
   const window = await openWindow(world);
   await window.terminalShows("123456B");
-  await window.until("the terminal to fill its space", async () => {
-    const [host, screen] = await window.run(() =>
-      [".screen-host", ".xterm-screen"].map((name) => document.querySelector(name).clientHeight),
-    );
-    return Math.abs(host - screen) < 20;
-  });
+  await window.terminalFits();
   await window.terminalShows("123456B");
   expect((await placeOf(window, "true")).colour).toBe("rgb(12, 200, 99)");
   expect(Math.abs((await placeOf(window, "A")).x - (await placeOf(window, "B")).x)).toBeLessThan(2);
@@ -63,6 +58,7 @@ test("composed text arrives once, a click is reported, and Ctrl-click opens a li
   const { world, typed } = await recording("see https://example.com/docs now\nclick here\n\x1b[?1000h\x1b[?1006h");
   world.write(`${world.bin}/xdg-open`, `#!/bin/sh\necho "$1" > "$WORLD/opened"\n`, 0o755);
   const window = await openWindow(world);
+  await window.terminalFits();
   await window.terminalShows("click here");
   window.xdotool("windowfocus", "--sync", window.xdotool("search", "--onlyvisible", "--name", "shop"));
   await window.sees("", "[data-standing=live]");
