@@ -28,6 +28,17 @@ test("a message that the agent does not take up is unconfirmed, is not resent, a
   expect((await contentOf(`${world.root}/heard`)).match(/Once/g)).toHaveLength(1);
 });
 
+test("Enter waits until a slow agent has drawn the paste, and its queries are answered meanwhile", async () => {
+  const { world, task } = await started(
+    () => `stty -icanon -echo; printf '\\e[?2004h'; ${status("idle")}
+    read -rN1; sleep 1; printf '\\e[6n'; IFS= read -rdR before; printf %s "$before" >"$WORLD/before"
+    echo Pasted; read -r; ${status("working")}; read -r`,
+  );
+  const sent = world.json("send", task.id, "slowly");
+  expect((await contentOf(`${world.root}/before`)).split("slowly")[1]).toBe(" \x1b[201~\x1b[1;1");
+  expect(await sent).toMatchObject({ receipt: "delivered" });
+});
+
 test("no key reaches a dialog: it goes to the inbox, and the message follows the human's answer", async () => {
   const menu = `printf 'Trust this folder?\\n> 1. No, exit\\n  2. Yes\\n'; ${status(`blocked:kind=permission:msg=${base64("Trust?")}`)}`;
   const { world, task } = await started(() => `${menu}; read -r key; echo "$key" >"$WORLD/key"\n${LISTEN}`, {

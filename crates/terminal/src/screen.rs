@@ -129,17 +129,25 @@ impl Screen {
         self.term.mode().contains(TermMode::BRACKETED_PASTE)
     }
 
+    fn text_from(&self, line: Line) -> String {
+        let end = Point::new(Line(self.term.screen_lines() as i32 - 1), self.term.last_column());
+        self.term.bounds_to_string(Point::new(line, Column(0)), end)
+    }
+
+    /// The screen without its history.
+    pub fn visible(&self) -> String {
+        self.text_from(Line(0))
+    }
+
     /// The history and the screen, with wrapped lines joined.
     pub fn text(&mut self) -> String {
         self.forget_if_overrun();
-        let start = Point::new(self.term.topmost_line(), Column(0));
-        let end = Point::new(Line(self.term.screen_lines() as i32 - 1), self.term.last_column());
         let earlier = if self.term.mode().contains(TermMode::ALT_SCREEN) {
             String::new()
         } else {
             self.scrollback.text()
         };
-        let text = earlier + &self.term.bounds_to_string(start, end);
+        let text = earlier + &self.text_from(self.term.topmost_line());
         text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }
 

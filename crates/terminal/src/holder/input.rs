@@ -11,8 +11,11 @@ use crate::draft::{self, Draft};
 use crate::protocol::{Refusal, Reply};
 use crate::{Phase, Signal};
 
-/// Some CLIs take an Enter that comes with the paste as part of it.
+/// Some CLIs take an Enter that they read soon after a paste as part of it.
 const BEFORE_ENTER: Duration = Duration::from_millis(300);
+/// A program may never draw a paste, or never stop drawing.
+const LONGEST_BEFORE_ENTER: Duration = Duration::from_secs(5);
+const LOOK_EVERY: Duration = Duration::from_millis(25);
 const BETWEEN_KEYS: Duration = Duration::from_millis(100);
 
 pub enum Job {
@@ -33,12 +36,38 @@ pub enum Job {
     },
 }
 
+struct Jobs {
+    queue: Receiver<Job>,
+    /// One that came during a paste.
+    held: Option<Job>,
+}
+
+impl Jobs {
+    fn next(&mut self) -> Option<Job> {
+        self.held.take().or_else(|| self.queue.recv().ok())
+    }
+
+    /// A program may not go on until its query is answered.
+    fn answer_queries(&mut self, pty: &mut impl Write) -> io::Result<()> {
+        while self.held.is_none()
+            && let Ok(job) = self.queue.try_recv()
+        {
+            match job {
+                Job::Answer(text) => pty.write_all(text.as_bytes())?,
+                other => self.held = Some(other),
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Never returns: dropping portable-pty's writer types a newline, which could accept a dialog.
-pub fn write(shared: &Shared, mut pty: impl Write, jobs: Receiver<Job>) {
+pub fn write(shared: &Shared, mut pty: impl Write, queue: Receiver<Job>) {
     let answer = |to: Sender<Reply>, refusal: Option<Refusal>| {
         drop(to.send(refusal.map_or(Reply::Done, Reply::Refused)))
     };
-    for job in jobs {
+    let mut jobs = Jobs { queue, held: None };
+    while let Some(job) = jobs.next() {
         let _ = match job {
             Job::Answer(text) => pty.write_all(text.as_bytes()),
             Job::Keys(keys) => {
@@ -46,7 +75,7 @@ pub fn write(shared: &Shared, mut pty: impl Write, jobs: Receiver<Job>) {
                 pty.write_all(&keys)
             }
             Job::Paste { id, text, vouched, reply } => {
-                paste(shared, &mut pty, id, &text, vouched).map(|refusal| answer(reply, refusal))
+                paste(shared, &mut pty, &mut jobs, id, &text, vouched).map(|refusal| answer(reply, refusal))
             }
             Job::Press { serial, keys, reply } => {
                 press(shared, &mut pty, serial, &keys).map(|refusal| answer(reply, refusal))
@@ -92,6 +121,7 @@ pub fn obstacle(session: &Session, vouched: bool) -> Option<Refusal> {
 fn paste(
     shared: &Shared,
     pty: &mut impl Write,
+    jobs: &mut Jobs,
     id: i64,
     text: &str,
     vouched: bool,
@@ -106,10 +136,16 @@ fn paste(
         true => format!("\x1b[200~{text} \x1b[201~"),
         false => text.replace(['\n', '\t'], " "),
     };
+    // The screen of a program at work changes anyway, and a line is echoed whether or not it is read.
+    let is_telling = session.screen.takes_pastes() && session.tracker.status.phase != Phase::Working;
+    let screen = is_telling.then(|| session.screen.visible());
     session.last_key = Some(Instant::now());
     drop(session);
     pty.write_all(typed.as_bytes())?;
-    sleep(BEFORE_ENTER);
+    match screen {
+        Some(screen) => await_drawn(shared, pty, jobs, screen)?,
+        None => sleep(BEFORE_ENTER),
+    }
 
     let mut session = shared.lock();
     if session.tracker.status.phase.is_dialog() {
@@ -123,6 +159,21 @@ fn paste(
     shared.record(&mut session, &Signal::Pasted { id });
     drop(session);
     pty.write_all(b"\r").map(|()| None)
+}
+
+/// On a busy machine a program reads late, so the pause counts from its last change to `screen`.
+fn await_drawn(shared: &Shared, pty: &mut impl Write, jobs: &mut Jobs, mut screen: String) -> io::Result<()> {
+    let latest = Instant::now() + LONGEST_BEFORE_ENTER;
+    let mut until = latest;
+    while Instant::now() < until {
+        sleep(LOOK_EVERY);
+        jobs.answer_queries(pty)?;
+        let shown = shared.lock().screen.visible();
+        if shown != screen {
+            (screen, until) = (shown, latest.min(Instant::now() + BEFORE_ENTER));
+        }
+    }
+    Ok(())
 }
 
 fn press(shared: &Shared, pty: &mut impl Write, serial: u64, keys: &[String]) -> io::Result<Option<Refusal>> {
