@@ -131,8 +131,8 @@ class Window {
   terminalFits() {
     const fits = () => {
       const [host, screen] = [".screen-host", ".xterm-screen"].map((name) => document.querySelector(name));
-      const spare = [host.clientWidth - screen.clientWidth, host.clientHeight - screen.clientHeight];
-      return spare.every((pixels) => pixels >= 0 && pixels < 24);
+      const [across, down] = [host.clientWidth - screen.clientWidth, host.clientHeight - screen.clientHeight];
+      return across >= 0 && across < 24 && down >= 0 && down < 20;
     };
     return this.until("the terminal to fill its space", () => this.run(fits));
   }

@@ -77,11 +77,11 @@ test("a check whose holder is killed is run again, and is not held against the a
 });
 
 test.each([
-  ["100 MB of lines", "yes 'a line of output, to be repeated' | head -c 100000000"],
+  ["300 MB of lines", "yes 'a line of output, to be repeated' | head -c 300000000"],
   ["one endless line of accents", "printf a; yes $'\\u0301' | tr -d '\\n' | head -c 40000000"],
   ["changes of status", `yes "$(${status("working")}; ${status("idle")})" | head -c 40000000`],
   ["queries whose answers it never reads", "stty -echo -icanon; yes $'\\e[6n' | head -c 20000000"],
-  ["saved titles", `yes $'\\e]0;'$(head -c 100000 /dev/zero | tr '\\0' x)$'\\a\\e[22t' | head -c 100000000`],
+  ["saved titles", `yes $'\\e]0;'$(head -c 100000 /dev/zero | tr '\\0' x)$'\\a\\e[22t' | head -c 200000000`],
 ])("an agent that prints %s grows no memory and stalls nobody", async (_, flood) => {
   const world = new World();
   world.agent("loud", `${flood}; echo . >"$WORLD/flooded"; ${gate(world).wait}`, "interactive");
