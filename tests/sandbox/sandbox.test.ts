@@ -225,7 +225,12 @@ test("an allocation past the limit fails, and is reported as that", async () => 
 
 test("doctor starts each container and names what its image lacks, outside a repository too", async () => {
   const world = setUp("podman");
-  const images = { bare: ["/bin/git"], foreign: ["*/libgcc_s.so*"], shellless: ["/bin/sh"] };
+  const images = {
+    bare: ["/bin/git"],
+    foreign: ["*/libgcc_s.so*"],
+    shellless: ["/bin/bash"],
+    untimed: ["/bin/timeout"],
+  };
   for (const [name, files] of Object.entries(images))
     world.config(`[sandboxes.${name}]\nimage = "${imageWithout(name, ...files)}"\nnetwork = false`);
   const { stdout } = await world.run(["--json", "doctor"], { cwd: world.root });
@@ -234,6 +239,7 @@ test("doctor starts each container and names what its image lacks, outside a rep
     { subject: "sandbox box", level: "ok" },
     { subject: "sandbox foreign", level: "warning", text: expect.stringContaining("cannot run coppice") },
     { subject: "sandbox shellless", level: "problem", text: expect.stringContaining("/bin/sh") },
+    { subject: "sandbox untimed", level: "warning", text: expect.stringContaining("cannot run timeout") },
   ]);
 });
 

@@ -71,10 +71,10 @@ export function podmanForFile() {
   return {
     podman,
     containers,
-    /** Makes an image like the usual one, less some of its files. */
+    /** Makes an image like the usual one, less some files. Its `sh` is bash: BusyBox's has its tools built in. */
     imageWithout(name, ...files) {
-      const excluded = files.map((file) => `--exclude=.${file}`);
-      execFileSync("tar", ["-C", `${folder}/image`, ...excluded, "-cf", `${folder}/${name}.tar`, "."]);
+      const changes = [...["/bin/sh", ...files].map((file) => `--exclude=.${file}`), "--transform=s,bin/bash$,bin/sh,"];
+      execFileSync("tar", ["-C", `${folder}/image`, ...changes, "-cf", `${folder}/${name}.tar`, "."]);
       podman("import", `${folder}/${name}.tar`, `localhost/${name}`);
       return `localhost/${name}`;
     },
