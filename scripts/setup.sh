@@ -36,6 +36,9 @@ if [[ $(uname) == Linux ]]; then
     program unshare util-linux
     program ps procps
     program git-lfs git-lfs
+    program git-crypt git-crypt
+    program make make
+    python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3-venv)
     program ssh-keygen openssh-client
     program gh gh
     program bwrap bubblewrap
@@ -70,4 +73,45 @@ elif [[ $level == app ]] && ! is_current test && ! is_current app; then
   echo "Installing npm packages for the window"
   npm ci --no-audit --no-fund --workspace ui
   cp package-lock.json node_modules/.installed-app
+fi
+
+# The tests have no network, so what the projects in tests/projects install is fetched now.
+cache=$PWD/node_modules/.cache/coppice-tests
+
+# Runs fetch_NAME in an empty folder of the cache, unless it has already run with the same input files.
+fill_cache() {
+  local name=$1 inputs
+  shift
+  inputs=$(cat "$@" | cksum)
+  [[ -f $cache/$name/stamp && $(<"$cache/$name/stamp") == "$inputs" ]] && return
+  echo "Fetching packages for tests/projects/$name"
+  rm -rf "${cache:?}/$name"
+  mkdir -p "$cache/$name"
+  "fetch_$name" "$cache/$name"
+  echo "$inputs" >"$cache/$name/stamp"
+}
+
+fetch_node() {
+  cp -R tests/projects/node "$1/project"
+  node_modules/.bin/pnpm --dir "$1/project" install --frozen-lockfile --ignore-scripts --store-dir "$1/store" --loglevel error
+  rm -rf "$1/project" "$1"/store/*/projects
+}
+
+fetch_python() {
+  python3 -m venv "$1/venv"
+  "$1/venv/bin/pip" download --quiet --only-binary :all: --dest "$1/wheels" --requirement tests/projects/python-wheels.txt
+  "$1/venv/bin/pip" install --quiet --no-index "$1"/wheels/uv-*.whl
+  rm "$1"/wheels/uv-*.whl
+}
+
+fetch_cargo() {
+  cp -R tests/projects/cargo "$1/project"
+  CARGO_HOME=$1/home cargo fetch --quiet --manifest-path "$1/project/Cargo.toml"
+  rm -rf "$1/project"
+}
+
+if [[ $level == test && $(uname) == Linux ]]; then
+  fill_cache node tests/projects/node/pnpm-lock.yaml node_modules/pnpm/package.json
+  fill_cache python tests/projects/python-wheels.txt <(python3 --version)
+  fill_cache cargo tests/projects/cargo/crates/*/Cargo.toml <(cargo --version)
 fi

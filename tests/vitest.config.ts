@@ -1,5 +1,11 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { testTimeout: 120_000, hookTimeout: 60_000, maxWorkers: 2 },
+  test: {
+    // The sample projects have tests of their own.
+    exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**"],
+    testTimeout: 120_000,
+    hookTimeout: 60_000,
+    maxWorkers: 2,
+  },
 });

@@ -1,0 +1,3 @@
+pub fn total(sizes: &[u64]) -> u64 {
+    sizes.iter().sum()
+}

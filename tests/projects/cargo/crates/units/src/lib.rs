@@ -1,0 +1,4 @@
+pub mod count;
+pub mod number;
+pub mod size;
+pub mod time;
