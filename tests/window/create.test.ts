@@ -93,7 +93,7 @@ test("an import shows dependencies and done plans, and its batch can go to a coo
   const window = await openWindow(world);
   await window.click("Import");
   await window.sees("Done", ".plan-list .tag");
-  await window.sees("After 2-base", ".plan-list");
+  await window.sees("After 2-base.md", ".plan-list");
   await window.choose("Agent", "clasher");
   await window.fill("Check", "test -f same.txt");
   await window.click("Start 3 tasks");
@@ -109,4 +109,68 @@ test("an import shows dependencies and done plans, and its batch can go to a coo
   await titled(world, "Rival", "review");
   await window.session.send("/refresh", {});
   await window.sees("", "[role=treeitem]:has([aria-label='Will conflict with Rival'])");
+});
+
+test("an import accounts for every file, and starts only what it listed", async () => {
+  const world = worldWithWriter();
+  world.write("plans/1-cart.md", "# Cart\n");
+  world.write("plans/2-sketch.md", "---\nstatus: draft\n---\n# Sketch\n");
+  world.write("plans/3-odd.md", "---\nstatus: simmering\n---\n# Odd\n");
+  world.write("plans/README.md", "# About these plans\n");
+  for (let n = 1; n <= 300; n++) world.write(`plans/images/${n}.png`, "");
+  const window = await openWindow(world);
+  const counts = (text) =>
+    window.until(text, async () => (await window.texts(".plan-counts button")).join(", ") === text);
+  await window.click("Import");
+  await counts("304 files, 1 will run, 303 left out");
+  for (const reason of ["Marked as a draft", "“simmering”", "It looks like a note", "It is not a Markdown file"])
+    await window.sees(reason, ".plan-row");
+  expect((await window.texts(".plan-row")).length).toBeLessThan(50);
+  expect(await seriousFindings(window)).toEqual([]);
+
+  await window.tabTo("Run anyway: README.md");
+  await window.press("Enter");
+  await counts("304 files, 2 will run, 302 left out");
+  await window.press("Enter");
+  await counts("304 files, 1 will run, 303 left out");
+  await window.click("Run anyway: 3-odd.md");
+  await window.sees("Will run anyway");
+
+  await window.find("Start 2 tasks");
+  world.write("plans/4-late.md", "# Late\n");
+  await window.click("Start 2 tasks");
+  await window.sees("Nothing was started");
+  expect((await world.api("overview")).tasks).toEqual([]);
+  await window.click("Start 3 tasks");
+  await window.sees("Imported 3 plans, and left out 302 files");
+  expect((await world.api("overview")).tasks.map(({ title }) => title).sort()).toEqual(["Cart", "Late", "Odd"]);
+});
+
+test("every way of starting work says that its base branch is behind", async () => {
+  const world = worldWithWriter();
+  world.commit({ ".coppice/pipelines/one.json": JSON.stringify({ steps: [{ id: "write", prompt: "Write" }] }) });
+  world.git("switch", "-qc", "ahead");
+  world.commit({ "one.txt": "1\n" });
+  world.commit({ "two.txt": "2\n" });
+  world.git("switch", "-q", "main");
+  world.git("remote", "add", "origin", world.repo);
+  world.git("update-ref", "refs/remotes/origin/main", "ahead");
+  world.git("branch", "--set-upstream-to=origin/main");
+  const window = await openWindow(world);
+  for (const form of ["New task", "Import plans", "Run pipeline"]) {
+    await window.command(form);
+    await window.sees("main is 2 commits behind origin/main", "[role=dialog]");
+    await window.choose("Base branch", "ahead");
+    await window.until("the notice to go", async () => !(await window.texts("[role=dialog]"))[0].includes("behind"));
+    await window.press("Escape");
+    await window.seesNo("[role=dialog]");
+  }
+});
+
+test("a task started in a package of a monorepo names its folder", async () => {
+  const world = worldWithWriter();
+  world.commit({ "apps/web/package.json": "{}\n" });
+  await world.run(["new", "Web", "--prompt", "Do it"], { cwd: `${world.repo}/apps/web` });
+  const window = await openWindow(world);
+  await window.sees("in apps/web", ".task-header");
 });

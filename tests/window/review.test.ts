@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openWindow } from "../support/window.ts";
+import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
 
 const WRITER = `n=$(sed -n 's/^Write file \\(.*\\)\\.$/\\1/p' "$1"); grep Carefully "$1" > "file-$n.txt"`;
@@ -13,7 +14,7 @@ test("import plans, watch the tree, review, approve: the work lands on main", as
 
   await window.click("Import plans");
   await window.sees("1.10 Step", ".plan-list");
-  expect((await window.texts(".plan-list [role=listitem]")).slice(-2)).toEqual(["1.9 Step", "1.10 Step"]);
+  expect((await window.texts(".plan-name > span")).slice(-2)).toEqual(["1.9 Step", "1.10 Step"]);
   await window.fill("Instruction", "Carefully do {title}");
   await window.sees("Carefully do 1.1 Step", ".example");
   await window.choose("Agent", "writer");
@@ -76,4 +77,36 @@ test("requested changes reach the agent, and its next submission is the one that
   await window.click("Approve");
   await window.sees("1/1", ".header");
   expect(world.git("show", "main:greeting.txt")).toBe("HELLO");
+});
+
+test("a message that the commit-msg hook refuses is edited, and the edit survives until it lands", async () => {
+  const world = new World();
+  const hook = `#!/bin/sh\nhead -n 1 "$1" | grep -q '^SHOP-[0-9]' || { echo "Start with a ticket"; exit 1; }\n`;
+  world.write(".git/hooks/commit-msg", hook, 0o755);
+  world.agent("writer", `echo hello > "$COPPICE_TASK.txt"`);
+  const greet = await world.untilTask(await world.task("Greet", "writer"), { state: "review" });
+  const window = await openWindow(world);
+
+  await window.click("Inbox");
+  await window.click("Edit the message");
+  await window.sees("Start with a ticket", ".message-editor");
+  expect(await window.run(() => document.activeElement.value)).toBe(greet.submission.message);
+  expect(await seriousFindings(window)).toEqual([]);
+  await window.fill("Commit message", "a casual greeting");
+  await window.press("Escape", "g", "r");
+  await window.sees("a casual greeting", ".review-view .commit-subject");
+  expect((await world.api("overview")).tasks).toMatchObject([{ state: "review" }]);
+
+  await window.find("Approve");
+  await window.press("a");
+  await window.sees("refused the message “a casual greeting”", ".decision");
+  await window.sees("Start with a ticket", ".decision");
+  await window.press("s");
+  await window.sees("", ".message-editor :focus");
+  expect(await window.run(() => document.activeElement.value)).toBe("a casual greeting");
+  await window.fill("Commit message", "SHOP-7 Greet\n\nBecause it is polite.");
+  await window.find("Approve");
+  await window.press("Control+Enter");
+  await world.untilTask(greet, { state: "landed" });
+  expect(world.git("log", "-1", "--format=%B", "main")).toMatch(/^SHOP-7 Greet\n\nBecause it is polite\./);
 });

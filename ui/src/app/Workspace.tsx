@@ -6,6 +6,7 @@ import { Button } from "../design/Button";
 import { Boundary, Empty } from "../design/states";
 import { GridView } from "../grid/GridView";
 import { InboxView } from "../inbox/InboxView";
+import { useForgetLandedMessages } from "../review/commitMessage";
 import { ReviewView } from "../review/ReviewView";
 import { useOverview } from "../state/queries";
 import { select, showView, useRemembered, useSelected } from "../state/remembered";
@@ -28,6 +29,7 @@ const VIEWS = {
 export function Workspace() {
   const view = useRemembered((now) => now.view);
   const View = VIEWS[view] ?? Selection;
+  useForgetLandedMessages(useOverview().tasks);
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },

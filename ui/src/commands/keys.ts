@@ -26,6 +26,7 @@ export const BINDINGS = {
   first: { label: "Move to the front of the queue", group: "Task", key: "f" },
   approve: { label: "Approve", group: "Review", key: "a" },
   requestChanges: { label: "Request changes", group: "Review", key: "c" },
+  commitMessage: { label: "Edit the commit message", group: "Review", key: "s" },
   nextFile: { label: "Next file", group: "Review", key: "]", repeats: true },
   previousFile: { label: "Previous file", group: "Review", key: "[", repeats: true },
   nextChange: { label: "Next change, then arrows for lines", group: "Review", key: "}", repeats: true },

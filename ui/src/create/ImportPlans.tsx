@@ -1,7 +1,6 @@
 import "./create.css";
-import { keepPreviousData } from "@tanstack/react-query";
 import { FolderOpen } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { toast } from "sonner";
 import { pickFolder } from "../api/tauri";
 import { SEND_KEYS } from "../commands/keys";
@@ -9,25 +8,17 @@ import { Button } from "../design/Button";
 import { Field, Form, Input, Switch, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";
-import { useOverview, useRead, useRequest } from "../state/queries";
+import { Notice } from "../design/states";
+import { useOverview, useRequest } from "../state/queries";
 import { select, useDraft, useHost } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { batchKey } from "../tree/rows";
 import { CheckField } from "./conditions";
 import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, SandboxField, useLaunch } from "./launch";
 import { PlanList } from "./PlanList";
+import { countFiles, plansToRun } from "./planFiles";
 import { StartRefusal } from "./Trusting";
-
-const PREVIEW_AFTER_MS = 200;
-
-function useDebounced(value: string) {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), PREVIEW_AFTER_MS);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
+import { usePlanPreview } from "./usePlanPreview";
 
 /** A draft that starts as `fallback`, yet can be emptied while it is edited. */
 function useDraftOr(name: string, fallback: string) {
@@ -51,36 +42,30 @@ export function ImportPlans() {
   const [standard, setStandard] = useState("");
   const template = useDraftOr("import:template", standard);
 
-  const previewed = { folder: useDebounced(folder.shown), template: useDebounced(template.draft) };
-  const read = useRead(
-    "preview_plans",
-    { plans: [previewed.folder], template: previewed.template || undefined },
-    { enabled: previewed.folder !== "", placeholderData: keepPreviousData, gcTime: 0 },
-  );
-  const preview = previewed.folder === "" ? undefined : read.data;
-  if (preview && !standard && !previewed.template) setStandard(preview.template);
+  const listing = usePlanPreview(folder.shown, template.draft);
+  const { preview, request } = listing;
+  if (preview && !standard && !request.template) setStandard(preview.template);
 
   const spawning = useRequest("spawn", ({ batch, coordinator, tasks, skipped }) => {
     if (coordinator) select(coordinator.id, "terminal");
     else if (batch) select(batchKey(batch.id));
-    if (skipped.length > 0) toast(`Imported ${plural(tasks.length, "plan")}, and left out ${skipped.length}`);
+    if (skipped.length > 0) toast(`Imported ${plural(tasks.length, "plan")}, and left out ${countFiles(skipped)}`);
     closeDialog();
   });
 
-  const count = preview?.plans.filter(({ skip }) => !skip).length ?? 0;
-  // What starts must be what is listed.
-  const listed = previewed.folder === folder.shown && !read.isPlaceholderData;
-  const ready = count > 0 && listed && !spawning.isPending;
-  const start = () =>
+  const count = listing.error ? 0 : plansToRun(preview).length;
+  const ready = count > 0 && listing.isCurrent && !spawning.isPending;
+  async function start() {
+    if (!(await listing.stillHolds())) return;
     spawning.mutate({
-      plans: [folder.shown],
-      template: template.draft || undefined,
+      ...request,
       max_parallel: limitOf(limit),
       target: launch.target,
       check: check.trim() || undefined,
       coordinator,
       ...launch.choice,
     });
+  }
 
   async function browse() {
     const picked = await pickFolder("Choose a folder of plans", project.path);
@@ -108,7 +93,13 @@ export function ImportPlans() {
                 </Button>
               )}
             </div>
-            <PlanList preview={preview} error={read.error} />
+            <PlanList
+              preview={preview}
+              error={listing.error}
+              folder={listing.folder}
+              named={listing.named}
+              onNamed={listing.setNamed}
+            />
           </div>
           <div className="modal-body stack scroll">
             <Field label="Instruction for each plan: {plan}, {title} and {path} are filled in">
@@ -144,6 +135,12 @@ export function ImportPlans() {
           </div>
         </div>
         <div className="footer stack">
+          {listing.changed && (
+            <Notice
+              title="Nothing was started, because the plans have changed"
+              text="The list now shows what will run."
+            />
+          )}
           <StartRefusal target={launch.target} error={spawning.error} retry={start} />
           <div className="row">
             <span className="grow muted small">

@@ -1,62 +1,79 @@
-import { CircleCheck, CircleSlash, CircleX, FileText, FolderSearch } from "lucide-react";
-import { useMemo } from "react";
+import { FolderSearch } from "lucide-react";
+import { useMemo, useState } from "react";
 import { explain } from "../api/errors";
 import type { PlanPreview } from "../api/generated";
+import { Button } from "../design/Button";
 import { Empty } from "../design/states";
 import { VirtualList } from "../design/VirtualList";
-import { sentence } from "../task/status";
+import { PlanRow } from "./PlanRow";
+import { countFiles, type PlanFile, planFiles } from "./planFiles";
 
-const pathOf = ({ path }: { path: string }) => path;
+const pathOf = ({ path }: PlanFile) => path;
 
-function entries({ plans, rejected }: PlanPreview) {
-  return [
-    ...rejected.map(({ path, reason }) => ({
-      path,
-      title: path,
-      note: reason,
-      icon: CircleX,
-      tone: "red",
-      tag: "Left out",
-    })),
-    ...plans.map(({ path, title, skip, after, state }) => {
-      if (skip === null) {
-        const note = after.length > 0 ? `after ${after.join(", ")}` : null;
-        return { path, title, note, icon: FileText, tone: "grey", tag: null };
-      }
-      // With no task of its own, a plan is skipped only because its file says that it is done.
-      return state === null || state === "landed"
-        ? { path, title, note: skip, icon: CircleCheck, tone: "green", tag: "Done" }
-        : { path, title, note: skip, icon: CircleSlash, tone: "grey", tag: "Left out" };
-    }),
+type Filter = "all" | "running" | "leftOut";
+
+type Props = {
+  preview?: PlanPreview;
+  error: unknown;
+  folder: string;
+  /** The files that the human chose to run anyway. */
+  named: string[];
+  onNamed(paths: string[]): void;
+};
+
+export function PlanList({ preview, error, folder, named, onNamed }: Props) {
+  const [filter, setFilter] = useState<Filter>("all");
+  const files = useMemo(() => preview && planFiles(preview), [preview]);
+  if (error) {
+    return (
+      <Empty icon={FolderSearch} title={explain(error).message} text={explain(error).hint}>
+        {named.length > 0 && <Button onClick={() => onNamed([])}>Undo every “Run anyway”</Button>}
+      </Empty>
+    );
+  }
+  if (!files) return <Empty icon={FolderSearch} title="Choose a folder" text="Each plan in it becomes one task." />;
+
+  const running = files.filter(({ fate }) => fate === "runs");
+  const labels: [Filter, string][] = [
+    ["all", countFiles(files)],
+    ["running", `${running.length} will run`],
+    ["leftOut", `${files.length - running.length} left out`],
   ];
-}
-
-export function PlanList({ preview, error }: { preview?: PlanPreview; error: unknown }) {
-  const items = useMemo(() => preview && entries(preview), [preview]);
-  if (error) return <Empty icon={FolderSearch} title={explain(error).message} text={explain(error).hint} />;
-  if (!items)
-    return <Empty icon={FolderSearch} title="Choose a folder" text="Each Markdown file in it becomes one task." />;
+  // A file that was just chosen stays where it was, with its Undo.
+  const leftOut = files.filter(({ fate, path }) => fate !== "runs" || named.includes(path));
+  const shown = { all: files, running, leftOut }[filter];
   return (
-    <VirtualList
-      className="plan-list"
-      role="list"
-      aria-label="Plans"
-      tabIndex={0}
-      items={items}
-      keyOf={pathOf}
-      rowHeight={28}
-    >
-      {({ path, title, note, icon: Icon, tone, tag }) => (
-        // biome-ignore lint/a11y/useSemanticElements: the virtual list's rows are not children of a ul
-        <div className="item tree-row" role="listitem" title={path}>
-          <Icon data-tone={tone} />
-          <div className="grow">
-            <p className={tag ? "clip muted" : "clip"}>{title}</p>
-            {note && <p className="muted small verbatim">{sentence(note)}</p>}
-          </div>
-          {tag && <span className="tag muted">{tag}</span>}
-        </div>
+    <>
+      <fieldset className="segments plan-counts" aria-label="Which files">
+        {labels.map(([name, label]) => (
+          <button key={name} type="button" aria-pressed={filter === name} onClick={() => setFilter(name)}>
+            {label}
+          </button>
+        ))}
+      </fieldset>
+      {shown.length === 0 ? (
+        <Empty icon={FolderSearch} title={filter === "running" ? "No file will run" : "No file is left out"} />
+      ) : (
+        <VirtualList
+          key={filter}
+          className="plan-list"
+          role="list"
+          aria-label="Files"
+          tabIndex={0}
+          items={shown}
+          keyOf={pathOf}
+          rowHeight={44}
+        >
+          {(file) => (
+            <PlanRow
+              file={file}
+              folder={folder.replace(/^\.\/|\/+$/g, "")}
+              named={named.includes(file.path)}
+              onNamed={(on) => onNamed(on ? [...named, file.path] : named.filter((path) => path !== file.path))}
+            />
+          )}
+        </VirtualList>
       )}
-    </VirtualList>
+    </>
   );
 }

@@ -1,9 +1,10 @@
 // Choosing an agent, and what stands in the way of using one.
 
 import { useState } from "react";
-import type { AgentInfo } from "../api/generated";
+import type { AgentInfo, Branches } from "../api/generated";
 import { Button } from "../design/Button";
 import { Field, Input, Select } from "../design/fields";
+import { plural } from "../design/figures";
 import { Notice, Refusal } from "../design/states";
 import { queries, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
@@ -18,6 +19,7 @@ export function useLaunch() {
   const [model, setModel] = useDraft(`model:${agent?.name}`);
   const [branch, setBranch] = useState<string>();
   const target = branch ?? branches.data?.target;
+  const base = useRead("branches", { target: branch });
   const sandboxes = [...new Set(useRead("catalog", {}).data?.sandboxes)];
   const [sandbox, setSandbox] = useDraft("sandbox");
   return {
@@ -32,7 +34,8 @@ export function useLaunch() {
     target,
     setBranch,
     branches: branches.data,
-    error: agents.error ?? branches.error,
+    base: base.data,
+    error: agents.error ?? branches.error ?? base.error,
     choice: { agent: agent?.name, model: model.trim() || undefined, sandbox: sandbox || undefined },
   };
 }
@@ -40,7 +43,7 @@ export function useLaunch() {
 type Launch = ReturnType<typeof useLaunch>;
 
 export function LaunchFields({ launch }: { launch: Launch }) {
-  const { agent, branches, target } = launch;
+  const { agent, branches, base, target } = launch;
   return (
     <>
       <div className="row">
@@ -56,11 +59,7 @@ export function LaunchFields({ launch }: { launch: Launch }) {
         <Field label="Model">
           <Input placeholder="Agent’s default" value={launch.model} onText={launch.setModel} />
         </Field>
-        <Field
-          label={
-            branches && target === branches.target ? `Base branch (at ${branches.commit.slice(0, 7)})` : "Base branch"
-          }
-        >
+        <Field label={base ? `Base branch (at ${base.commit.slice(0, 7)})` : "Base branch"}>
           <Select title="Work starts from this branch, and lands on it" value={target ?? ""} onText={launch.setBranch}>
             {branches?.all.map((branch) => (
               <option key={branch}>{branch}</option>
@@ -68,9 +67,20 @@ export function LaunchFields({ launch }: { launch: Launch }) {
           </Select>
         </Field>
       </div>
+      {base && <Behind base={base} />}
       <Refusal error={launch.error} />
       {agent && <AgentProblem key={agent.name} agent={agent} />}
     </>
+  );
+}
+
+function Behind({ base: { target, behind } }: { base: Branches }) {
+  if (!behind) return null;
+  return (
+    <Notice
+      title={`${target} is ${plural(behind.commits, "commit")} behind ${behind.upstream}`}
+      text={`As of your last fetch. Pull first, or work starts without ${behind.commits === 1 ? "it" : "them"}.`}
+    />
   );
 }
 

@@ -7,6 +7,7 @@ import { Button } from "../design/Button";
 import { Form, Input, Switch } from "../design/fields";
 import { Elapsed, plural } from "../design/figures";
 import { Refusal } from "../design/states";
+import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/commitMessage";
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
@@ -32,6 +33,8 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const dismiss = () => act("dismiss", { item: item.id });
   const question = item.kind === "question";
   const shareable = question && task.batch !== null;
+  const refused = !wantsAnswer(item) && refusesMessage(task, item.text);
+  const editMessage = () => openMessageEditor(task);
 
   useCommands([
     ...item.options.slice(0, 9).map((option, index) => ({
@@ -42,6 +45,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
       run: () => answer(option),
     })),
     { ...BINDINGS.dismiss, when: keyed && ready && !wantsAnswer(item), run: dismiss },
+    { ...BINDINGS.commitMessage, when: keyed && refused, run: editMessage },
     { ...BINDINGS.other, when: keyed && question, run: () => field.current?.focus() },
     { ...BINDINGS.wholeBatch, when: keyed && shareable, run: () => setWholeBatch(!wholeBatch) },
   ]);
@@ -61,7 +65,11 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
           {item.unblocks > 0 && <span>holds up {plural(item.unblocks, "task")}</span>}
         </p>
         <div className="asked">
-          {wantsAnswer(item) ? <p className="verbatim">{item.text}</p> : <Report text={item.text} />}
+          {wantsAnswer(item) ? (
+            <p className="verbatim">{item.text}</p>
+          ) : (
+            <Report text={refused ? withoutCliAdvice(item.text) : item.text} />
+          )}
         </div>
       </div>
       <Refusal error={answering.error} />
@@ -73,6 +81,11 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
               {option}
             </Button>
           ))}
+          {refused && (
+            <Button keys={keyed ? spell(BINDINGS.commitMessage) : undefined} onClick={editMessage}>
+              Edit the message
+            </Button>
+          )}
           {!wantsAnswer(item) && (
             <Button kind="quiet" keys={keyed ? spell(BINDINGS.dismiss) : undefined} disabled={!ready} onClick={dismiss}>
               Dismiss

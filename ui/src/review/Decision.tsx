@@ -1,31 +1,66 @@
 import { GitMerge, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Comment, Submission, Task } from "../api/generated";
 import { BINDINGS, SEND_KEYS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
 import { Form, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
-import { Refusal } from "../design/states";
+import { Notice, Refusal } from "../design/states";
 import { removeComment } from "../diff/Comments";
 import { useSettled } from "../state/cursor";
 import { useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
+import { useSession } from "../state/session";
+import { useCommitMessage, useMessageRefusal } from "./commitMessage";
+import { MessageButton, MessageEditor } from "./MessageEditor";
 
 type Props = { task: Task; submission: Submission; comments: Comment[]; approvable: boolean };
 
 export function Decision({ task, submission, comments, approvable }: Props) {
   const [text, setText] = useDraft(`changes:${task.id}`);
   const [writing, setWriting] = useState(false);
+  const [editing, setEditing] = useState(() => useSession.getState().messageToEdit === task.id);
+  useEffect(() => useSession.setState({ messageToEdit: null }), []);
+  const message = useCommitMessage(task, submission);
+  const refusal = useMessageRefusal(task);
   const approval = useRequest("approve");
   const request = useRequest("request_changes", () => setText(""));
-  const mayApprove = useSettled() && approvable && !approval.isPending && !writing;
-  const approve = () => approval.mutate({ task: task.id, submission: submission.number });
+  const mayApprove = useSettled() && approvable && !approval.isPending && !message.emptied;
+  const approve = () =>
+    approval.mutate({ task: task.id, submission: submission.number, ...(message.edited && { message: message.text }) });
+  const edit = () => setEditing(true);
+  const deciding = !writing && !editing;
   useCommands([
-    { ...BINDINGS.approve, when: mayApprove, run: approve },
-    { ...BINDINGS.requestChanges, run: () => setWriting(true) },
+    { ...BINDINGS.approve, when: mayApprove && deciding, run: approve },
+    { ...BINDINGS.requestChanges, when: !editing, run: () => setWriting(true) },
+    { ...BINDINGS.commitMessage, when: deciding, run: edit },
   ]);
 
+  const [refused = "", ...output] = refusal?.split("\n") ?? [];
+  const problems = (
+    <>
+      {refusal && (
+        <Notice title={refused} text={<span className="mono">{output.join("\n").trim()}</span>}>
+          {!editing && <Button onClick={edit}>Edit the message</Button>}
+        </Notice>
+      )}
+      <Refusal error={approval.error} />
+    </>
+  );
+  if (editing) {
+    return (
+      <MessageEditor
+        target={task.target}
+        message={message}
+        ready={mayApprove}
+        onApprove={approve}
+        onClose={() => setEditing(false)}
+      >
+        {problems}
+      </MessageEditor>
+    );
+  }
   if (writing) {
     const ready = (text.trim() !== "" || comments.length > 0) && !request.isPending;
     return (
@@ -71,12 +106,13 @@ export function Decision({ task, submission, comments, approvable }: Props) {
   }
   return (
     <div className="footer decision stack">
-      <Refusal error={approval.error} />
+      {problems}
       <div className="row">
-        <span className="grow clip muted small">
+        <span className="clip muted small">
           Submission {submission.number} lands on <code>{task.target}</code>
           {comments.length > 0 && <span data-tone="violet"> · {plural(comments.length, "comment")} not sent</span>}
         </span>
+        <MessageButton message={message} onClick={edit} />
         <Button keys={spell(BINDINGS.requestChanges)} onClick={() => setWriting(true)}>
           Request changes{text && " (draft)"}
         </Button>

@@ -9,6 +9,7 @@ import { select } from "../state/remembered";
 import { hasLineage, Lineage } from "../task/Lineage";
 import { StatusIcon, sentence } from "../task/status";
 import { Facts } from "../task/TaskHeader";
+import { refusesMessage } from "./commitMessage";
 import { Landings } from "./Landings";
 import { SubmissionReview } from "./SubmissionReview";
 import { useRadar } from "./useRadar";
@@ -35,7 +36,7 @@ export function ReviewView() {
             {hasLineage(task) && <Lineage task={task} />}
           </header>
           <Flag task={task} />
-          {task.reason && <Notice title={sentence(task.reason) ?? ""} />}
+          {task.reason && !refusesMessage(task, task.reason) && <Notice title={sentence(task.reason) ?? ""} />}
           <SubmissionReview key={task.id} task={task} latest={task.submission} />
         </Queue>
       ) : (

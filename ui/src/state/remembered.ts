@@ -90,3 +90,9 @@ export function useDraft(name: string) {
     set(({ drafts: { [key]: _, ...others } }) => ({ drafts: next ? { ...others, [key]: next } : others }));
   return [text, setText] as const;
 }
+
+export function forgetDrafts(names: string[]) {
+  const { repo, drafts } = useRemembered.getState();
+  const gone = new Set(names.map((name) => `${repo}:${name}`).filter((key) => key in drafts));
+  if (gone.size > 0) set({ drafts: Object.fromEntries(Object.entries(drafts).filter(([key]) => !gone.has(key))) });
+}

@@ -16,6 +16,8 @@ type Session = Standing & {
   /** Where the first screen opens a typed path. */
   openOn: Machine;
   dialog: Dialog | null;
+  /** The task whose commit message is to be edited as soon as its submission is on screen. */
+  messageToEdit: string | null;
   /** Set while the human is asked what should become of open work. */
   quitting: EngineStatus | null;
 };
@@ -27,6 +29,7 @@ export const useSession = create<Session>(() => ({
   hostsProblem: null,
   openOn: null,
   dialog: null,
+  messageToEdit: null,
   quitting: null,
 }));
 

@@ -12,3 +12,10 @@ test("a pull request opens outside, and work that is not yet on the target canno
   expect(openLink).toHaveBeenCalledWith("https://example.com/pull/7");
   expect(screen.queryByRole("button", { name: "More actions" })).toBeNull();
 });
+
+test("the folder that the agent works in is named, if it has one", () => {
+  const { container, rerender } = show(<TaskHeader task={task("a", { folder: "apps/web" })} />);
+  expect(container.textContent).toContain("in apps/web");
+  rerender(<TaskHeader task={task("a")} />);
+  expect(screen.queryByTitle(/works in/)).toBeNull();
+});

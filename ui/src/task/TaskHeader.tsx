@@ -59,6 +59,11 @@ export function Facts({ task }: { task: Task }) {
       <span className="clip" title={task.worktree ?? undefined}>
         {task.branch} → {task.target}
       </span>
+      {task.folder !== null && (
+        <span className="clip" title={`Its agent works in ${task.folder}`}>
+          in <code>{task.folder}</code>
+        </span>
+      )}
       <span>
         {ranNoAgent(task) ? "no agent" : task.agent === "scripted" ? "scripted agent" : task.agent}
         {task.model && ` (${task.model})`}

@@ -4,11 +4,13 @@ import { Tabs } from "radix-ui";
 import { lazy } from "react";
 import type { Task } from "../api/generated";
 import { useCommands } from "../commands/registry";
+import { Button } from "../design/Button";
 import { Countdown, LineCounts } from "../design/figures";
 import { Boundary, Notice, Pending } from "../design/states";
 import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
 import { KINDS } from "../inbox/kinds";
+import { openMessageEditor, refusesMessage } from "../review/commitMessage";
 import { SubmissionReview } from "../review/SubmissionReview";
 import { Flag } from "../review/Warnings";
 import { useOverview, useRead } from "../state/queries";
@@ -47,8 +49,12 @@ export function TaskView({ task }: { task: Task }) {
     })),
   );
 
-  const item = inbox.find((item) => item.task === task.id);
-  const saidBelow = item !== undefined || (task.run === 0 && task.state === "queued" && tab === "terminal");
+  const saidInReview = (text: string | null) => tab === "changes" && refusesMessage(task, text);
+  const item = inbox.find((item) => item.task === task.id && !saidInReview(item.text));
+  const saidBelow =
+    item !== undefined ||
+    saidInReview(task.reason) ||
+    (task.run === 0 && task.state === "queued" && tab === "terminal");
   return (
     <Tabs.Root className="pane" value={tab} onValueChange={(name) => showTab(name as Tab)}>
       <TaskHeader task={task} />
@@ -112,7 +118,11 @@ function Reason({ task }: { task: Task }) {
       It tries again <Countdown key={retry_at} to={retry_at} />.
     </>
   );
-  return <Notice title={sentence(reason) ?? ""} text={retry} error={state === "failed" && !calm} calm={calm} />;
+  return (
+    <Notice title={sentence(reason) ?? ""} text={retry} error={state === "failed" && !calm} calm={calm}>
+      {refusesMessage(task, reason) && <Button onClick={() => openMessageEditor(task)}>Edit the message</Button>}
+    </Notice>
+  );
 }
 
 function Prompt({ task }: { task: Task }) {

@@ -1,0 +1,85 @@
+import { renderHook, screen, waitFor } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { beforeEach, expect, test, vi } from "vitest";
+import type { InboxItem, Submission } from "../api/generated";
+import { call } from "../api/tauri";
+import { OverviewContext } from "../state/queries";
+import { useRemembered } from "../state/remembered";
+import { item, overview, show, submission, task } from "../testing/fixtures";
+import { useForgetLandedMessages } from "./commitMessage";
+import { Decision } from "./Decision";
+
+beforeEach(() => {
+  useRemembered.setState({ drafts: {} });
+  vi.mocked(call).mockReset().mockResolvedValue(null);
+});
+
+const decision = (id: string, shown: Submission = submission(1), inbox: InboxItem[] = []) => (
+  <OverviewContext value={overview([], { inbox })}>
+    <Decision key={id} task={task(id, { state: "review" })} submission={shown} comments={[]} approvable />
+  </OverviewContext>
+);
+const approvals = () =>
+  vi.mocked(call).mock.calls.flatMap(([method, params]) => (method === "approve" ? [params] : []));
+const approvable = () =>
+  waitFor(() => expect(screen.getByRole("button", { name: "Approve" })).toHaveProperty("disabled", false));
+const editor = () => screen.getByRole("textbox", { name: "Commit message" });
+async function write(text: string) {
+  await userEvent.keyboard("s");
+  await userEvent.clear(editor());
+  await userEvent.keyboard(text);
+}
+
+test.each([submission(1), { ...submission(1), message: null }])(
+  "a message only looked at is not sent",
+  async (shown) => {
+    show(decision("a", shown));
+    await approvable();
+    await userEvent.keyboard("s");
+    expect(editor()).toHaveProperty("value", shown.message ?? "");
+    await userEvent.keyboard("x{Backspace}{Escape}a");
+    expect(approvals()).toStrictEqual([{ task: "a", submission: 1 }]);
+  },
+);
+
+test("typing approves nothing, and the edit waits while another task is approved", async () => {
+  const { rerender } = show(decision("a"));
+  await approvable();
+  await write("a cart{Enter}{Enter}a body{Tab}a");
+  expect(approvals()).toEqual([]);
+
+  rerender(decision("b"));
+  await approvable();
+  await userEvent.keyboard("a");
+  rerender(decision("a", submission(2)));
+  screen.getByText("Edited for submission 1");
+  await approvable();
+  await userEvent.keyboard("a");
+  expect(approvals()).toEqual([
+    { task: "b", submission: 1 },
+    { task: "a", submission: 2, message: "a cart\n\na body" },
+  ]);
+
+  expect(useRemembered.getState().drafts).not.toEqual({});
+  renderHook(() => useForgetLandedMessages([task("a", { state: "landed" })]));
+  expect(useRemembered.getState().drafts).toEqual({});
+});
+
+test("an emptied message is not approved, and the edit can be discarded", async () => {
+  show(decision("a"));
+  await approvable();
+  await write(" {Control>}{Enter}{/Control}{Escape}a");
+  expect(approvals()).toEqual([]);
+  await userEvent.click(screen.getByText("The commit message is empty"));
+  await userEvent.click(screen.getByRole("button", { name: "Discard my edit" }));
+  expect(editor()).toHaveProperty("value", "Subject 1\n\nBody 1");
+});
+
+test("a hook's refusal leads to the editor, and stays in sight there", async () => {
+  const text =
+    "The repository's commit-msg hook refused the message “Subject 1”:\nNo ticket\nGive it one that passes: `coppice approve a --message TEXT`.";
+  show(decision("a", submission(1), [item(1, { kind: "notice", text })]));
+  await userEvent.click(screen.getByRole("button", { name: "Edit the message" }));
+  expect(document.activeElement).toBe(editor());
+  expect(screen.getByRole("status").textContent).toMatch(/No ticket$/);
+});
