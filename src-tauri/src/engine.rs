@@ -34,7 +34,10 @@ impl Link {
     }
 
     pub fn client(&self, repo: Option<String>) -> Client {
-        Client { on_demand: false, ..Client::from_env(self.home.clone(), repo) }
+        let mut client = Client::from_env(self.home.clone(), repo);
+        client.on_demand = false;
+        client.origin.is_window = true;
+        client
     }
 
     /// With no `host`, for this machine's engine.

@@ -7,9 +7,6 @@ import { inState } from "../support/agents.ts";
 import { landed, submitted } from "../support/tasks.ts";
 import { World, which } from "../support/world.ts";
 
-const lend = (world, tool) => fs.symlinkSync(which(tool), `${world.bin}/${tool}`);
-const hook = (world, name, script) => world.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
-
 test("40 worktrees at once, while something holds config.lock: all exist, with no stray branch", async () => {
   const world = new World();
   world.git("config", "branch.autoSetupMerge", "always");
@@ -39,7 +36,7 @@ test("on a branch ahead of main, the base is said before starting and an uncommi
 
 test("LFS files are checked out as content and committed as pointers", async () => {
   const world = new World();
-  lend(world, "git-lfs");
+  world.lend("git-lfs");
   world.git("lfs", "install");
   world.git("lfs", "track", "*.bin");
   world.commit({ ".gitattributes": world.read(".gitattributes"), "old.bin": "old content" });
@@ -53,9 +50,9 @@ test("a required filter and commit hooks run", async () => {
   for (const [key, value] of Object.entries({ clean: "tr a-z A-Z", smudge: "tr A-Z a-z", required: "true" }))
     world.git("config", `filter.shout.${key}`, value);
   world.commit({ ".gitattributes": "*.txt filter=shout\n" });
-  hook(world, "post-checkout", 'echo "$3" >>"$WORLD/checkouts"');
-  hook(world, "commit-msg", 'echo "Hooked: yes" >>"$1"');
-  hook(world, "pre-commit", "test ! -e forbidden || { echo 'Remove forbidden'; exit 1; }");
+  world.hook("post-checkout", 'echo "$3" >>"$WORLD/checkouts"');
+  world.hook("commit-msg", 'echo "Hooked: yes" >>"$1"');
+  world.hook("pre-commit", "test ! -e forbidden || { echo 'Remove forbidden'; exit 1; }");
   const task = await landed(
     world,
     "words",
@@ -69,14 +66,14 @@ test("a required filter and commit hooks run", async () => {
 test("a hook that changes files at landing stops it, since that is not what was reviewed", async () => {
   const world = new World();
   const task = await submitted(world, "add", "touch file");
-  hook(world, "pre-commit", "touch extra; git add extra");
+  world.hook("pre-commit", "touch extra; git add extra");
   await world.fails("approve", task.id, "--follow");
   expect(world.git("ls-files")).toBe("README.md");
 });
 
 test("commits are signed", async () => {
   const world = new World();
-  lend(world, "ssh-keygen");
+  world.lend("ssh-keygen");
   execFileSync(which("ssh-keygen"), ["-q", "-t", "ed25519", "-N", "", "-f", `${world.root}/key`]);
   for (const pair of [
     ["gpg.format", "ssh"],

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import {
   cached,
@@ -11,7 +10,7 @@ import {
   shell,
   shellFails,
 } from "../support/projects.ts";
-import { which } from "../support/world.ts";
+import { rustPrograms } from "../support/rust.ts";
 
 const withTest = (text, name, call, result) =>
   `${text}\n#[test]\nfn ${name}() {\n    assert_eq!(${call}, ${result});\n}\n`;
@@ -130,15 +129,7 @@ const project: Project = {
 test(
   "a folder of plans lands in a Cargo workspace, and checks reuse the dependency that the user has built",
   async () => {
-    // The toolchain's own programs, since rustup's stand-ins need the real HOME.
-    const sysroot = execFileSync(which("rustc"), ["--print", "sysroot"], { encoding: "utf8" }).trim();
-    const world = sampleWorld(
-      "cargo",
-      Object.fromEntries([
-        ...["cargo", "cargo-fmt", "rustc", "rustdoc", "rustfmt"].map((name) => [name, `${sysroot}/bin/${name}`]),
-        ...["cc", "ld"].map((name) => [name, which(name)]),
-      ]),
-    );
+    const world = sampleWorld("cargo", rustPrograms());
     copyToHome(world, cached("cargo/home/registry"), ".cargo/registry");
     world.write(`${world.env.HOME}/.cargo/config.toml`, "[net]\noffline = true\n");
     world.write(".git/hooks/pre-commit", "#!/bin/sh\nexec cargo fmt --check\n", 0o755);

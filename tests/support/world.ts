@@ -85,6 +85,15 @@ export class World {
     this.git("commit", "-q", "-m", "Change files");
   }
 
+  /** Puts programs of this machine on the world's PATH. */
+  lend(...tools) {
+    for (const tool of tools) fs.symlinkSync(which(tool), path.join(this.bin, tool));
+  }
+
+  hook(name, script) {
+    return this.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  }
+
   /** Writes plans/1.1-step.md to plans/1.<count>-step.md, uncommitted. */
   plans(count) {
     for (let n = 1; n <= count; n++) this.write(`plans/1.${n}-step.md`, `# 1.${n} Step\n\nWrite file ${n}.\n`);

@@ -33,11 +33,14 @@ pub struct Client {
 impl Client {
     /// Acts as the task that this process runs in, if any, and otherwise as the human.
     pub fn from_env(home: Home, repo: Option<String>) -> Self {
+        let token = std::env::var(env::TOKEN).ok().filter(|token| !token.is_empty());
         let origin = Origin {
-            token: std::env::var(env::TOKEN).ok().filter(|token| !token.is_empty()),
+            // An agent's children get the environment of its own task.
+            environment: token.is_none().then(|| wire::Secret(env::variables())),
             automated: std::env::var_os(env::TASK).is_some(),
+            is_window: false,
+            token,
             repo,
-            search_path: std::env::var("PATH").ok(),
         };
         Self { home, link: None, origin, on_demand: true }
     }

@@ -36,4 +36,12 @@ pub mod env {
     pub const SHARED: &str = "COPPICE_SHARED";
     /// The socket of the agent's holder.
     pub const HOLDER: &str = coppice_terminal::HOLDER_VARIABLE;
+
+    /// This process's variables, but for any that are not Unicode.
+    pub fn variables() -> std::collections::BTreeMap<String, String> {
+        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        std::env::vars_os().filter_map(text).collect()
+    }
 }

@@ -38,8 +38,20 @@ pub struct Origin {
     pub automated: bool,
     /// Any folder inside the repository to act on.
     pub repo: Option<String>,
-    /// The caller's `PATH`, so that an agent is found where the user's shell finds it.
-    pub search_path: Option<String>,
+    /// The caller's variables, which the tasks that it creates get. They are never sent to another machine.
+    pub environment: Option<Secret>,
+    /// The caller is the window, whose own variables suit no project.
+    #[serde(default)]
+    pub is_window: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Secret(pub std::collections::BTreeMap<String, String>);
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Secret")
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

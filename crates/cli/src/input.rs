@@ -25,7 +25,7 @@ fn bytes(path: &Path) -> Result<Vec<u8>> {
 
 pub fn text(path: &Path) -> Result<String> {
     text::decode(&bytes(path)?)
-        .ok_or_else(|| Error::invalid(format!("{} is binary, not text", path.display()), "Name a text file."))
+        .map_err(|why| Error::invalid(format!("{} is {why}", path.display()), "Name a text file."))
 }
 
 pub fn json(path: &Path) -> Result<serde_json::Value> {

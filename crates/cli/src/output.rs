@@ -74,6 +74,11 @@ pub fn complain(error: &Error) {
     );
 }
 
+/// It goes to standard error, so that it is seen with `--json` too.
+pub fn warn(warning: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(YELLOW.bold(), "warning:"), text::inert(warning));
+}
+
 /// Asks, but only on a terminal. Anywhere else the answer is no.
 pub fn confirm(question: &str) -> bool {
     if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {

@@ -59,6 +59,10 @@ impl Error {
 
     /// Message and hint as one text, for places with room for only one.
     pub fn sentence(&self) -> String {
+        // Such a message ends in some program's output.
+        if self.message.trim_end().contains('\n') {
+            return format!("{}\n{}", self.message.trim_end(), self.hint);
+        }
         format!("{}. {}", self.message.trim_end().trim_end_matches('.'), self.hint)
     }
 }

@@ -9,8 +9,7 @@ use crate::{Error, Result, text};
 /// Reads a file in any common encoding. An error names the file and the line.
 pub fn parse(file: &str, bytes: &[u8]) -> Result<Value> {
     let hint = "It must be JSON, with straight quotes, no comments and no comma after a last item.";
-    let text =
-        text::decode(bytes).ok_or_else(|| Error::invalid(format!("{file} is not a text file"), hint))?;
+    let text = text::decode(bytes).map_err(|why| Error::invalid(format!("{file} is {why}"), hint))?;
     if text.trim().is_empty() {
         return Err(Error::invalid(format!("{file} is empty"), hint));
     }

@@ -1,5 +1,6 @@
 //! The rules of Coppice that need no I/O and no clock: states, scheduling, plans and names.
 
+pub mod commit_message;
 mod error;
 pub mod gate;
 mod ids;
@@ -7,6 +8,7 @@ pub mod json;
 pub mod limits;
 pub mod names;
 pub mod order;
+pub mod paths;
 pub mod pipeline;
 pub mod plan;
 pub mod review;

@@ -7,25 +7,45 @@ use crate::{Error, Result, TaskId, names};
 /// Something that can be named.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
-    /// `None` for a plan that is marked as done, and so has no task to wait for.
+    /// `None` for a plan that has no task.
     pub id: Option<TaskId>,
     pub name: String,
     pub title: String,
     pub plan: Option<String>,
+    /// The id that a plan gives itself.
+    pub alias: Option<String>,
 }
 
 impl Node {
-    /// Its names, in two ranks: the exact ones, then the number that its file or title starts with.
-    fn keys(&self) -> [Vec<String>; 2] {
+    /// Its names, in three ranks: the exact ones; the number that its file or title starts with; and the
+    /// same after a word, as in "Phase 2" or `task-12`.
+    fn keys(&self) -> [Vec<String>; 3] {
         let file = self.plan.as_deref().map(|path| path.rsplit('/').next().unwrap_or(path));
         let stem = file.map(|file| file.rsplit_once('.').map_or(file, |(stem, _)| stem));
         let id = self.id.as_ref().map(|id| id.0.as_str());
-        let exact = [id, Some(&*self.name), Some(&*self.title), self.plan.as_deref(), file, stem];
-        let numbers = [stem, Some(&*self.title)].into_iter().flatten().filter_map(|text| {
-            let number = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
-            (!number.is_empty()).then(|| key(number))
-        });
-        [exact.into_iter().flatten().filter(|text| !text.is_empty()).map(key).collect(), numbers.collect()]
+        let exact = [
+            id,
+            self.alias.as_deref(),
+            Some(&*self.name),
+            Some(&*self.title),
+            self.plan.as_deref(),
+            file,
+            stem,
+        ];
+        let exact = exact.into_iter().flatten().map(key).filter(|key| !key.is_empty());
+        let (mut numbers, mut labelled) = (Vec::new(), Vec::new());
+        for text in [stem, Some(&*self.title)].into_iter().flatten() {
+            let rest = text.trim_start_matches(char::is_alphabetic).trim_start_matches([' ', '-', '_']);
+            let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
+            if !number.starts_with(|c: char| c.is_ascii_digit()) {
+                continue;
+            } else if rest.len() == text.len() {
+                numbers.push(key(number));
+            } else {
+                labelled.extend([key(&text[..text.len() - rest.len() + number.len()]), key(number)]);
+            }
+        }
+        [exact.collect(), numbers, labelled]
     }
 
     fn label(&self) -> &str {
@@ -39,26 +59,39 @@ fn key(text: &str) -> String {
     words.iter().map(unpadded).collect::<Vec<_>>().join("-")
 }
 
+/// Finds nodes by any of their names.
+pub struct Index([HashMap<String, Vec<usize>>; 6]);
+
+impl Index {
+    /// Among names of one rank, those of the nodes whose place `is_preferred` come first.
+    pub fn new<'a>(nodes: impl Iterator<Item = &'a Node>, is_preferred: impl Fn(usize) -> bool) -> Self {
+        let mut ranks: [HashMap<String, Vec<usize>>; 6] = Default::default();
+        for (index, node) in nodes.enumerate() {
+            for (rank, keys) in node.keys().into_iter().enumerate() {
+                for key in keys {
+                    let named = ranks[rank * 2 + usize::from(!is_preferred(index))].entry(key).or_default();
+                    named.extend((named.last() != Some(&index)).then_some(index));
+                }
+            }
+        }
+        Self(ranks)
+    }
+
+    /// The places of the nodes that `name` fits best.
+    pub fn find(&self, name: &str) -> &[usize] {
+        let key = key(name);
+        self.0.iter().find_map(|rank| rank.get(&key)).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// For each of the `new` tasks, the ids that its names stand for. New tasks outrank `known` ones.
 pub fn resolve(new: &[(Node, Vec<String>)], known: &[Node]) -> Result<Vec<Vec<TaskId>>> {
     let nodes: Vec<_> = new.iter().map(|(node, _)| node).chain(known).collect();
-    let mut ranks: [HashMap<String, Vec<usize>>; 4] = Default::default();
-    for (index, node) in nodes.iter().enumerate() {
-        for (rank, keys) in node.keys().into_iter().enumerate() {
-            for key in keys {
-                let named = ranks[rank * 2 + usize::from(index >= new.len())].entry(key).or_default();
-                named.extend((named.last() != Some(&index)).then_some(index));
-            }
-        }
-    }
-    let find = |node: &Node, name: &String| match ranks
-        .iter()
-        .find_map(|rank| rank.get(&key(name)))
-        .map(Vec::as_slice)
-    {
-        Some([index]) => Ok(*index),
+    let index = Index::new(nodes.iter().copied(), |place| place < new.len());
+    let find = |node: &Node, name: &String| match index.find(name) {
+        [place] => Ok(*place),
         found => {
-            let problem = if found.is_some() {
+            let problem = if !found.is_empty() {
                 "which names more than one task"
             } else {
                 "which is not a known task or plan"
@@ -77,7 +110,7 @@ pub fn resolve(new: &[(Node, Vec<String>)], known: &[Node]) -> Result<Vec<Vec<Ta
         let path: Vec<_> = cycle.iter().map(|index| nodes[*index].label()).collect();
         return Err(Error::invalid(
             format!("These wait on each other in a cycle: {}", path.join(" → ")),
-            "Remove one `after`.",
+            "Remove one of those dependencies.",
         ));
     }
     Ok(edges

@@ -1,38 +1,63 @@
 //! Text from outside: decoding it as people save it, and making it harmless to display.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-/// Decodes UTF-8, UTF-16 or Windows-1252, without a BOM and with LF line ends. `None` for binary data.
-pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[bom..]);
-    (!text.contains('\0')).then(|| unix_lines(&text))
+/// Why bytes are not read. Each follows "the file is".
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+pub enum NotText {
+    #[error("binary, not text")]
+    Binary,
+    #[error("{encoding} with a stray byte on line {line}; remove that")]
+    Damaged { encoding: &'static str, line: usize },
+    #[error("not UTF-8 (it looks like {0}); save it as UTF-8")]
+    Encoding(&'static str),
+}
+
+/// Decodes UTF-8, UTF-16 with a BOM, or Windows-1252, without the BOM and with LF line ends.
+pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
+    read(bytes).map(|(text, ..)| unix_lines(&text))
 }
 
 /// Applies `change` to a file's text, and saves it again as it was saved.
-pub fn edit(bytes: &[u8], change: impl FnOnce(&str) -> String) -> Vec<u8> {
-    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let text = change(&encoding.decode_without_bom_handling(&bytes[bom..]).0);
+pub fn edit(bytes: &[u8], change: impl FnOnce(&str) -> String) -> Result<Vec<u8>, NotText> {
+    let (text, encoding, bom) = read(bytes)?;
+    let text = change(&text);
     let encoded = match encoding.name() {
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         _ => encoding.encode(&text).0.into_owned(),
     };
-    [&bytes[..bom], &encoded].concat()
+    Ok([&bytes[..bom], &encoded].concat())
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    // UTF-16 with no BOM: most characters are ASCII, so one byte of most pairs is zero.
-    let zeros = |side: usize| bytes.chunks_exact(2).filter(|pair| pair[side] == 0).count();
-    if zeros(1) * 4 > bytes.len() {
-        UTF_16LE
-    } else if zeros(0) * 4 > bytes.len() {
-        UTF_16BE
-    } else if std::str::from_utf8(bytes).is_ok() {
-        encoding_rs::UTF_8
+/// The text, its encoding and the length of its BOM.
+fn read(bytes: &[u8]) -> Result<(String, &'static Encoding, usize), NotText> {
+    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(|| (detect(bytes), 0));
+    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[bom..]);
+    if text.contains('\0') {
+        Err(NotText::Binary)
+    } else if bom == 0 && encoding != UTF_8 && encoding != WINDOWS_1252 {
+        // In a short file one of these is easily taken for another.
+        Err(NotText::Encoding(encoding.name()))
+    } else if is_damaged {
+        let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
+        Err(NotText::Damaged { encoding: encoding.name(), line })
     } else {
-        WINDOWS_1252
+        Ok((text.into_owned(), encoding, bom))
     }
+}
+
+fn detect(bytes: &[u8]) -> &'static Encoding {
+    // The detector rules UTF-8 out at the first stray byte, and would have every other letter misread.
+    let letters =
+        bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii()).count();
+    if letters >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 fn unix_lines(text: &str) -> String {
@@ -89,18 +114,29 @@ mod tests {
             [b"\xEF\xBB\xBF", text.as_bytes()].concat(),
             [b"\xFF\xFE", &le[..]].concat(),
             [b"\xFE\xFF", &be[..]].concat(),
-            le,
-            be,
             b"# Caf\xE9\rbody\r".to_vec(),
         ];
         for bytes in saved {
-            assert_eq!(decode(&bytes).as_deref(), Some("# Café\nbody\n"));
+            assert_eq!(decode(&bytes).as_deref(), Ok("# Café\nbody\n"));
         }
     }
 
     #[test]
     fn binary_data_is_not_text() {
-        assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), None);
+        assert_eq!(decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), Err(NotText::Binary));
+    }
+
+    #[test]
+    fn what_might_be_misread_is_refused_by_name() {
+        for (text, encoding) in [
+            ("# ログイン画面を追加する\n", encoding_rs::SHIFT_JIS),
+            ("# 添加登录页面\n\n用户可以登录。\n", encoding_rs::GBK),
+            ("# Добавить страницу входа\n", encoding_rs::WINDOWS_1251),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0), Err(NotText::Encoding(encoding.name())));
+        }
+        let stray = ["# Café\n\n".as_bytes(), b"it\x92s\n"].concat();
+        assert_eq!(decode(&stray), Err(NotText::Damaged { encoding: "UTF-8", line: 3 }));
     }
 
     #[test]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use coppice_core::{InboxKind, Result, State};
 
 use crate::engine::Engine;
-use crate::lanes;
 use crate::store::{Checkout, TaskRow};
+use crate::workspace;
 
 pub fn trash(engine: &Engine, task: &TaskRow) -> PathBuf {
     engine.home.data().join("trash").join(&task.id.0)
@@ -18,9 +18,10 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     crate::shell::close(engine, &task).await;
     crate::failpoint::reach(engine, "before-close");
     crate::command::abandon(engine, &task, crate::command::OWN).await;
-    let outcome = engine.git(move || repo.put_away(&worktree, &trash, &key)).await;
+    let outcome = engine.git_for(&task, move || repo.put_away(&worktree, &trash, &key)).await;
     crate::failpoint::reach(engine, "after-close");
-    lanes::tidy(engine, &project, &task.id, false).await?;
+    workspace::remove_side_folder(engine, task.tree().path).await;
+    workspace::tidy(engine, &project, &task.id, false).await?;
 
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
@@ -44,7 +45,10 @@ pub async fn clear_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let repo = engine.store.read().await?.project(&task.project).await?.repo();
     let (id, trash) = (task.id.clone(), trash(engine, &task));
     crate::shell::close(engine, &task).await;
-    let outcome = engine.git(move || repo.clear_away(&task.tree(), &trash, &task.id.0, &task.branch)).await;
+    workspace::remove_side_folder(engine, task.tree().path).await;
+    let outcome = engine
+        .git_for(&task.clone(), move || repo.clear_away(&task.tree(), &trash, &task.id.0, &task.branch))
+        .await;
     let record = |task: &mut TaskRow| match outcome {
         // It was called back meanwhile.
         _ if task.checkout != Checkout::Leaving => {}
@@ -61,8 +65,11 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     let repo = engine.store.read().await?.project(&task.project).await?.repo();
     let (id, trash) = (task.id.clone(), trash(engine, &task));
     let base = task.base.clone().unwrap_or_default();
-    let outcome =
-        engine.git(move || repo.bring_back(&task.tree(), &trash, &task.id.0, &task.branch, &base)).await;
+    let outcome = engine
+        .git_for(&task.clone(), move || {
+            repo.bring_back(&task.tree(), &trash, &task.id.0, &task.branch, &base)
+        })
+        .await;
     crate::failpoint::reach(engine, "after-restore");
     let record = |task: &mut TaskRow| match outcome {
         Ok(()) => {

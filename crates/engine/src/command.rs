@@ -1,17 +1,19 @@
 //! Runs a project's setup or check command, under a holder like any agent: its log is bounded,
 //! and ending it ends everything that it started.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use coppice_api::CheckResult;
 use coppice_core::{Error, ErrorCode, Result, TaskId, text};
+use coppice_git::Worktree;
 use coppice_terminal::protocol::Spec;
 use coppice_terminal::{Holder, Record, Signal};
 
 use crate::engine::Engine;
+use crate::job::{self, Job};
 use crate::store::{TaskRow, now};
-use crate::{environment, holder, sandbox};
+use crate::{holder, sandbox};
 
 /// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
 pub const OWN: &str = "cmd";
@@ -45,10 +47,33 @@ pub async fn abandon(engine: &Engine, task: &TaskRow, line: &str) {
     let _ = sandbox::release(engine, task, line).await;
 }
 
-/// A command whose holder is killed has neither passed nor failed, so it is run again.
-pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, line: &str) -> Result<Ran> {
+/// Ends every task's command. One that outlived its engine would run on in a folder that is given to another task.
+pub async fn abandon_all(engine: &Engine) {
+    let sockets = engine.home.engine_socket().with_file_name("").read_dir().into_iter().flatten().flatten();
+    for name in sockets.filter_map(|entry| entry.file_name().into_string().ok()).collect::<Vec<_>>() {
+        let owner = name.strip_suffix(".sock").and_then(|stem| stem.rsplit_once('-'));
+        if let Some((id, line @ (OWN | GATE))) = owner
+            && let Ok(task) = engine.store.task(&TaskId(id.into())).await
+        {
+            abandon(engine, &task, line).await;
+        }
+    }
+}
+
+/// Runs `command` at the top of the worktree, or `within` it. It gets a shadow of the git folder.
+pub async fn run(
+    job: &Job<'_>,
+    command: &str,
+    worktree: &Worktree,
+    within: Option<&str>,
+    line: &str,
+) -> Result<Ran> {
+    let own = worktree.clone();
+    // A sandbox has a private git folder already.
+    let _shadow = job.git(move || (!own.guarded).then(|| own.shadow()).transpose()).await?;
+    // A command whose holder is killed has neither passed nor failed, so it is run again.
     for _ in 0..MOST_INTERRUPTIONS {
-        if let Some(ran) = run_once(engine, task, command, folder, line).await? {
+        if let Some(ran) = Box::pin(run_once(job, command, worktree, within, line)).await? {
             return Ok(ran);
         }
     }
@@ -62,32 +87,34 @@ pub async fn run(engine: &Engine, task: &TaskRow, command: &str, folder: &Path, 
 }
 
 async fn run_once(
-    engine: &Engine,
-    task: &TaskRow,
+    job: &Job<'_>,
     command: &str,
-    folder: &Path,
+    worktree: &Worktree,
+    within: Option<&str>,
     line: &str,
 ) -> Result<Option<Ran>> {
+    let Job { engine, task, .. } = job;
     abandon(engine, task, line).await;
     let (record, socket, started) =
         (engine.home.task(&task.id).join(line), socket(engine, task, line), now());
     let _ = std::fs::remove_dir_all(&record);
     // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
-    let mut env = environment::variables(engine, task, task.search_path.as_deref());
+    let mut env = job.variables(&worktree.path).await?;
     env.extend(
         [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
             .map(|(name, value)| (name.into(), value.into())),
     );
-    let argv = ["/bin/sh", "-c", &format!("exec </dev/null\n{command}")].map(str::to_owned).into();
+    let script = format!("exec </dev/null\ncd \"./$1\" && shift || exit\n{command}");
     let spec = Spec {
-        argv,
-        cwd: folder.into(),
-        env,
+        argv: ["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned).into(),
+        cwd: worktree.path.clone(),
+        env: env.into_iter().collect(),
+        replaces_env: true,
         folder: record.clone(),
         socket: socket.clone(),
         ..Spec::default()
     };
-    holder::start(engine, &sandbox::confine(engine, task, line, spec, None).await?).await?;
+    holder::start(engine, &sandbox::confine(engine, task, line, &worktree.path, spec, None).await?).await?;
 
     let (limit, holder) = (engine.config()?.check_timeout_s.get(), Holder::at(socket.clone()));
     let ended = async {
@@ -95,7 +122,14 @@ async fn run_once(
             while watch.grew().await {}
         }
     };
-    let timed_out = tokio::time::timeout(Duration::from_secs(limit.into()), ended).await.is_err();
+    let timed_out = tokio::select! {
+        ended = tokio::time::timeout(Duration::from_secs(limit.into()), ended) => ended.is_err(),
+        () = job.control.stopped() => {
+            job.control.count_ended(holder::end(holder).await);
+            abandon(engine, task, line).await;
+            return Err(job::stopped());
+        }
+    };
     if timed_out {
         holder::end(holder).await;
     }

@@ -30,7 +30,7 @@ pub struct Config {
     pub rate_limit_wait_s: u32,
     /// How often in a row a failed check goes back to the agent.
     pub check_retries: u32,
-    /// The longest that a check or setup command may run.
+    /// The longest that a check, a setup command, a hook or a git command may run.
     pub check_timeout_s: NonZeroU32,
     pub agents: BTreeMap<String, AgentSettings>,
     /// By the path of the main checkout.
@@ -107,7 +107,7 @@ pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {
 pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
     let hint = "Fix that line; docs/configuration.md lists the keys. Nothing was changed.";
     let broken = |message: String| Error::new(ErrorCode::InvalidConfig, message, hint);
-    let text = text::decode(bytes).ok_or_else(|| broken(format!("{name} is not a text file")))?;
+    let text = text::decode(bytes).map_err(|why| broken(format!("{name} is {why}")))?;
     toml::from_str(&text).map_err(|cause: toml::de::Error| {
         let at = cause.span().map_or(0, |span| span.start).min(text.trim_end().len());
         let line = text.as_bytes()[..at].iter().filter(|byte| **byte == b'\n').count();

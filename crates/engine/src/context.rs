@@ -15,6 +15,8 @@ use coppice_git::Repo;
 use coppice_terminal::tree;
 
 use crate::engine::Engine;
+use crate::environment::Environment;
+use crate::environment::stored::{self, Lease};
 use crate::store::{BatchRow, Checkout, Db, ProjectRow, TaskRow};
 
 pub struct Context {
@@ -123,8 +125,52 @@ impl Context {
         if let Some(known) = self.store.read().await?.project_at(&folder.to_string_lossy()).await? {
             return Ok(known);
         }
-        let repo = self.git(move || Repo::discover(&folder)).await?;
-        crate::relocate::project_at(self, repo).await
+        let asked = folder.clone();
+        let repo = self.git(move || Repo::discover(&asked)).await?;
+        crate::relocate::project_at(self, repo, &folder).await
+    }
+
+    /// The top of the user's checkout that the request came from, or else of the project's main one.
+    pub async fn checkout(&self, project: &ProjectRow) -> Result<PathBuf> {
+        let usual =
+            project.repo_at(self.caller.as_ref().and_then(|task| task.place.checkout.as_deref())).root;
+        let Some(folder) =
+            self.folder().ok().filter(|folder| self.caller.is_none() && *folder != usual && folder.is_dir())
+        else {
+            return Ok(usual);
+        };
+        let top = self.git(move || Repo::top_of(&folder)).await?;
+        Ok(top.filter(|top| !project.owns(top)).unwrap_or(usual))
+    }
+
+    /// What a task that this request created would run with.
+    pub async fn environment(&self, project: Option<&ProjectRow>) -> Result<Environment> {
+        if let Some(task) = &self.caller {
+            return stored::load(self, task);
+        }
+        let Some(project) = project else {
+            return Environment::of_request(&self.origin, &self.folder().unwrap_or_default(), Vec::new())
+                .await;
+        };
+        let checkout = self.checkout(project).await?;
+        Environment::of_request(&self.origin, &checkout, vec![checkout.clone(), project.repo().root]).await
+    }
+
+    /// For a request that may set a finished task to work again. If its environment has been deleted, it gets
+    /// this request's. Keep the lease until the change is stored.
+    pub async fn renew_environment(&self, task: &TaskRow) -> Result<Option<Lease>> {
+        let Some(lease) = task.environment.as_ref().map(|id| Lease::take(&self.engine, id)) else {
+            return Ok(None);
+        };
+        if lease.is_missing() {
+            let project = self.store.read().await?.project(&task.project).await?;
+            // A task may be named from any folder, and another project's variables must not reach it.
+            let is_here = self.project().await.is_ok_and(|here| here.id == project.id);
+            if is_here {
+                lease.write(&self.environment(Some(&project)).await?)?;
+            }
+        }
+        Ok(Some(lease))
     }
 
     /// The tasks that the caller may see, in queue order.
@@ -155,6 +201,13 @@ impl Context {
         };
         self.check_reach(&task).await?;
         Ok(task)
+    }
+
+    /// As [`Self::find`], with [`Self::renew_environment`].
+    pub async fn find_to_revive(&self, reference: &str) -> Result<(TaskId, Option<Lease>)> {
+        let task = self.find(reference).await?;
+        let lease = self.renew_environment(&task).await?;
+        Ok((task.id, lease))
     }
 
     /// A batch that the caller may act on, if `reference` is one's id. With it, its tasks in order.

@@ -2,14 +2,19 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use coppice_api::Home;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
-use coppice_terminal::{Holder, Record};
+use coppice_git::Supervisor;
+use coppice_terminal::{Holder, Record, tree};
 use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 
 use crate::config::Config;
+use crate::environment::Variables;
+use crate::environment::stored::{self, Leases};
+use crate::job::Jobs;
 use crate::replies::Replies;
 use crate::store::{Store, TaskRow};
 use crate::turns::Turns;
@@ -21,7 +26,9 @@ pub struct Engine {
     pub program: PathBuf,
     pub started_at: i64,
     /// By project, and by index among its scratch worktrees.
-    pub lanes: Turns<(ProjectId, usize)>,
+    pub scratch: Turns<(ProjectId, usize)>,
+    pub jobs: Jobs,
+    pub leases: Leases,
     pub replies: Replies,
     /// By task: the commit that is checked out at its path ahead of its start, once that is complete.
     pub spares: Turns<TaskId, Option<String>>,
@@ -42,7 +49,9 @@ impl Engine {
             store,
             program,
             started_at: crate::store::now(),
-            lanes: Turns::new(),
+            scratch: Turns::new(),
+            jobs: Jobs::default(),
+            leases: Leases::default(),
             spares: Turns::new(),
             making_spare: tokio::sync::Mutex::default(),
             replies: Replies::default(),
@@ -106,7 +115,42 @@ impl Engine {
         &self,
         work: impl FnOnce() -> coppice_git::Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.blocking(work).await?.map_err(explain)
+        let supervisor = self.supervisor(None);
+        self.blocking(move || supervisor.run(work)).await?.map_err(explain)
+    }
+
+    /// For git work on a task's files, whose filters need its environment. It runs no hook.
+    pub async fn git_for<T: Send + 'static>(
+        &self,
+        task: &TaskRow,
+        work: impl FnOnce() -> coppice_git::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let supervisor = self.supervisor_for(task)?;
+        self.blocking(move || supervisor.run(work)).await?.map_err(explain)
+    }
+
+    pub fn supervisor_for(&self, task: &TaskRow) -> Result<Supervisor> {
+        Ok(self.supervisor(Some(stored::load(self, task)?.variables)))
+    }
+
+    pub fn supervisor(&self, variables: Option<Variables>) -> Supervisor {
+        let known = self.last_config.lock().unwrap_or_else(PoisonError::into_inner);
+        let seconds =
+            known.as_ref().map_or(Config::default().check_timeout_s, |config| config.check_timeout_s);
+        let search_path = variables.as_ref().and_then(|variables| variables.get("PATH"));
+        let git =
+            search_path.map(|path| which::which_in("git", Some(path), "/").or_else(|_| which::which("git")));
+        Supervisor {
+            program: git.and_then(Result::ok).unwrap_or_else(|| "git".into()),
+            time_limit: Duration::from_secs(seconds.get().into()),
+            end_tree: Arc::new(|pid| drop(tree::end_below(pid))),
+            variables,
+            ..Supervisor::default()
+        }
+    }
+
+    pub fn stop_flag(&self) -> watch::Receiver<bool> {
+        self.stopping.subscribe()
     }
 
     pub fn stop(&self) {
@@ -145,6 +189,26 @@ pub fn explain(error: coppice_git::Error) -> Error {
         ),
         NoGit(_) => (ErrorCode::Git, "Install git 2.38 or later."),
         Unresolved(_) => (ErrorCode::Git, "Resolve them and remove the markers."),
+        Undecided(_) => (
+            ErrorCode::Git,
+            "Make each hold the work of both sides. To keep one as it is, `git add` it and commit.",
+        ),
+        OnAnotherBranch { .. } => {
+            (ErrorCode::Git, "Switch back to that branch, and bring the changes along.")
+        }
+        Unpublished { .. } => (
+            ErrorCode::Git,
+            "Push them yourself, or ask its agent to rebase onto the remote's branch. Then approve again.",
+        ),
+        Hook { .. } => (ErrorCode::Git, "Fix what it reports, then try again."),
+        Message { .. } => {
+            (ErrorCode::Git, "Approve it with a message that passes: `coppice approve ID --message TEXT`.")
+        }
+        TimedOut { .. } => (
+            ErrorCode::Timeout,
+            "A hook, a filter or a signing prompt may be waiting for input. Fix that or raise `check_timeout_s`, then try again.",
+        ),
+        Stopped => (ErrorCode::WrongState, "Resume it."),
         Unsafe(_) => (ErrorCode::Sandbox, "Run this project's tasks without a sandbox."),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
         Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),

@@ -59,3 +59,9 @@ pub fn open_within(root: &Path, path: &Path) -> Option<File> {
     let file = real.strip_prefix(&root).ok()?.iter().try_fold(File::open(&root).ok()?, step)?;
     file.metadata().ok()?.is_file().then_some(file)
 }
+
+/// Whether `folder` is a folder below `root`, with no link on the way.
+pub fn is_plain_folder(root: &Path, folder: &Path) -> bool {
+    let mut places = folder.ancestors().filter(|place| !place.as_os_str().is_empty());
+    places.all(|place| root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir()))
+}

@@ -6,39 +6,18 @@ use std::process::Stdio;
 use coppice_api::env;
 use coppice_core::{Error, Result};
 use coppice_terminal::Holder;
-use coppice_terminal::protocol::{Request, Spec};
+use coppice_terminal::protocol::{Reply, Request, Spec};
 use coppice_terminal::tree::{self, Ended};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use crate::engine::Engine;
+use crate::environment::is_inherited_by_mistake;
 
-/// What marks a process as running inside some other agent or terminal.
-const INHERITED: [&str; 17] = [
-    env::TASK,
-    env::TOKEN,
-    env::HOLDER,
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_MESSAGING_",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_SANDBOX",
-    "CODEX_THREAD_ID",
-    "KITTY_",
-    "TERM_PROGRAM",
-    "TMUX",
-    "VTE_VERSION",
-    "WEZTERM_",
-    "COLUMNS",
-    "LINES",
-];
-
-pub fn scrub(command: &mut Command) {
-    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
-        if INHERITED.iter().chain(&coppice_git::REPOSITORY_VARIABLES).any(|prefix| name.starts_with(prefix)) {
-            command.env_remove(name);
-        }
+/// A holder may start an engine, which must not take itself for part of a task.
+fn scrub(command: &mut Command) {
+    for name in env::variables().into_keys().filter(|name| is_inherited_by_mistake(name)) {
+        command.env_remove(name);
     }
 }
 
@@ -70,10 +49,10 @@ pub fn revive_command(engine: &Engine) -> Vec<String> {
     vec![engine.program.display().to_string(), "serve".into(), "--detach".into()]
 }
 
-/// Ends a holder's program, if it is running, and waits for that.
-pub async fn end(holder: Holder) {
-    if let Ok(mut watch) = holder.watch().await {
-        let _ = holder.ask(Request::Stop).await;
-        while watch.grew().await {}
-    }
+/// Ends a holder's program, if it is running, and waits for that. Returns how many processes that was.
+pub async fn end(holder: Holder) -> u32 {
+    let Ok(mut watch) = holder.watch().await else { return 0 };
+    let reply = holder.ask(Request::Stop).await;
+    while watch.grew().await {}
+    if let Ok(Reply::Stopped(tree)) = reply { tree.ended } else { 0 }
 }

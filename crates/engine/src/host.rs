@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 use crate::engine::Engine;
 use crate::store::{Store, Touched};
-use crate::{reconcile, server};
+use crate::{command, environment, job, reconcile, server};
 
 pub struct Hosted {
     engine: Arc<Engine>,
@@ -48,10 +48,12 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         .inspect_err(|cause| crate::log::line(format_args!("config.toml is not watched: {cause}")));
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
+    engine.spawn(environment::stored::sweep(engine.clone()));
     let (shared, git_lock) = (engine.clone(), Arc::new(open_lock(&home.data().join("git.lock"))?));
     let held = git_lock.clone();
     engine.spawn(async move {
-        outwait_orphans(&held).await;
+        command::abandon_all(&shared).await;
+        outwait_orphans(&shared, &held).await;
         reconcile::run(shared).await;
     });
 
@@ -61,6 +63,7 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         engine.stopping().await;
         // A socket left behind tells holders that the engine crashed and should be started again.
         let _ = fs::remove_file(socket);
+        command::abandon_all(&engine).await;
         engine.drain().await;
         coppice_git::share_lock(None);
         let _ = (git_lock.unlock(), lock.unlock());
@@ -84,10 +87,15 @@ fn open_lock(path: &Path) -> Result<File> {
 }
 
 /// A killed engine's git commands run on, and one that is repeated under them would trip over their locks.
-async fn outwait_orphans(lock: &File) {
-    for _ in 0..6000 {
+/// One that is still running after five seconds is ended, unless it is updating the user's checkout.
+async fn outwait_orphans(engine: &Engine, lock: &File) {
+    for tries in 0..6000 {
         if lock.try_lock().is_ok() {
             break;
+        } else if tries == 500
+            && let Err(error) = job::end_abandoned(engine).await
+        {
+            crate::log::line(format_args!("An earlier engine's hooks may still be running: {error}"));
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }

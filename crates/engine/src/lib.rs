@@ -21,7 +21,7 @@ mod files;
 mod handlers;
 mod holder;
 mod host;
-mod lanes;
+mod job;
 mod library;
 mod log;
 mod project;

@@ -169,7 +169,7 @@ impl Entry {
         let unusable = |why| {
             Error::invalid(format!("{} is {why}", self.file), "Write a summary line, then the criteria.")
         };
-        let text = text::decode(&self.bytes).ok_or_else(|| unusable("binary, not text"))?;
-        if text.trim().is_empty() { Err(unusable("empty")) } else { Ok(text) }
+        let text = text::decode(&self.bytes).map_err(|why| unusable(why.to_string()))?;
+        if text.trim().is_empty() { Err(unusable("empty".into())) } else { Ok(text) }
     }
 }

@@ -24,10 +24,19 @@ pub struct Layers {
 
 impl Layers {
     pub async fn read(engine: &Engine, config: &Config, project: &ProjectRow, tip: &str) -> Result<Self> {
+        // In a bare repository, settings may be filed under any of the user's worktrees.
+        let places =
+            if project.path == project.common { project.repo().linked_worktrees() } else { Vec::new() };
         let is_this = |(path, _): &(&String, _)| {
-            Path::new(path).canonicalize().is_ok_and(|path| path == Path::new(&project.path))
+            let real = Path::new(path).canonicalize().unwrap_or_else(|_| path.into());
+            real == Path::new(&project.path) || places.contains(&real)
         };
-        let own = config.projects.iter().find(is_this).map(|(_, own)| own.clone()).unwrap_or_default();
+        let own = config
+            .projects
+            .get_key_value(&project.path)
+            .or(config.projects.iter().find(is_this))
+            .map(|(_, own)| own.clone())
+            .unwrap_or_default();
         let (repo, tip) = (project.repo(), tip.to_owned());
         let file = engine.git(move || repo.file(&tip, FILE)).await?;
         let repository: ProjectSettings =

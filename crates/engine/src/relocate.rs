@@ -10,11 +10,14 @@ use crate::engine::Engine;
 use crate::store::{Checkout, ProjectRow, now};
 
 /// The project at `repo`: one that is known, one that has moved there, or a new one that is not yet stored.
-pub async fn project_at(engine: &Engine, repo: Repo) -> Result<ProjectRow> {
+pub async fn project_at(engine: &Engine, repo: Repo, asked: &Path) -> Result<ProjectRow> {
     let (path, common) =
         (repo.root.to_string_lossy().into_owned(), repo.common.to_string_lossy().into_owned());
     let known = engine.store.read().await?.projects().await?;
-    if let Some(project) = known.iter().find(|project| project.path == path) {
+    // A repository is one project, from whichever of its worktrees. If it is stored as several, each keeps its tasks.
+    let same = || known.iter().filter(|project| project.common == common || project.path == path);
+    let asked = asked.canonicalize().unwrap_or_default();
+    if let Some(project) = same().find(|project| asked.starts_with(&project.path)).or(same().next()) {
         return Ok(project.clone());
     }
     for lost in &known {

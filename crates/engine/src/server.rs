@@ -119,7 +119,9 @@ async fn attach(cx: &Context, connection: &mut Connection, request: GetTask, she
     cx.require_human("attach to a terminal")?;
     let task = cx.find(&request.task).await?;
     if shell {
+        let lease = cx.renew_environment(&task).await?;
         let mut holder = crate::shell::open(cx, &task).await?.attach().await.map_err(wire::disconnected)?;
+        drop(lease);
         wire::write(connection, &Response::Ok(())).await?;
         let _ = tokio::io::copy_bidirectional(connection, &mut holder).await;
         return Ok(());

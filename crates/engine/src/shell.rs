@@ -7,8 +7,9 @@ use tokio::sync::Mutex;
 
 use crate::context::wrong_state;
 use crate::engine::Engine;
+use crate::job::Job;
 use crate::store::{Checkout, TaskRow};
-use crate::{environment, holder, sandbox};
+use crate::{holder, sandbox};
 
 fn of(engine: &Engine, task: &TaskRow) -> Holder {
     Holder::at(engine.home.holder_socket(&task.id, sandbox::SHELL))
@@ -28,20 +29,33 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
     if of(engine, task).screen().await.is_err() {
         let folder = engine.home.task(&task.id).join("shell");
         let _ = std::fs::remove_dir_all(&folder);
-        let mut env = environment::variables(engine, task, task.search_path.as_deref());
+        let mut env = Job::begin(engine, task).await?.variables(&task.tree().path).await?;
         // It is the human who types here.
-        env.retain(|(name, _)| name != coppice_api::env::TASK);
+        env.remove(coppice_api::env::TASK);
         // A sandbox's files are not safe to run on the host, as a prompt that calls git would.
         let argv = match task.part.confinement() {
             Some(_) => ["/bin/sh", "-c", "command -v bash >/dev/null && exec bash; exec sh"]
                 .map(str::to_owned)
                 .into(),
-            None => vec![std::env::var("SHELL").unwrap_or_else(|_| "/bin/sh".into())],
+            None => vec![env.get("SHELL").cloned().unwrap_or_else(|| "/bin/sh".into())],
         };
         let (socket, revive) =
             (engine.home.holder_socket(&task.id, sandbox::SHELL), holder::revive_command(engine));
-        let spec = Spec { argv, cwd: task.tree().path, env, folder, socket, revive, ..Spec::default() };
-        holder::start(engine, &sandbox::confine(engine, task, sandbox::SHELL, spec, None).await?).await?;
+        let spec = Spec {
+            argv,
+            cwd: task.working_folder(),
+            env: env.into_iter().collect(),
+            replaces_env: true,
+            folder,
+            socket,
+            revive,
+            ..Spec::default()
+        };
+        holder::start(
+            engine,
+            &sandbox::confine(engine, task, sandbox::SHELL, &task.tree().path, spec, None).await?,
+        )
+        .await?;
     }
     Ok(of(engine, task))
 }

@@ -23,13 +23,14 @@ pub async fn prepare(engine: &Engine, id: &TaskId) -> Result<()> {
     let task = engine.store.update(id, |task| task.has_spare |= is_waiting(task)).await?;
     if is_waiting(&task) {
         let repo = engine.store.read().await?.project(&task.project).await?.repo();
+        let owner = task.clone();
         let check_out = move || {
             let commit =
                 task.part.start.clone().map_or_else(|| repo.tip(&task.target), |start| Ok(Some(start)))?;
-            commit.map(|commit| repo.check_out(&task.tree(), None, &commit).map(|()| commit)).transpose()
+            commit.map(|commit| repo.add_worktree(&task.tree(), None, &commit).map(|()| commit)).transpose()
         };
         // Whatever is wrong, the task's own start will meet it and say so.
-        *spare = engine.git(check_out).await.ok().flatten();
+        *spare = engine.git_for(&owner, check_out).await.ok().flatten();
     } else {
         engine.spares.forget(id);
     }

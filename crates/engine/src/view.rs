@@ -61,6 +61,7 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
         run: row.run,
         branch: row.branch.clone(),
         worktree: has_worktree.then(|| row.worktree.clone()),
+        folder: row.place.folder.clone(),
         target: row.target.clone(),
         base: row.base.clone(),
         plan: row.plan.clone(),
@@ -95,8 +96,8 @@ fn task(engine: &Engine, queue: &Queue, row: &TaskRow, latest: Option<Submission
 }
 
 pub fn submission(row: SubmissionRow) -> Submission {
-    let SubmissionRow { number, head, base, summary, stat, checked, created_at, .. } = row;
-    Submission { number, commit: head, base, summary, stat: stat.0, check: checked.0, created_at }
+    let SubmissionRow { number, head, base, summary, message, stat, checked, created_at, .. } = row;
+    Submission { number, commit: head, base, summary, message, stat: stat.0, check: checked.0, created_at }
 }
 
 pub fn project(row: &ProjectRow) -> Project {

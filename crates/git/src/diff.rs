@@ -3,9 +3,9 @@
 
 use std::collections::HashMap;
 
-use crate::Repo;
 use crate::objects::Objects;
-use crate::run::{Result, git};
+use crate::run::git;
+use crate::{Repo, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {

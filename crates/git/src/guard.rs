@@ -6,8 +6,8 @@
 
 use std::path::Path;
 
-use crate::run::{Error, Git, Result, git};
-use crate::{Repo, Worktree};
+use crate::run::{Git, git};
+use crate::{Error, Repo, Result, Worktree};
 
 /// Filters that read no program and no setting of consequence from the worktree.
 const SAFE_FILTERS: [&str; 2] = ["git-lfs", "git-crypt"];
@@ -27,10 +27,15 @@ fn doubtful_drivers(folder: &Path) -> Vec<String> {
 }
 
 impl Worktree {
+    pub(crate) fn git_with_hooks(&self, arguments: &[&str]) -> Git {
+        if self.guarded { self.git(arguments) } else { git(&self.path, arguments) }
+    }
+
+    /// Runs no hook. Those that the user expects are run by [`crate::hooks`].
     pub(crate) fn git(&self, arguments: &[&str]) -> Git {
         let command = git(&self.path, arguments);
         if !self.guarded {
-            return command;
+            return command.config(&[("core.hooksPath".into(), "/dev/null".into())]);
         }
         let off =
             [("core.hooksPath", "/dev/null"), ("core.fsmonitor", "false"), ("submodule.recurse", "false")];

@@ -5,21 +5,38 @@
 //! reads objects by id, and `git` takes over where it cannot. Nothing here ever stashes,
 //! because the stash is shared between worktrees.
 
+mod advance;
+mod checkouts;
+mod commit;
+mod conflicts;
 mod diff;
-mod furnish;
+mod error;
+pub mod files;
 mod guard;
+mod history;
+mod hooks;
 mod land;
 mod nested;
 mod objects;
 mod preview;
 mod private;
+mod provided;
+mod provision;
 mod repo;
 mod run;
+mod shadow;
+mod supervisor;
 mod trash;
 mod worktree;
 
+pub use advance::Advance;
+pub use checkouts::Behind;
+pub use conflicts::Conflicts;
 pub use diff::{Change, ChangeKind};
-pub use land::{Advance, Merged, Method};
+pub use error::{Error, Result};
+pub use land::{Merged, Method};
+pub use provision::copy_entry;
 pub use repo::Repo;
-pub use run::{Error, REPOSITORY_VARIABLES, Result, share_lock, version};
+pub use run::{REPOSITORY_VARIABLES, share_lock, version};
+pub use supervisor::Supervisor;
 pub use worktree::Worktree;

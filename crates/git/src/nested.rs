@@ -2,8 +2,7 @@
 //!
 //! Git is never run inside one that a sandbox could have written.
 
-use crate::run::{Error, Result};
-use crate::{Change, ChangeKind, Worktree};
+use crate::{Change, ChangeKind, Error, Result, Worktree};
 
 impl Worktree {
     /// The paths that the index has as links.

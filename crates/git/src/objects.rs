@@ -4,6 +4,8 @@
 //! it, and what it writes stays in memory. Any error here means "ask the `git` program":
 //! SHA-256 ids, a shallow history and a partial clone's missing blobs all end that way.
 
+use std::collections::HashSet;
+
 use git2::{Delta, DiffFindOptions, ObjectType, Odb, Oid, Patch, Repository, Tree};
 
 use crate::{Change, ChangeKind, Repo};
@@ -38,9 +40,18 @@ impl Objects {
             .transpose()
     }
 
-    pub fn merges_cleanly(&self, left: &str, right: &str) -> Result<bool> {
+    /// Whether two commits merge with no file to be merged.
+    pub fn are_apart(&self, left: &str, right: &str) -> Result<bool> {
         let base = self.tree(&self.merge_base(left, right)?)?;
-        Ok(!self.0.merge_trees(&base, &self.tree(left)?, &self.tree(right)?, None)?.has_conflicts())
+        let (left, right) = (self.tree(left)?, self.tree(right)?);
+        Ok(self.changed_paths(&base, &left)?.is_disjoint(&self.changed_paths(&base, &right)?)
+            && !self.0.merge_trees(&base, &left, &right, None)?.has_conflicts())
+    }
+
+    fn changed_paths(&self, old: &Tree, new: &Tree) -> Result<HashSet<Vec<u8>>> {
+        let [old, new] = self.unshared(old, new, 16)?;
+        let diff = self.0.diff_tree_to_tree(Some(&old), Some(&new), None)?;
+        Ok(diff.deltas().filter_map(|delta| delta.new_file().path_bytes().map(Vec::from)).collect())
     }
 
     /// The two trees without the entries that they share, `depth` folders down. libgit2 would read

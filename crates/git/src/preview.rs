@@ -1,14 +1,14 @@
 //! Merges that are only tried, and commits that are on no branch. No checkout is touched.
 
-use crate::Repo;
 use crate::objects::Objects;
-use crate::run::{Result, fields, git};
+use crate::run::{fields, git};
+use crate::{Repo, Result};
 
 impl Repo {
     /// The paths on which merging two commits would conflict.
     pub fn conflicts(&self, left: &str, right: &str) -> Result<Vec<String>> {
-        // libgit2 knows no merge drivers, so a conflict that it finds is put to git.
-        match Objects::of(self).and_then(|objects| objects.merges_cleanly(left, right)) {
+        // libgit2 knows no attributes or merge drivers, so a file that both sides changed is put to git.
+        match Objects::of(self).and_then(|objects| objects.are_apart(left, right)) {
             Ok(true) => Ok(Vec::new()),
             _ => Ok(self.merged_tree(left, right)?.1),
         }
@@ -36,11 +36,27 @@ impl Repo {
             && tree == git(&self.root, &["rev-parse", &format!("{tip}^{{tree}}")]).text()?)
     }
 
-    /// A commit on top of `after` that has the files of `before`, and so undoes what came between.
-    pub fn undoing(&self, before: &str, after: &str) -> Result<String> {
+    /// A commit on top of `tip` that undoes what came between `before` and `after`, or else the paths on
+    /// which that conflicts. It goes by the files alone, since `tip` may have another history by now.
+    pub fn undoing(
+        &self,
+        tip: &str,
+        before: &str,
+        after: &str,
+    ) -> Result<std::result::Result<String, Vec<String>>> {
+        let base = self.loose_commit(after, &[])?;
+        let ours = self.loose_commit(tip, &[&base])?;
+        let theirs = self.loose_commit(before, &[&base])?;
+        let (tree, conflicts) = self.merged_tree(&ours, &theirs)?;
+        if conflicts.is_empty() { self.loose_commit(&tree, &[tip]).map(Ok) } else { Ok(Err(conflicts)) }
+    }
+
+    /// A commit on no branch, with the files of a commit or a tree.
+    fn loose_commit(&self, files: &str, parents: &[&str]) -> Result<String> {
         let commit =
-            ["commit-tree", "--no-gpg-sign", "-p", after, "-m", "Undo", &format!("{before}^{{tree}}")];
-        git(&self.root, &commit).with_identity()?.text()
+            git(&self.root, &["commit-tree", "--no-gpg-sign", "-m", "Combine", &format!("{files}^{{tree}}")]);
+        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
+        commit.args(parents).by_coppice("AUTHOR").by_coppice("COMMITTER").text()
     }
 
     /// A merge of two commits that is on no branch, or else the paths on which they conflict.
@@ -49,8 +65,7 @@ impl Repo {
         if !conflicts.is_empty() {
             return Ok(Err(conflicts));
         }
-        let commit = ["commit-tree", "--no-gpg-sign", "-p", left, "-p", right, "-m", "Combine", &tree];
-        git(&self.root, &commit).by_coppice("AUTHOR").by_coppice("COMMITTER").text().map(Ok)
+        self.loose_commit(&tree, &[left, right]).map(Ok)
     }
 
     /// The paths in `commit` that match any of the patterns. `*` crosses folders unless the pattern has `**`.
@@ -84,6 +99,32 @@ impl Repo {
         let has_all = |tip| self.absorbs(tip, newest).unwrap_or(false);
         let is_squashed = found.is_empty() && has_all(to) && !has_all(from);
         Ok(if is_squashed { commits.to_vec() } else { found })
+    }
+
+    /// Refuses unless `base` is on the `branch` of `remote`, or on that branch's upstream, as with a fork.
+    /// Pushing what builds on it would publish it too.
+    pub fn check_pushed(&self, remote: &str, branch: &str, base: &str) -> Result<()> {
+        let name = format!("refs/heads/{branch}");
+        let address = git(&self.root, &["remote", "get-url", "--push", "--", remote]).optional()?;
+        let address = address.as_deref().unwrap_or(remote);
+        let listed = git(&self.root, &["ls-remote", "--", address, &name]).text()?;
+        let theirs = listed.lines().find_map(|line| line.strip_suffix(&format!("\t{name}")));
+        if let Some(theirs) = theirs
+            && !git(&self.root, &["cat-file", "-e", theirs]).succeeds()?
+        {
+            let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+            git(&self.root, &fetch).args(["--", address, &name]).run()?;
+        }
+        let upstream = git(&self.root, &["for-each-ref", "--format=%(upstream)", &name]).text()?;
+        let upstream = Some(upstream.as_str()).filter(|name| name.starts_with("refs/remotes/"));
+        let published = theirs.into_iter().chain(upstream).map(|tip| format!("^{tip}"));
+        let count = git(&self.root, &["rev-list", "--count", "--ignore-missing", base]).args(published);
+        match count.text()?.parse().unwrap_or(usize::MAX) {
+            0 => Ok(()),
+            commits => {
+                Err(crate::Error::Unpublished { remote: remote.into(), branch: branch.into(), commits })
+            }
+        }
     }
 
     /// Sets a branch of `remote` to `commit`, if that loses nothing there.

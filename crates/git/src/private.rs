@@ -6,67 +6,75 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::run::{Error, Result, git};
-use crate::{Repo, Worktree};
+use crate::run::git;
+use crate::{Error, Repo, Result, Worktree};
 
 /// What git needs to see the files as the host's git does.
 const CARRIED: &str = r"^(user\.(name|email)|core\.(autocrlf|eol|filemode|ignorecase|symlinks|sparsecheckout.*)|index\.sparse)$";
+
+/// One setting, as a config file has it.
+pub(crate) fn config_entry(key: &str, value: &str) -> String {
+    let (section, name) = key.split_once('.').unwrap_or_default();
+    let quoted = value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ");
+    format!("[{section}]\n{name} = \"{quoted}\"\n")
+}
+
+fn put(file: &Path, text: impl AsRef<[u8]>) -> std::io::Result<()> {
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    fs::write(file, text)
+}
+
+/// Gives `folder` the worktree's HEAD and index, and the repository's objects on loan. Returns how its config
+/// must begin.
+pub(crate) fn lay_out_folder(worktree: &Worktree, folder: &Path) -> Result<String> {
+    let admin = worktree.admin()?;
+    let common = worktree.common()?;
+    let head = worktree.head()?;
+    match worktree.branch()? {
+        Some(branch) => {
+            put(&folder.join("refs/heads").join(&branch), format!("{head}\n"))?;
+            put(&folder.join("HEAD"), format!("ref: refs/heads/{branch}\n"))?;
+        }
+        None => put(&folder.join("HEAD"), format!("{head}\n"))?,
+    }
+    fs::create_dir_all(folder.join("refs"))?;
+    fs::create_dir_all(folder.join("info"))?;
+    put(&folder.join("objects/info/alternates"), common.join("objects").as_os_str().as_encoded_bytes())?;
+
+    let names = fs::read_dir(&admin)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let split = names.filter(|name| name.starts_with("sharedindex."));
+    let own = ["index", "MERGE_HEAD", "MERGE_MSG", "info/sparse-checkout"].map(str::to_owned);
+    let own = own.into_iter().chain(split).map(|name| (&admin, name));
+    let shared = ["shallow", "info/exclude", "info/attributes"].map(|name| (&common, name.to_owned()));
+    for (from, name) in own.chain(shared).filter(|(from, name)| from.join(name).exists()) {
+        crate::files::copy_with_time(&from.join(&name), &folder.join(&name))?;
+    }
+    let mut config = config_entry("core.bare", "false");
+    if head.len() == 64 {
+        config += &config_entry("core.repositoryformatversion", "1");
+        config += &config_entry("extensions.objectformat", "sha256");
+    }
+    Ok(config)
+}
 
 impl Repo {
     /// Makes `folder` stand where the worktree stands now, with the `target` branch beside its own.
     /// Returns the folders of objects that it borrows.
     pub fn make_private(&self, worktree: &Worktree, folder: &Path, target: &str) -> Result<Vec<PathBuf>> {
-        let (admin, head) = (worktree.admin()?, worktree.head()?);
-        let put = |name: &str, text: &[u8]| {
-            fs::create_dir_all(folder.join(name).parent().unwrap_or(folder))?;
-            fs::write(folder.join(name), text)
-        };
-        let branch = worktree.branch()?;
-        for (name, commit) in [(Some(target), self.tip(target)?), (branch.as_deref(), Some(head.clone()))] {
-            name.zip(commit).map_or(Ok(()), |(name, commit)| {
-                put(&format!("refs/heads/{name}"), (commit + "\n").as_bytes())
-            })?;
+        if let Some(tip) = self.tip(target)? {
+            put(&folder.join("refs/heads").join(target), tip + "\n")?;
         }
-        fs::create_dir_all(folder.join("refs"))?;
-        put(
-            "HEAD",
-            (branch.map_or(head.clone(), |branch| format!("ref: refs/heads/{branch}")) + "\n").as_bytes(),
-        )?;
-
-        let format = if head.len() == 64 {
-            "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256"
-        } else {
-            ""
-        };
-        let mut config = format!(
-            "[user]\nname = Coppice\nemail = coppice@localhost\n[gc]\nauto = 0\n[core]\nbare = false\n{format}\n"
-        );
+        let mut config = lay_out_folder(worktree, folder)?;
+        config += "[user]\nname = Coppice\nemail = coppice@localhost\n[gc]\nauto = 0\n";
         for entry in worktree.git(&["config", "-z", "--get-regexp", CARRIED]).fields().unwrap_or_default() {
             let (key, value) = entry.split_once('\n').unwrap_or((&entry, "true"));
-            let (section, name) = key.split_once('.').unwrap_or_default();
-            config += &format!(
-                "[{section}]\n{name} = \"{}\"\n",
-                value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ")
-            );
+            config += &config_entry(key, value);
         }
-        put("config", config.as_bytes())?;
+        put(&folder.join("config"), config)?;
 
         let listed = git(&self.root, &["count-objects", "--verbose"]).text()?;
         let further = listed.lines().filter_map(|line| line.strip_prefix("alternate: ")).map(PathBuf::from);
-        let objects: Vec<_> = [self.common.join("objects")].into_iter().chain(further).collect();
-        put("objects/info/alternates", objects[0].as_os_str().as_encoded_bytes())?;
-
-        let split = fs::read_dir(&admin)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-        let own = ["index", "MERGE_HEAD", "MERGE_MSG", "info/sparse-checkout"].map(str::to_owned);
-        let own = own
-            .into_iter()
-            .chain(split.filter(|name| name.starts_with("sharedindex.")))
-            .map(|name| (&admin, name));
-        for (from, name) in own.chain(["shallow", "info/exclude"].map(|name| (&self.common, name.to_owned())))
-        {
-            fs::read(from.join(&name)).map_or(Ok(()), |bytes| put(&name, &bytes))?;
-        }
-        Ok(objects)
+        Ok([self.common.join("objects")].into_iter().chain(further).collect())
     }
 }
 

@@ -4,44 +4,51 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::run::{Error, Result, git};
+use crate::run::git;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Repo {
-    /// The main checkout.
+    /// The main checkout. A bare repository has none, so there it is one of its worktrees, or else `common`.
     pub root: PathBuf,
     /// The `.git` folder that all worktrees share.
     pub common: PathBuf,
 }
 
 impl Repo {
-    /// The repository that `folder` is in, from a subfolder or a linked worktree too.
+    /// The repository that `folder` is in, from a subfolder or a linked worktree too. The root of a bare one
+    /// is `common`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let asked =
-            ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir", "--show-toplevel"];
+        let asked = ["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"];
         let found = match git(folder, &asked).env("LC_ALL", "C").text() {
             Err(Error::Failed { output, .. }) if output.contains("not a git repository") => {
                 return Err(Error::NotARepository(folder.into()));
             }
-            Err(Error::Failed { output, .. }) if output.contains("must be run in a work tree") => {
-                return Err(Error::Bare(folder.into()));
-            }
             found => found?,
         };
-        let [common, own, top] = found
-            .lines()
-            .map(PathBuf::from)
-            .collect::<Vec<_>>()
-            .try_into()
-            .map_err(|_| Error::NotARepository(folder.into()))?;
-        let main = common.parent().filter(|_| own != common && common.ends_with(".git")).map(Path::to_owned);
-        Ok(Self { root: main.unwrap_or(top).canonicalize()?, common: common.canonicalize()? })
+        let (common, own) = found.split_once('\n').ok_or_else(|| Error::NotARepository(folder.into()))?;
+        let is_linked = own != common;
+        let common = Path::new(common).canonicalize()?;
+        let top = Self::top_of(folder)?;
+        if let Some(top) = top.clone().filter(|_| !is_linked) {
+            return Ok(Self { root: top, common });
+        }
+        let is_bare =
+            git(&common, &["rev-parse", "--is-bare-repository"]).env("GIT_DIR", &common).text()? == "true";
+        let main = common.parent().filter(|_| common.ends_with(".git")).map(Path::to_owned);
+        let root = main.or(top).filter(|_| !is_bare).unwrap_or_else(|| common.clone());
+        let repo = Self { root, common };
+        if repo.root == repo.common && repo.linked_worktrees().is_empty() {
+            return Err(Error::Bare(folder.into()));
+        }
+        Ok(repo)
     }
 
     /// Makes a repository on `main` whose first commit holds everything in `folder`.
     pub fn create(folder: &Path, message: &str) -> Result<Self> {
         git(folder, &["init", "--quiet", "--initial-branch=main"]).run()?;
-        crate::Worktree::at(folder).commit_all(message)?;
+        git(folder, &["add", "--all"]).run()?;
+        crate::Worktree::at(folder).commit_without_hooks(message)?;
         Self::discover(folder)
     }
 
@@ -58,25 +65,6 @@ impl Repo {
             .lines()
             .map(str::to_owned)
             .collect())
-    }
-
-    /// Where its linked worktrees are, by its own records.
-    pub fn linked_worktrees(&self) -> Vec<PathBuf> {
-        let place = |admin: PathBuf| {
-            admin
-                .join(std::fs::read_to_string(admin.join("gitdir")).ok()?.trim())
-                .parent()?
-                .canonicalize()
-                .ok()
-        };
-        self.common
-            .join("worktrees")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| place(entry.path()))
-            .collect()
     }
 
     /// Points worktrees at where the repository is now.

@@ -2,37 +2,14 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::io::{Seek, Write};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-pub type Result<T> = std::result::Result<T, Error>;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("Could not run git: {0}")]
-    NoGit(std::io::Error),
-    #[error("The folder {} is missing", .0.display())]
-    Missing(PathBuf),
-    #[error("{} is not in a git repository", .0.display())]
-    NotARepository(PathBuf),
-    #[error("{} is a bare repository", .0.display())]
-    Bare(PathBuf),
-    #[error("Conflict markers are left in {}", .0.join(", "))]
-    Unresolved(Vec<String>),
-    #[error("{0} is a repository of its own, so git would commit a link to it and none of its files")]
-    Embedded(String),
-    #[error("The submodule {0} is at a commit that has not been pushed, so nobody else could check it out")]
-    Unpushed(String),
-    #[error("A {0} is in progress in the worktree")]
-    InProgress(&'static str),
-    #[error("Git cannot safely work on a sandbox's files: {0}")]
-    Unsafe(String),
-    #[error("git {verb} failed: {output}")]
-    Failed { verb: String, output: String },
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-}
+use crate::supervisor::{Supervisor, end_group};
+use crate::{Error, Result};
 
 /// Set when Coppice is started from a git hook or alias. They would point git at the wrong place.
 pub const REPOSITORY_VARIABLES: [&str; 7] = [
@@ -57,10 +34,17 @@ pub(crate) struct Git {
     command: Command,
     folder: PathBuf,
     verb: String,
+    supervisor: Arc<Supervisor>,
+    spares_children: bool,
 }
 
 pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Git {
-    let mut command = Command::new("git");
+    let supervisor = Supervisor::current();
+    let mut command = Command::new(&supervisor.program);
+    if let Some(variables) = &supervisor.variables {
+        command.env_clear().envs(variables);
+    }
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let marker =
         MARKER.lock().unwrap_or_else(PoisonError::into_inner).as_ref().and_then(|file| file.try_clone().ok());
     command.current_dir(folder).stdin(marker.map_or(Stdio::null(), Stdio::from));
@@ -70,7 +54,8 @@ pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Git {
     for name in REPOSITORY_VARIABLES {
         command.env_remove(name);
     }
-    Git { command, folder: folder.into(), verb: arguments.first().copied().unwrap_or_default().into() }
+    let verb = arguments.first().copied().unwrap_or_default().into();
+    Git { command, folder: folder.into(), verb, supervisor, spares_children: false }
 }
 
 impl Git {
@@ -84,10 +69,33 @@ impl Git {
         self
     }
 
+    /// Uses this index, if one is given, in place of the worktree's own.
+    pub fn index(self, index: Option<&Path>) -> Self {
+        index.into_iter().fold(self, |git, index| git.env("GIT_INDEX_FILE", index))
+    }
+
+    pub fn input(mut self, bytes: impl AsRef<[u8]>) -> Result<Self> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(bytes.as_ref())?;
+        file.rewind()?;
+        self.command.stdin(file);
+        Ok(self)
+    }
+
+    /// What errors call it, after the word "git".
+    pub fn called(self, verb: &str) -> Self {
+        Self { verb: verb.into(), ..self }
+    }
+
+    /// What it leaves running in the background is not ended with it.
+    pub fn sparing_children(self) -> Self {
+        Self { spares_children: true, ..self }
+    }
+
     /// Outranks every config file, and reaches the gits that this one starts.
     pub fn config(mut self, settings: &[(String, String)]) -> Self {
         let given: usize =
-            std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0);
+            self.supervisor.variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
         for ((key, value), index) in settings.iter().zip(given..) {
             self = self
                 .env(&format!("GIT_CONFIG_KEY_{index}"), key)
@@ -123,10 +131,18 @@ impl Git {
     }
 
     pub fn output(&mut self) -> Result<Output> {
-        self.command.output().map_err(|cause| match self.folder.is_dir() {
+        if (self.supervisor.is_stopped)() {
+            return Err(Error::Stopped);
+        }
+        let mut child = self.command.spawn().map_err(|cause| match self.folder.is_dir() {
             true => Error::NoGit(cause),
             false => Error::Missing(self.folder.clone()),
-        })
+        })?;
+        let output = self.supervisor.wait(&mut child, &self.verb);
+        if !self.spares_children {
+            end_group(&child);
+        }
+        output
     }
 
     pub fn succeeds(mut self) -> Result<bool> {
@@ -139,8 +155,7 @@ impl Git {
     }
 
     pub fn failure(self, output: &Output) -> Error {
-        let said = [&output.stderr[..], &output.stdout].concat();
-        Error::Failed { verb: self.verb, output: String::from_utf8_lossy(&said).trim().to_owned() }
+        Error::Failed { verb: self.verb, output: said(output) }
     }
 
     pub fn run(self) -> Result<()> {
@@ -164,6 +179,10 @@ impl Git {
     pub fn fields(self) -> Result<Vec<String>> {
         Ok(fields(&self.bytes()?))
     }
+}
+
+pub(crate) fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stderr[..], &output.stdout].concat()).trim().to_owned()
 }
 
 pub(crate) fn fields(output: &[u8]) -> Vec<String> {

@@ -7,8 +7,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::run::{Result, git};
-use crate::{Repo, Worktree};
+use crate::run::git;
+use crate::{Repo, Result, Worktree};
 
 impl Repo {
     /// Safe to repeat after an interruption. `key` names the worktree in refs.
@@ -128,7 +128,10 @@ impl Repo {
             fs::rename(trash, path)?;
         } else if !path.exists() {
             self.add_worktree(worktree, (!detach).then_some(branch), &head)?;
-            self.resolve(&closed(key, "files"))?.map_or(Ok(()), |files| worktree.lay_out(&files))?;
+            if let Some(files) = self.resolve(&closed(key, "files"))? {
+                worktree.lay_out(&files)?;
+                worktree.unstage()?;
+            }
             let _ = fs::remove_dir_all(kept);
         }
         Ok(())

@@ -1,10 +1,10 @@
-//! One worktree: making it, and committing or snapshotting what is in it.
+//! One worktree: making it, and looking at or snapshotting what is in it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::Repo;
-use crate::run::{Error, Result, git};
+use crate::run::git;
+use crate::{Error, Repo, Result};
 
 #[derive(Debug, Clone)]
 pub struct Worktree {
@@ -16,14 +16,8 @@ pub struct Worktree {
 impl Repo {
     /// Makes a worktree at `commit`, on `branch` or detached. What an interrupted call left
     /// there is discarded, so never call this where someone has worked. An existing `branch`
-    /// is checked out as it is.
+    /// is checked out as it is. No hook is run.
     pub fn add_worktree(&self, worktree: &Worktree, branch: Option<&str>, commit: &str) -> Result<()> {
-        self.check_out(worktree, branch, commit)?;
-        worktree.announce(commit)
-    }
-
-    /// As [`Self::add_worktree`], but for its hook.
-    pub fn check_out(&self, worktree: &Worktree, branch: Option<&str>, commit: &str) -> Result<()> {
         let path = worktree.path.as_path();
         if path.exists() {
             self.discard_worktree(path)?;
@@ -33,8 +27,18 @@ impl Repo {
             self.discard_worktree(path)?;
             self.register(path, branch, commit)?;
         }
+        self.share_keys(worktree)?;
         // The slow part runs outside the lock. These are the steps that `git worktree add` takes.
         worktree.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()
+    }
+
+    /// git-crypt looks for its keys in each worktree's own git folder.
+    fn share_keys(&self, worktree: &Worktree) -> Result<()> {
+        let folders = [self.common.clone()].into_iter().chain(Worktree::at(&self.root).admin().ok());
+        if let Some(keys) = folders.map(|folder| folder.join("git-crypt")).find(|keys| keys.is_dir()) {
+            std::os::unix::fs::symlink(keys, worktree.admin()?.join("git-crypt"))?;
+        }
+        Ok(())
     }
 
     fn register(&self, path: &Path, branch: Option<&str>, commit: &str) -> Result<()> {
@@ -65,21 +69,6 @@ impl Worktree {
         Self { path: path.into(), guarded: false }
     }
 
-    /// Runs the hook that `git worktree add` would.
-    fn announce(&self, commit: &str) -> Result<()> {
-        self.git(&[
-            "hook",
-            "run",
-            "--ignore-missing",
-            "post-checkout",
-            "--",
-            &"0".repeat(commit.len()),
-            commit,
-            "1",
-        ])
-        .run()
-    }
-
     /// Completes a worktree that was checked out detached at `earlier`, on a new `branch` at `commit`.
     pub fn take_up(&self, earlier: &str, branch: &str, commit: &str) -> Result<()> {
         let name = format!("refs/heads/{branch}");
@@ -87,8 +76,7 @@ impl Worktree {
             self.git(&["reset", "--quiet", "--hard", "--no-recurse-submodules", commit]).run()?;
         }
         self.git(&["update-ref", "-m", "branch: Created", &name, commit, ""]).run()?;
-        self.git(&["symbolic-ref", "HEAD", &name]).run()?;
-        self.announce(commit)
+        self.git(&["symbolic-ref", "HEAD", &name]).run()
     }
 
     pub fn head(&self) -> Result<String> {
@@ -97,8 +85,31 @@ impl Worktree {
 
     /// HEAD; during a merge, the commit being merged in, whose changes are not this worktree's own.
     pub fn merged_head(&self) -> Result<String> {
-        let merging = self.git(&["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).optional()?;
-        merging.map_or_else(|| self.head(), Ok)
+        self.merging()?.map_or_else(|| self.head(), Ok)
+    }
+
+    /// The commit that is being merged in, if one is.
+    pub fn merging(&self) -> Result<Option<String>> {
+        if !self.is_merging()? {
+            return Ok(None);
+        }
+        self.git(&["rev-parse", "--quiet", "--verify", "MERGE_HEAD"]).optional()
+    }
+
+    /// Sees to it that a commit here moves no branch but `own`. If the agent has switched to another, the
+    /// work comes along and that branch stays where it is.
+    pub fn return_to(&self, own: &str) -> Result<()> {
+        let Some(other) = self.branch()?.filter(|branch| branch != own) else { return Ok(()) };
+        let name = format!("refs/heads/{own}");
+        let head = self.head()?;
+        let tip = self.git(&["show-ref", "--verify", "--hash", &name]).optional()?;
+        if let Some(tip) = &tip
+            && !self.git(&["merge-base", "--is-ancestor", tip, &head]).succeeds()?
+        {
+            return Err(Error::OnAnotherBranch { own: own.into(), other });
+        }
+        self.git(&["update-ref", "-m", "coppice: return", &name, &head, &tip.unwrap_or_default()]).run()?;
+        self.git(&["symbolic-ref", "HEAD", &name]).run()
     }
 
     /// The commits that were made here, as opposed to merged in, the newest first.
@@ -111,19 +122,6 @@ impl Worktree {
             .filter(|(_, how)| how.starts_with("commit") || how.contains("(pick)"))
             .map(|(id, _)| id.to_owned())
             .collect())
-    }
-
-    /// Commits any changes to `paths` alone. Returns HEAD.
-    pub fn commit_paths(&self, paths: &[&str], message: &str) -> Result<String> {
-        self.git(&["add", "--sparse", "--"]).args(paths).env("GIT_LITERAL_PATHSPECS", "1").run()?;
-        self.commit_staged(message)
-    }
-
-    fn commit_staged(&self, message: &str) -> Result<String> {
-        if !self.git(&["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()? {
-            self.commit(message)?;
-        }
-        self.head()
     }
 
     /// Paths that differ from `commit`, committed or not.
@@ -152,8 +150,20 @@ impl Worktree {
         self.git(&["rev-parse", "--absolute-git-dir"]).text().map(PathBuf::from)
     }
 
-    /// Paths with staged, unstaged or untracked changes.
-    pub fn uncommitted(&self) -> Result<Vec<String>> {
+    /// The git folder that all worktrees share.
+    pub(crate) fn common(&self) -> Result<PathBuf> {
+        let admin = self.admin()?;
+        let relative = fs::read_to_string(admin.join("commondir")).unwrap_or_default();
+        Ok(admin.join(relative.trim()).canonicalize()?)
+    }
+
+    /// Where Coppice keeps what it knows of this worktree. It moves and goes with the worktree.
+    pub(crate) fn notes(&self) -> Result<PathBuf> {
+        Ok(self.admin()?.join("coppice"))
+    }
+
+    /// Each path that has changes, after git's two letters for its state.
+    pub(crate) fn status(&self, options: &[&str]) -> Result<Vec<(String, String)>> {
         let asked = [
             "status",
             "--porcelain",
@@ -162,68 +172,35 @@ impl Worktree {
             "--untracked-files=all",
             "--ignore-submodules=dirty",
         ];
-        Ok(self.git(&asked).fields()?.iter().filter_map(|line| line.get(3..)).map(str::to_owned).collect())
+        let lines = self.git(&asked).args(options).fields()?;
+        Ok(lines.iter().filter_map(|line| Some((line.get(..2)?.into(), line.get(3..)?.into()))).collect())
     }
 
-    pub(crate) fn unmerged(&self) -> Result<Vec<String>> {
-        let mut paths: Vec<_> = self
-            .git(&["ls-files", "--unmerged", "-z"])
-            .fields()?
-            .iter()
-            .filter_map(|line| Some(line.split_once('\t')?.1.to_owned()))
-            .collect();
-        paths.dedup();
-        Ok(paths)
-    }
-
-    /// Commits whatever is uncommitted as the user would, hooks and all. Returns HEAD.
-    pub fn commit_all(&self, message: &str) -> Result<String> {
-        let admin = self.admin()?;
-        if admin.join("rebase-merge").exists() || admin.join("rebase-apply").exists() {
-            return Err(Error::InProgress("rebase"));
-        }
-        let marked = |path: &String| {
-            let file = Some(self.path.join(path))
-                .filter(|file| file.symlink_metadata().is_ok_and(|found| found.is_file()));
-            let bytes = file.and_then(|file| fs::read(file).ok()).unwrap_or_default();
-            bytes
-                .split(|byte| *byte == b'\n')
-                .any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> "))
+    /// Paths with staged, unstaged or untracked work.
+    pub fn uncommitted(&self) -> Result<Vec<String>> {
+        let provided = self.provided()?;
+        let is_work = |(state, path): &(String, String)| match state.as_str() {
+            "??" => !provided.covers(self, path),
+            _ => !state.starts_with(' ') || !provided.explains(self, path),
         };
-        let merging = admin.join("MERGE_HEAD").exists();
-        let suspects = if merging { self.uncommitted()? } else { self.unmerged()? };
-        let unresolved: Vec<_> = suspects.into_iter().filter(marked).collect();
-        if !unresolved.is_empty() {
-            return Err(Error::Unresolved(unresolved));
-        }
-        self.add_all(None)?;
-        if merging { self.commit(message).and_then(|()| self.head()) } else { self.commit_staged(message) }
+        Ok(self.status(&[])?.into_iter().filter(is_work).map(|(_, path)| path).collect())
     }
 
-    pub(crate) fn commit(&self, message: &str) -> Result<()> {
-        self.git(&["commit", "--quiet", "--cleanup=whitespace", "--message", message]).with_identity()?.run()
-    }
-
-    fn add_all(&self, index: Option<&Path>) -> Result<()> {
-        // `--sparse`: a file that the agent wrote outside a sparse checkout is its work too.
-        let mut add = self.git(&["add", "--all", "--sparse", "--", "."]);
-        if self.guarded {
-            add =
-                add.args(self.nested_repositories()?.iter().map(|path| format!(":(exclude,literal){path}")));
-        }
-        index.into_iter().fold(add, |add, index| add.env("GIT_INDEX_FILE", index)).run()
-    }
-
-    /// The tree of everything here that is not ignored. The worktree and its index are untouched.
-    pub fn snapshot_tree(&self) -> Result<String> {
+    /// Runs `work` with a copy of the index.
+    pub(crate) fn with_spare_index<T>(&self, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         let admin = self.admin()?;
         let scratch = tempfile::Builder::new().prefix("coppice-").tempdir_in(&admin)?;
         let index = scratch.path().join("index");
-        fs::copy(admin.join("index"), &index)?;
-        // Git trusts a file's recorded times only if they are older than the index, so keep its age.
-        fs::File::open(&index)?.set_modified(admin.join("index").metadata()?.modified()?)?;
-        self.add_all(Some(&index))?;
-        self.git(&["write-tree"]).env("GIT_INDEX_FILE", &index).text()
+        crate::files::copy_with_time(&admin.join("index"), &index)?;
+        work(&index)
+    }
+
+    /// The tree of all the work here. The worktree and its index are untouched.
+    pub fn snapshot_tree(&self) -> Result<String> {
+        self.with_spare_index(|index| {
+            self.stage_work(Some(index))?;
+            self.git(&["write-tree"]).index(Some(index)).text()
+        })
     }
 
     /// [`Self::snapshot_tree`] as a commit on no branch, whose parent is HEAD.
@@ -233,9 +210,12 @@ impl Worktree {
         self.git(&commit).with_identity()?.text()
     }
 
-    /// Makes a fresh worktree's files those of `snapshot`, as uncommitted changes.
+    /// Makes a fresh worktree's files those of `snapshot`, as staged changes.
     pub fn lay_out(&self, snapshot: &str) -> Result<()> {
-        self.git(&["read-tree", "-u", "--reset", snapshot]).run()?;
+        self.git(&["read-tree", "-u", "--reset", snapshot]).run()
+    }
+
+    pub fn unstage(&self) -> Result<()> {
         self.git(&["reset", "--quiet"]).run()
     }
 }

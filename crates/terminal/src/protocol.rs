@@ -22,8 +22,10 @@ const LONGEST_FRAME: usize = 16 * 1024 * 1024;
 pub struct Spec {
     pub argv: Vec<String>,
     pub cwd: PathBuf,
-    /// Added to the holder's own environment.
+    /// Added to the holder's own environment, unless it `replaces_env`.
     pub env: Vec<(String, String)>,
+    #[serde(default)]
+    pub replaces_env: bool,
     /// Where the run's [`Record`](crate::Record) is kept.
     pub folder: PathBuf,
     pub socket: PathBuf,

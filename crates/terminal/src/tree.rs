@@ -39,7 +39,17 @@ pub(crate) fn is_surely_empty() -> bool {
 
 /// Ends the processes whose holder variable is `mark`, those below `root`, and their descendants.
 pub fn end(mark: &Path, root: Option<u32>) -> io::Result<Ended> {
-    let mut marker = OsString::from(format!("{}=", crate::HOLDER_VARIABLE));
+    end_marked(crate::HOLDER_VARIABLE, mark, root)
+}
+
+/// Ends a process and its descendants.
+pub fn end_below(root: u32) -> io::Result<Ended> {
+    end(Path::new(&format!("process-{root}")), Some(root))
+}
+
+/// As [`end`], for any variable.
+pub fn end_marked(variable: &str, mark: &Path, root: Option<u32>) -> io::Result<Ended> {
+    let mut marker = OsString::from(format!("{variable}="));
     marker.push(mark);
     let (mut seen, mut alive) = (HashSet::new(), members(&marker, root)?);
     for signal in [Signal::TERM, Signal::KILL] {

@@ -110,7 +110,11 @@ export type Approve = { task: string,
 /**
  * The submission that was reviewed. Refused if a newer one has replaced it.
  */
-submission?: number, };
+submission?: number, 
+/**
+ * The commit message to land it with, in place of the submission's.
+ */
+message?: string, };
 
 /**
  * The calling agent asks a question. `await_answer` waits for the answer.
@@ -144,6 +148,8 @@ pipeline: RunProgress | null, };
 
 export type BatchId = string;
 
+export type Behind = { upstream: string, commits: number, };
+
 /**
  * Where new tasks would start from and land.
  */
@@ -151,7 +157,11 @@ export type Branches = { target: string,
 /**
  * The target's tip.
  */
-commit: string, all: Array<string>, };
+commit: string, all: Array<string>, 
+/**
+ * Null unless the target lacks commits that its upstream had at the last fetch.
+ */
+behind: Behind | null, };
 
 export type Catalog = { 
 /**
@@ -360,7 +370,11 @@ agent?: string, model?: string, };
  */
 export type GetBlob = { task: string, id: string, };
 
-export type GetBranches = Record<symbol, never>;
+export type GetBranches = { 
+/**
+ * The branch to describe, in place of the usual one.
+ */
+target?: string, };
 
 export type GetCatalog = Record<symbol, never>;
 
@@ -580,7 +594,15 @@ visits: Array<Visit>, usage: Usage, budget_usd: number | null, deadline_at: numb
  */
 warnings: Array<string>, };
 
-export type PlanEntry = { path: string, title: string, after: Array<string>, 
+export type PlanEntry = { path: string, title: string, 
+/**
+ * The plans and tasks that it waits for.
+ */
+after: Array<string>, 
+/**
+ * What is doubtful about a plan that will run.
+ */
+warnings: Array<string>, 
 /**
  * Why importing would leave it out.
  */
@@ -594,7 +616,11 @@ export type PlanPreview = {
 /**
  * In natural order.
  */
-plans: Array<PlanEntry>, rejected: Array<Skipped>, 
+plans: Array<PlanEntry>, 
+/**
+ * The other files: those that cannot be read, are not Markdown, or are in a subfolder.
+ */
+rejected: Array<Skipped>, 
 /**
  * The template that was applied.
  */
@@ -616,7 +642,7 @@ template?: string, };
 
 export type Project = { id: ProjectId, name: string, 
 /**
- * The main checkout.
+ * The main checkout, or a bare repository's own folder.
  */
 path: string, };
 
@@ -1028,13 +1054,17 @@ resources?: Array<string>, target?: string, check?: string,
 /**
  * Also start a coordinator that supervises the batch.
  */
-coordinator?: boolean, };
+coordinator?: boolean, 
+/**
+ * Refuse what a real request would, and create nothing.
+ */
+dry_run?: boolean, };
 
 export type Spawned = { 
 /**
  * Null when every plan was skipped.
  */
-batch: Batch | null, coordinator: Task | null, tasks: Array<Task>, skipped: Array<Skipped>, };
+batch: Batch | null, coordinator: Task | null, tasks: Array<Task>, skipped: Array<Skipped>, warnings: Array<string>, };
 
 /**
  * Makes a new copy of the sample project and starts its scripted coordinator.
@@ -1094,7 +1124,11 @@ number: number, commit: string,
 /**
  * The task's own changes are those from here to `commit`.
  */
-base: string, summary: string | null, stat: DiffStat, check: CheckResult | null, created_at: number, };
+base: string, summary: string | null, 
+/**
+ * The commit message that it lands with, unless the approval gives another. Null if its own commits land.
+ */
+message: string | null, stat: DiffStat, check: CheckResult | null, created_at: number, };
 
 export type Task = { id: TaskId, 
 /**
@@ -1128,7 +1162,11 @@ run: number, branch: string,
 /**
  * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
  */
-worktree: string | null, target: string, 
+worktree: string | null, 
+/**
+ * The folder, below the top of the worktree, that its agent starts in.
+ */
+folder: string | null, target: string, 
 /**
  * The commit it started from.
  */
@@ -1242,7 +1280,11 @@ run: number, branch: string,
 /**
  * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
  */
-worktree: string | null, target: string, 
+worktree: string | null, 
+/**
+ * The folder, below the top of the worktree, that its agent starts in.
+ */
+folder: string | null, target: string, 
 /**
  * The commit it started from.
  */

@@ -159,6 +159,11 @@ pub struct Spawn {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub coordinator: bool,
+    /// Refuse what a real request would, and create nothing.
+    #[schemars(skip)]
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub dry_run: bool,
 }
 
 /// Makes a new copy of the sample project and starts its scripted coordinator.

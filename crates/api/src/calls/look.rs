@@ -16,7 +16,11 @@ pub struct Doctor {}
 pub struct ListProjects {}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-pub struct GetBranches {}
+#[ts(optional_fields)]
+pub struct GetBranches {
+    /// The branch to describe, in place of the usual one.
+    pub target: Option<String>,
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]

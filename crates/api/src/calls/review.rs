@@ -79,6 +79,8 @@ pub struct Approve {
     pub task: String,
     /// The submission that was reviewed. Refused if a newer one has replaced it.
     pub submission: Option<u32>,
+    /// The commit message to land it with, in place of the submission's.
+    pub message: Option<String>,
 }
 
 /// Sends `text` and the task's unsent line comments as one message. Either may be empty.

@@ -10,7 +10,7 @@ use super::{InboxItem, RunProgress, Slots, Task, Usage};
 pub struct Project {
     pub id: ProjectId,
     pub name: String,
-    /// The main checkout.
+    /// The main checkout, or a bare repository's own folder.
     pub path: String,
 }
 
@@ -21,6 +21,14 @@ pub struct Branches {
     /// The target's tip.
     pub commit: String,
     pub all: Vec<String>,
+    /// Null unless the target lacks commits that its upstream had at the last fetch.
+    pub behind: Option<Behind>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Behind {
+    pub upstream: String,
+    pub commits: u32,
 }
 
 /// Everything about one project at one moment.
@@ -56,6 +64,7 @@ pub struct Batch {
 pub struct PlanPreview {
     /// In natural order.
     pub plans: Vec<PlanEntry>,
+    /// The other files: those that cannot be read, are not Markdown, or are in a subfolder.
     pub rejected: Vec<Skipped>,
     /// The template that was applied.
     pub template: String,
@@ -67,7 +76,10 @@ pub struct PlanPreview {
 pub struct PlanEntry {
     pub path: String,
     pub title: String,
+    /// The plans and tasks that it waits for.
     pub after: Vec<String>,
+    /// What is doubtful about a plan that will run.
+    pub warnings: Vec<String>,
     /// Why importing would leave it out.
     pub skip: Option<String>,
     /// The state of the task that an earlier import made of it.
@@ -91,6 +103,17 @@ pub struct Spawned {
     pub coordinator: Option<Task>,
     pub tasks: Vec<Task>,
     pub skipped: Vec<Skipped>,
+    pub warnings: Vec<String>,
+}
+
+impl Behind {
+    pub fn warning(&self, target: &str) -> String {
+        let commits = coppice_core::text::count(self.commits as usize, "commit");
+        format!(
+            "{target} is {commits} behind {}. Tasks start from your {target}, so pull to include the newer work.",
+            self.upstream
+        )
+    }
 }
 
 impl Overview {

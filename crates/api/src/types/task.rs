@@ -39,6 +39,8 @@ pub struct Task {
     pub branch: String,
     /// The folder is made when the task starts. Null once it is closed, cleared away or handed on.
     pub worktree: Option<String>,
+    /// The folder, below the top of the worktree, that its agent starts in.
+    pub folder: Option<String>,
     pub target: String,
     /// The commit it started from.
     pub base: Option<String>,
@@ -122,6 +124,8 @@ pub struct Submission {
     /// The task's own changes are those from here to `commit`.
     pub base: String,
     pub summary: Option<String>,
+    /// The commit message that it lands with, unless the approval gives another. Null if its own commits land.
+    pub message: Option<String>,
     pub stat: DiffStat,
     pub check: Option<CheckResult>,
     pub created_at: i64,

@@ -1,4 +1,4 @@
-use coppice_api::calls::{Approve, GetOverview};
+use coppice_api::calls::{Approve, GetOverview, GetTask};
 use coppice_api::{Error, ErrorCode, Result};
 use coppice_core::{State, text};
 
@@ -12,6 +12,12 @@ pub struct Args {
     /// Every task that is in review now
     #[arg(long)]
     all: bool,
+    /// Land it with this commit message. `coppice show` has the one that it would get
+    #[arg(long, short, value_name = "TEXT", conflicts_with = "all", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Edit its commit message first, in $VISUAL or $EDITOR
+    #[arg(long, short, conflicts_with_all = ["message"])]
+    edit: bool,
     /// Wait for them to land, and fail if one does not
     #[arg(long)]
     follow: bool,
@@ -24,9 +30,17 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
             tasks.into_iter().filter(|task| task.state == State::Review).map(|task| task.id.0).collect();
         app.out.say(if args.ids.is_empty() { "No task is in review." } else { "" });
     }
-    let (approved, outcome) =
-        super::each(args.ids, async |task| app.client.call_again(Approve { task, submission: None }).await)
-            .await;
+    if args.message.is_some() && args.ids.len() > 1 {
+        return Err(Error::invalid(
+            "One message cannot describe several tasks",
+            "Approve them one by one, or use --edit.",
+        ));
+    }
+    let approve = async |task: String| {
+        let message = if args.edit { Some(edit_message(app, &task).await?) } else { args.message.clone() };
+        app.client.call_again(Approve { task, submission: None, message }).await
+    };
+    let (approved, outcome) = super::each(args.ids.clone(), approve).await;
     if !args.follow {
         return super::print_each(app, (approved, outcome));
     }
@@ -41,4 +55,31 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
             "`coppice show ID` says why.",
         )),
     }
+}
+
+async fn edit_message(app: &App, task: &str) -> Result<String> {
+    let task = app.client.call_again(GetTask { task: task.into() }).await?.task;
+    let failed = |cause| Error::storage("edit the commit message", cause);
+    let folder = tempfile::tempdir().map_err(failed)?;
+    // Editors know this name.
+    let file = folder.path().join("COMMIT_EDITMSG");
+    std::fs::write(&file, task.submission.and_then(|submission| submission.message).unwrap_or(task.title))
+        .map_err(failed)?;
+    let editor = ["VISUAL", "EDITOR"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
+    let editor = editor.unwrap_or_else(|| "vi".into());
+    let mut command = tokio::process::Command::new("/bin/sh");
+    if !command
+        .args(["-c", &format!("{editor} \"$1\""), "sh"])
+        .arg(&file)
+        .status()
+        .await
+        .map_err(failed)?
+        .success()
+    {
+        let message = format!("The editor `{editor}` failed, so {} was not approved", task.name);
+        return Err(Error::invalid(message, "Set EDITOR, or use --message."));
+    }
+    crate::input::text(&file)
 }

@@ -24,7 +24,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     if !args.http {
         return coppice_mcp::serve_stdio(app.client.clone(), args.task_only).await;
     }
-    app.client.call_again(GetBranches {}).await?;
+    app.client.call_again(GetBranches::default()).await?;
     let ((listener, url), (file, token)) =
         (coppice_mcp::bind_http(args.port).await?, token(&app.client.home)?);
     let started = serde_json::json!({ "url": url, "token_file": file });

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use coppice_api::Result;
-use coppice_api::calls::{NewTask, TaskSpec};
+use coppice_api::calls::{GetBranches, NewTask, TaskSpec};
 use coppice_core::Role;
 
 use super::options::{self, AgentOptions, GateOptions, PartOptions, WorkOptions};
-use crate::output::{DIM, paint};
+use crate::output::{self, DIM, paint};
 use crate::{App, follow, input, show};
 
 /// Start one task
@@ -83,8 +83,20 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             check: args.work.check,
         })
         .await?;
-    let place =
-        format!("On {}, from {}. `coppice {verb} {}` shows its {shown}.", task.branch, task.target, task.id);
+    if let Some(behind) = app
+        .client
+        .call_again(GetBranches { target: Some(task.target.clone()) })
+        .await
+        .ok()
+        .and_then(|branches| branches.behind)
+    {
+        output::warn(&behind.warning(&task.target));
+    }
+    let folder = task.folder.as_ref().map(|folder| format!(", in {folder}")).unwrap_or_default();
+    let place = format!(
+        "On {}, from {}{folder}. `coppice {verb} {}` shows its {shown}.",
+        task.branch, task.target, task.id
+    );
     app.out.say(&format!("{}\n{}", show::line(&task), paint(DIM, place)));
     if args.work.follow {
         task = follow::tasks(app, std::slice::from_ref(&task))

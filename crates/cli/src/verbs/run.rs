@@ -1,22 +1,26 @@
 use std::path::PathBuf;
 
-use coppice_api::calls::Spawn;
-use coppice_api::{Result, Spawned};
-use coppice_core::text;
+use coppice_api::calls::{PreviewPlans, Spawn};
+use coppice_api::{PlanPreview, Result, Skipped, Spawned};
+use coppice_core::{plan, text};
 
 use super::options::{self, AgentOptions, Allowance, GateOptions, WorkOptions};
-use crate::output::{DIM, paint};
+use crate::output::{self, DIM, GREEN, paint};
 use crate::{App, follow, input};
 
 /// Start one task for each Markdown plan
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  coppice run plans/ --dry-run
   coppice run plans/ --max-parallel 5 --check 'npm test'
   coppice run plans/1.*.md --template 'Follow AGENTS.md, then do this: {plan}'")]
 pub struct Args {
-    /// Folders of plans, or plan files. Plans that were imported before are skipped
+    /// Folders of plans, or plan files. Finished plans, notes and plans that were imported before are skipped
     #[arg(required = true)]
     plans: Vec<PathBuf>,
+    /// Show every file, whether it would run and why not, and start nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     agent: AgentOptions,
     /// How many run at once [default: 5]
@@ -59,12 +63,57 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         gate: args.gate.read()?,
         ..Default::default()
     };
-    start(app, request, args.work.follow).await
+    if args.dry_run { dry_run(app, request).await } else { start(app, request, args.work.follow).await }
+}
+
+async fn dry_run(app: &App, request: Spawn) -> Result<()> {
+    let preview = app
+        .client
+        .call(PreviewPlans { plans: request.plans.clone(), template: request.template.clone() })
+        .await?;
+    app.out.say(&list(&preview));
+    app.client
+        .call(Spawn { dry_run: true, ..request })
+        .await?
+        .warnings
+        .iter()
+        .for_each(|warning| output::warn(warning));
+    app.out.print(&preview, |preview| {
+        let running = preview.plans.iter().filter(|plan| plan.skip.is_none()).count();
+        let skipped = preview.plans.len() + preview.rejected.len() - running;
+        format!(
+            "{} would run, and {} would not. Nothing was started.",
+            text::count(running, "plan"),
+            text::count(skipped, "file")
+        )
+    })
+}
+
+fn list(preview: &PlanPreview) -> String {
+    let skip =
+        |path: &str, reason: &str| paint(DIM, format!("skip  {}: {reason}", text::one_line(path, 300)));
+    let mut lines: Vec<_> =
+        preview.rejected.iter().map(|file| (&file.path, skip(&file.path, &file.reason))).collect();
+    for plan in &preview.plans {
+        let after =
+            if plan.after.is_empty() { String::new() } else { format!(" (after {})", plan.after.join(", ")) };
+        let runs = || {
+            format!(
+                "{}   {}",
+                paint(GREEN, "run"),
+                text::one_line(&format!("{}: {}{after}", plan.path, plan.title), 1000)
+            )
+        };
+        lines.push((&plan.path, plan.skip.as_ref().map_or_else(runs, |reason| skip(&plan.path, reason))));
+    }
+    lines.sort_by(|left, right| plan::order(left.0, right.0));
+    lines.into_iter().map(|(_, line)| line + "\n").collect()
 }
 
 pub async fn start(app: &App, request: Spawn, stays: bool) -> Result<()> {
     let mut spawned = app.client.call(request).await?;
     app.out.say(&describe(&spawned));
+    spawned.warnings.iter().for_each(|warning| output::warn(warning));
     if stays {
         spawned.tasks = follow::tasks(app, &spawned.tasks).await?;
     } else if spawned.batch.is_some() {
@@ -76,8 +125,7 @@ pub async fn start(app: &App, request: Spawn, stays: bool) -> Result<()> {
 fn describe(spawned: &Spawned) -> String {
     let (known, rejected): (Vec<_>, Vec<_>) =
         spawned.skipped.iter().partition(|plan| plan.task.is_some() && !plan.changed);
-    let mut lines: Vec<_> =
-        rejected.iter().map(|plan| text::inert(&format!("Skipped {}: {}", plan.path, plan.reason))).collect();
+    let mut lines = by_reason(&rejected);
     lines.extend(
         (!known.is_empty())
             .then(|| format!("Skipped {} already imported.", text::count(known.len(), "plan"))),
@@ -98,8 +146,30 @@ fn describe(spawned: &Spawned) -> String {
         "Queued {count} as {}, {limit} at a time. They start from {target} and {ending}.",
         batch.id
     ));
+    lines.extend(first.folder.as_ref().map(|folder| format!("They work in {}.", text::inert(folder))));
     lines.extend(
         spawned.coordinator.as_ref().map(|coordinator| format!("Their coordinator is {}.", coordinator.id)),
     );
     lines.join("\n")
+}
+
+/// A line for each file, or for each reason that many files share.
+fn by_reason(skipped: &[&Skipped]) -> Vec<String> {
+    const MOST_NAMED: usize = 5;
+    let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
+    for file in skipped {
+        groups.entry(&file.reason).or_default().push(text::one_line(&file.path, 300));
+    }
+    let mut lines = Vec::new();
+    for (reason, paths) in groups {
+        let reason = text::inert(reason);
+        lines.extend(paths.iter().take(MOST_NAMED).map(|path| format!("Skipped {path}: {reason}")));
+        if paths.len() > MOST_NAMED {
+            lines.push(format!(
+                "Skipped {} more for that reason; --dry-run lists them.",
+                paths.len() - MOST_NAMED
+            ));
+        }
+    }
+    lines
 }

@@ -52,6 +52,7 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
         ("plan", task.plan.clone()),
         ("branch", Some(format!("{} → {}", task.branch, task.target))),
         ("worktree", task.worktree.clone()),
+        ("folder", task.folder.clone()),
         (
             "submission",
             submission.map(|it| {
@@ -70,6 +71,7 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
                 format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
             }),
         ),
+        ("commit", submission.and_then(|it| it.message.as_ref()?.lines().next().map(str::to_owned))),
         ("sandbox", task.sandbox.clone()),
         ("inputs", Some(task.inputs.join(", ")).filter(|inputs| !inputs.is_empty())),
         (

@@ -13,12 +13,14 @@ mod opencode;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use cli::*;
 use coppice_core::{Error, ErrorCode, Mode, Result, text};
 pub(crate) use locate::{Located, shebang};
 
 use crate::config::Config;
+use crate::environment::Environment;
 
 /// The sample project's agent.
 pub const SCRIPTED: &str = "scripted";
@@ -45,6 +47,8 @@ pub(crate) struct Agent {
     pub env: BTreeMap<String, String>,
     pub mode: Mode,
     pub model: Option<String>,
+    /// What it inherits, beneath its own `env`.
+    inherited: Arc<Environment>,
     reports_cost: bool,
     coppice: PathBuf,
 }
@@ -100,11 +104,17 @@ impl Agent {
             argv,
             command_length,
             env: settings.env,
+            inherited: Arc::default(),
             mode: settings.mode,
             model: settings.model,
             reports_cost: settings.reports_cost,
             coppice: coppice.into(),
         })
+    }
+
+    /// The same agent, as it would run in this environment.
+    pub fn within(self, inherited: &Arc<Environment>) -> Self {
+        Self { inherited: inherited.clone(), ..self }
     }
 
     pub fn label(&self) -> String {
@@ -141,7 +151,7 @@ impl Agent {
 
     /// A variable as this agent will see it on the host.
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.env.get(name).cloned().or_else(|| std::env::var(name).ok())
+        self.env.get(name).cloned().or_else(|| self.inherited.get(name).map(str::to_owned))
     }
 
     /// The CLI's own folder: `variable` as this agent will see it, or else `usual` in its home.
@@ -156,8 +166,8 @@ impl Agent {
     }
 
     /// Finds its program, and checks that any one-time step has been done.
-    pub async fn ready(&self, search_path: Option<&str>, folders: &[&Path]) -> Result<Located> {
-        let located = locate::program(self, search_path, folders).await?;
+    pub async fn ready(&self, folders: &[&Path]) -> Result<Located> {
+        let located = locate::program(self, folders).await?;
         match self.one_time_step() {
             Some(step) if !step.is_done() => {
                 let message = format!("{} needs a one-time step. {}.", self.label(), step.explanation);
@@ -171,7 +181,7 @@ impl Agent {
         }
     }
 
-    pub async fn locate(&self, search_path: Option<&str>, folders: &[&Path]) -> Result<Located> {
-        locate::program(self, search_path, folders).await
+    pub async fn locate(&self, folders: &[&Path]) -> Result<Located> {
+        locate::program(self, folders).await
     }
 }

@@ -12,8 +12,9 @@ use sqlx::types::Json;
 use super::offspring;
 use crate::agents::Agent;
 use crate::engine::Engine;
-use crate::lanes;
+use crate::job::Job;
 use crate::store::{Blueprint, JudgingRow, Part, TaskRow, Tx};
+use crate::workspace::{self, Checked, Scratch};
 use crate::{command, results};
 
 /// A judge that does not end would hold its subject for ever.
@@ -54,13 +55,15 @@ pub async fn advance(engine: &Engine, id: &TaskId) -> Result<()> {
                 Some(Verdict::new(Grade::Unknown, "The task moved on before it was judged."))
             }
             Some(judge) => Some(hear(engine, &engine.store.task(judge).await?).await?),
-            None => tokio::select! {
-                verdict = try_by_rule(engine, &subject, &judging.gate) => verdict?,
-                _ = engine.store.until(id, |now| is_moot(&judging, now)) => {
-                    command::abandon(engine, &subject, command::GATE).await;
+            None => {
+                let job = Job::begin(engine, &subject).await?;
+                let verdict =
+                    job.until(|now| is_moot(&judging, now), Box::pin(try_by_rule(&job, &judging.gate))).await;
+                if job.control.is_stopped() {
                     continue;
                 }
-            },
+                verdict?
+            }
         };
         record(engine, judging, verdict).await?;
     }
@@ -99,7 +102,8 @@ async fn record(engine: &Engine, mut judging: JudgingRow, verdict: Option<Verdic
 }
 
 /// `None` if only a judge can tell.
-async fn try_by_rule(engine: &Engine, subject: &TaskRow, gate: &Gate) -> Result<Option<Verdict>> {
+async fn try_by_rule(job: &Job<'_>, gate: &Gate) -> Result<Option<Verdict>> {
+    let Job { engine, project, task: subject, .. } = job;
     let (invalid, mut passed) = (|why: String| Ok(Some(Verdict::new(Grade::Invalid, why))), Vec::new());
     if let Some(schema) = gate.schema.clone() {
         let result = results::text(engine, subject).await?;
@@ -109,16 +113,21 @@ async fn try_by_rule(engine: &Engine, subject: &TaskRow, gate: &Gate) -> Result<
         }
     }
     if let Some(check) = &gate.check {
-        let (project, commit) =
-            (engine.store.read().await?.project(&subject.project).await?, commit_of(subject));
-        let lane = lanes::for_check(engine, &project, subject).await;
-        let ran = async {
-            lane.prepare(engine, &commit.unwrap_or_default()).await?;
-            lane.run(engine, subject, check, command::GATE).await
+        // A command that is not one of the project's was typed where the task was asked for.
+        let is_projects = subject.settings.checks.values().any(|named| named == check)
+            || (subject.settings.check.as_ref() == Some(check) && !subject.place.checks_in_folder);
+        let within = subject.place.folder.as_deref().filter(|_| !is_projects);
+        let scratch = Scratch::for_check(job).await?;
+        let ran = match scratch
+            .check(&commit_of(subject).unwrap_or_default(), check, within, command::GATE)
+            .await
+        {
+            Ok(Checked::Ran(ran)) => Ok(ran),
+            Ok(Checked::SetupFailed(ran)) => Err(workspace::setup_failure(&ran)),
+            Err(error) => Err(error),
         };
-        let ran = ran.await;
-        drop(lane);
-        lanes::tidy(engine, &project, &subject.id, subject.state == State::Checking).await?;
+        drop(scratch);
+        workspace::tidy(engine, project, &subject.id, subject.state == State::Checking).await?;
         match ran {
             Ok(ran) if ran.result.passed => passed.push(format!("The check `{check}` passed.")),
             Ok(ran) => {

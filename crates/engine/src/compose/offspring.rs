@@ -29,6 +29,8 @@ pub async fn queue(
         owners: kin.owners.clone(),
         token: random_id(40),
         part: Json(part),
+        environment: kin.environment.clone(),
+        place: kin.place.clone(),
         search_path: kin.search_path.clone(),
         settings: kin.settings.clone(),
         position: tx.positions().await?.1 + 1,

@@ -17,7 +17,8 @@ impl Drafter<'_> {
     }
 
     /// Names, orders and stores the drafts.
-    pub async fn store(&self, tx: &mut Tx, drafts: &mut [Draft], done_plans: Vec<order::Node>) -> Result<()> {
+    pub async fn store(&self, tx: &mut Tx, drafts: &mut [Draft]) -> Result<()> {
+        self.keep_environment()?;
         let prefix = self.branch_prefix();
         let folder = self.cx.home.data().join("worktrees").join(&self.project.id.0);
         let mut taken: HashSet<_> = tx.names(&self.project.id).await?.into_iter().collect();
@@ -44,7 +45,7 @@ impl Drafter<'_> {
             .iter()
             .any(|draft| !draft.after.is_empty() || !draft.inputs.is_empty() || draft.from.is_some());
         if is_linked {
-            self.link(&tx.tasks(&self.project.id).await?, drafts, done_plans)?;
+            self.link(&tx.tasks(&self.project.id).await?, drafts)?;
         }
         for draft in drafts {
             tx.save(&mut draft.row).await?;
@@ -53,7 +54,7 @@ impl Drafter<'_> {
         Ok(())
     }
 
-    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft], done_plans: Vec<order::Node>) -> Result<()> {
+    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft]) -> Result<()> {
         let is_share = |name: &String| {
             name.starts_with(SHARE) && results::shared_file(self.cx, &self.project.id, name).is_ok()
         };
@@ -65,12 +66,12 @@ impl Drafter<'_> {
             name: task.name.clone(),
             title: task.title.clone(),
             plan: task.plan.clone(),
+            alias: None,
         };
         let caller = self.cx.caller.as_ref();
         let is_own = |task: &TaskRow| caller.is_none_or(|caller| task.owners.contains(&caller.id));
         let open = || existing.iter().filter(|task| !task.is_discarded());
-        let known: Vec<_> =
-            open().filter(|task| is_own(task) || task.plan.is_some()).map(node).chain(done_plans).collect();
+        let known: Vec<_> = open().filter(|task| is_own(task) || task.plan.is_some()).map(node).collect();
         let readable: Vec<_> = open().filter(|task| is_own(task)).map(node).collect();
         let resolve = |names: &dyn Fn(&Draft) -> Vec<String>, known: &[order::Node]| {
             order::resolve(

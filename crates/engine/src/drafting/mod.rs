@@ -3,14 +3,18 @@
 
 mod enrol;
 mod gate;
+pub mod import;
 mod origin;
+mod place;
+mod plan_files;
 mod sandbox;
 pub mod script;
 pub mod shape;
 mod start;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use coppice_api::ProjectSettings;
 use coppice_api::calls::TaskSpec;
@@ -25,6 +29,8 @@ use crate::agents::{Agent, EXPLORE};
 use crate::config::Config;
 use crate::context::{Context, forbidden, wrong_state};
 use crate::engine::random_id;
+use crate::environment::Environment;
+use crate::environment::stored::Lease;
 use crate::library::Library;
 use crate::project::Layers;
 use crate::sandbox::Program;
@@ -51,6 +57,13 @@ pub struct Drafter<'a> {
     /// Whoever wrote the gates may run commands.
     pub may_command: bool,
     pub warnings: Vec<String>,
+    /// The top of the user's checkout that the request came from.
+    pub checkout: PathBuf,
+    place: Place,
+    environment: Arc<Environment>,
+    environment_id: Option<String>,
+    /// For an environment that is new.
+    lease: Option<Lease>,
     config: Config,
     settings: ProjectSettings,
     // Each is looked into once, however many tasks use it.
@@ -71,6 +84,17 @@ impl<'a> Drafter<'a> {
         }
         let (config, project) = (cx.fresh_config()?, cx.project().await?);
         let start = Start::find(cx, &project, target).await?;
+        let checkout = cx.checkout(&project).await?;
+        let (place, environment_id) = match &cx.caller {
+            Some(caller) => (caller.place.0.clone(), caller.environment.clone()),
+            None => {
+                let top = Some(checkout.display().to_string());
+                (
+                    Place { checkout: top, folder: None, checks_in_folder: check.is_some() },
+                    Some(random_id(16)),
+                )
+            }
+        };
         let settings = match &cx.caller {
             Some(caller) => caller.settings.0.clone(),
             None => Layers::read(cx, &config, &project, &start.tip).await?.resolve(check)?,
@@ -81,6 +105,14 @@ impl<'a> Drafter<'a> {
             own.map_or_else(|| cx.is_surely_human(), |own| own.cli.is_none() || own.is_unguarded());
         Ok(Self {
             library: Library::new(cx, &project, &start.tip),
+            environment: cx.environment(Some(&project)).await?.into(),
+            lease: environment_id
+                .as_ref()
+                .filter(|_| cx.caller.is_none())
+                .map(|id| Lease::take(&cx.engine, id)),
+            environment_id,
+            checkout,
+            place,
             is_budgeted: false,
             is_dry: false,
             warnings: Vec::new(),
@@ -173,6 +205,8 @@ impl<'a> Drafter<'a> {
             part: Json(part),
             agent: name,
             model: spec.model.or(like.and_then(|task| task.model.clone())).or(agent.model.clone()),
+            environment: self.environment_id.clone(),
+            place: Json(original.as_ref().map_or(self.place.clone(), |task| task.place.0.clone())),
             search_path: self.search_path().map(str::to_owned),
             settings: Json(self.settings.clone()),
             timeout_s: spec.timeout_s,
@@ -192,19 +226,31 @@ impl<'a> Drafter<'a> {
         Ok(Draft { row, prompt: spec.prompt, after: spec.after, inputs: spec.inputs, from: spec.from })
     }
 
-    fn search_path(&self) -> Option<&'a str> {
-        self.cx.caller.as_ref().map_or(&self.cx.origin.search_path, |task| &task.search_path).as_deref()
+    fn search_path(&self) -> Option<&str> {
+        self.environment.get("PATH")
+    }
+
+    /// Stores the environment that the drafts name. Call it before they are stored.
+    pub fn keep_environment(&self) -> Result<()> {
+        self.lease.as_ref().map_or(Ok(()), |lease| lease.write(&self.environment))
     }
 
     async fn agent(&mut self, name: &str, placement: &Placement) -> Result<Agent> {
-        let agent = Agent::named(name, &self.config, &self.cx.program)?;
+        let agent = Agent::named(name, &self.config, &self.cx.program)?.within(&self.environment);
         if !self.vetted.insert((name.into(), placement.settings.engine.is_some())) {
             return Ok(agent);
         }
-        let (search_path, root) = (self.search_path(), Path::new(&self.project.path));
+        let root = self.project.repo().root;
         let found = match placement.settings.engine {
-            Some(_) => Program::find(self.cx, &agent, &placement.settings, search_path, root).await.map(drop),
-            None => agent.ready(search_path, &[root]).await.map(drop),
+            Some(_) => Program::find(self.cx, &agent, &placement.settings, &root).await.map(drop),
+            None => agent.ready(&[&root]).await.map(|located| {
+                // A `PATH` that lacks the agent lacks the check's tools too.
+                if located.is_from_profile {
+                    let path =
+                        Arc::make_mut(&mut self.environment).variables.entry("PATH".into()).or_default();
+                    *path = format!("{path}:{}", located.search_path);
+                }
+            }),
         };
         self.needs(found)?;
         let parent = self

@@ -98,7 +98,7 @@ impl Drafter<'_> {
             repo.pin(&pin, &files)?;
             Ok((worktree.head()?, files))
         };
-        let (head, files) = self.cx.git(snapshot).await?;
+        let (head, files) = self.cx.git_for(&original, snapshot).await?;
         Ok(Fork { head, files, usage, session: original.session, transcript: original.transcript })
     }
 }

@@ -1,5 +1,6 @@
 //! Which branch new tasks start from and land on.
 
+use coppice_api::Behind;
 use coppice_core::{Error, ErrorCode, Result};
 
 use crate::context::Context;
@@ -12,6 +13,12 @@ pub struct Start {
 }
 
 impl Start {
+    pub async fn behind(&self, cx: &Context, project: &ProjectRow) -> Result<Option<Behind>> {
+        let (repo, target) = (project.repo(), self.target.clone());
+        let behind = cx.git(move || repo.behind(&target)).await?;
+        Ok(behind.map(|coppice_git::Behind { upstream, commits }| Behind { upstream, commits }))
+    }
+
     pub async fn find(cx: &Context, project: &ProjectRow, wanted: Option<String>) -> Result<Self> {
         let wanted = cx.caller.as_ref().map(|task| task.target.clone()).or(wanted);
         let (repo, folder, asked) =

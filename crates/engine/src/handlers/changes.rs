@@ -53,7 +53,7 @@ pub async fn changes(cx: &Context, request: GetChanges) -> Result<Changes> {
         .filter(|seen| Some(*seen) != number)
         .or(task.judged)
         .filter(|seen| Some(*seen) != number);
-    cx.git(move || {
+    cx.git_for(&task.clone(), move || {
         let (mut base, head) = match submission {
             Some(submission) => (submission.base, submission.head),
             None => {

@@ -21,6 +21,10 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
     };
 
     let known = find(&cx.store.read().await?.tasks(&project.id).await?);
+    let _lease = match &known {
+        Some(task) => cx.renew_environment(task).await?,
+        None => None,
+    };
     let mut new = None;
     match &known {
         Some(task) if request.spec.fork.is_some() => {
@@ -63,7 +67,7 @@ pub async fn converse(cx: &Context, request: Converse) -> Result<Conversation> {
     let mut task = match (find(&existing), &mut new) {
         (None, Some((drafter, draft))) => {
             project.put(&mut tx).await?;
-            drafter.store(&mut tx, draft, Vec::new()).await?;
+            drafter.store(&mut tx, draft).await?;
             draft[0].row.clone()
         }
         (task, _) => task.unwrap_or_default(),

@@ -1,13 +1,14 @@
 //! Makes tasks: one, or a batch. Either all of a request is stored, or none of it.
 
+use std::collections::HashSet;
+
 use coppice_api::calls::{NewTask, Spawn, TaskSpec};
 use coppice_api::{Skipped, Spawned, Task};
-use coppice_core::plan::Plan;
-use coppice_core::{BatchId, Error, Result, Role, limits, order, text};
+use coppice_core::{BatchId, Error, Result, Role, limits, text};
 use sqlx::types::Json;
 
-use super::plans::{self, Found};
 use crate::context::Context;
+use crate::drafting::import::Import;
 use crate::drafting::{Draft, Drafter, owners_below, shape};
 use crate::engine::random_id;
 use crate::queue::Queue;
@@ -23,7 +24,10 @@ pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
         ));
     }
     limits::check_prompt("The prompt", request.spec.prompt.len())?;
+    let has_command =
+        request.check.is_some() || request.spec.gate.as_ref().is_some_and(|gate| gate.check.is_some());
     let mut drafter = Drafter::new(cx, request.target, request.check).await?;
+    drafter.work_where_asked(has_command, &[]).await?;
     let mut draft = [match request.branch {
         Some(branch) => drafter.adopt(request.spec, branch).await?,
         None => drafter.draft(request.spec).await?,
@@ -31,7 +35,7 @@ pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
     (draft[0].row.max_parallel, draft[0].row.ceiling) = (request.max_parallel, request.max_parallel);
     let mut tx = cx.store.write().await?;
     drafter.project.put(&mut tx).await?;
-    drafter.store(&mut tx, &mut draft, Vec::new()).await?;
+    drafter.store(&mut tx, &mut draft).await?;
     tx.commit().await?;
     view::one(cx, &draft[0].row.id).await
 }
@@ -46,18 +50,28 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         return spawned(cx, Some(batch), None, Vec::new()).await;
     }
 
-    let (found, mut skipped) = match request.plans.is_empty() {
-        true => Default::default(),
-        false => plans::load(cx, &project, request.plans.clone()).await?,
+    // Their items are paths from the top.
+    if request.files.is_empty() || request.check.is_some() {
+        let has_command =
+            request.check.is_some() || request.gate.as_ref().is_some_and(|gate| gate.check.is_some());
+        drafter.work_where_asked(has_command, &request.plans).await?;
+    }
+    let mut import = match request.plans.is_empty() {
+        true => Import::default(),
+        false => Import::read(cx, &project, request.plans.clone()).await?,
     };
-    let mut drafts = draft_members(&mut drafter, &request, &found).await?;
+    let mut drafts = draft_members(&mut drafter, &request, &import).await?;
+    if drafts.is_empty() {
+        return spawned(cx, None, None, import.skipped()).await;
+    }
+    let behind = drafter.start.behind(cx, &project).await?;
     let wanted = request
         .max_parallel
         .or(cx.caller.as_ref().and_then(|task| task.max_parallel))
         .unwrap_or(limits::DEFAULT_MAX_PARALLEL);
     let max_parallel =
         cx.caller.as_ref().and_then(|task| task.ceiling).map_or(wanted, |ceiling| wanted.min(ceiling));
-    let title = batch_title(&request, &found, &drafts);
+    let title = batch_title(&request, &drafts);
     let closers = shape::closers(&mut drafter, &request, &title, &drafts).await?;
     let mut coordinator = match request.coordinator {
         true => Some(drafter.draft(supervisor(&request, &title)).await?),
@@ -70,26 +84,10 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         drop(tx);
         return spawned(cx, Some(batch), None, Vec::new()).await;
     }
-    let existing =
-        tx.tasks_of_plans(&project.id, Json(found.iter().map(|found| found.path.as_str()).collect())).await?;
-    let (imported, mut done_plans) = (plans::imported(&existing), Vec::new());
-    let mut plans = found.iter();
-    drafts.retain(|_| {
-        let Some(found) = plans.next() else { return true };
-        let earlier = imported.get(found.path.as_str()).copied();
-        let Some(reason) = found.skip(earlier) else { return true };
-        let (title, plan) = (found.plan.title.clone(), Some(found.path.clone()));
-        done_plans.extend(earlier.is_none().then(|| order::Node { title, plan, ..Default::default() }));
-        let changed =
-            earlier.is_some_and(|task| task.landed.is_none() && task.plan_hash.as_ref() != Some(&found.hash));
-        skipped.push(Skipped {
-            path: found.path.clone(),
-            reason,
-            task: earlier.map(|task| task.id.clone()),
-            changed,
-        });
-        false
-    });
+    import.refresh(&mut tx, &project).await?;
+    let chosen: HashSet<_> = import.chosen().map(|entry| &entry.path).collect();
+    drafts.retain(|draft| draft.row.plan.as_ref().is_none_or(|path| chosen.contains(path)));
+    let skipped = import.skipped();
     if drafts.is_empty() {
         drop(tx);
         return spawned(cx, None, None, skipped).await;
@@ -113,7 +111,12 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     }
     let coordinator_id = coordinator.as_ref().map(|draft| draft.row.id.clone());
     drafts.splice(..0, coordinator);
-    drafter.store(&mut tx, &mut drafts, done_plans).await?;
+    drafter.store(&mut tx, &mut drafts).await?;
+    let mut warnings = import.warnings();
+    warnings.extend(behind.map(|behind| behind.warning(&drafter.start.target)));
+    if request.dry_run {
+        return Ok(Spawned { batch: None, coordinator: None, tasks: Vec::new(), skipped, warnings });
+    }
     // One limit covers all of a coordinator's batches: the largest that it has asked for.
     if let Some(caller) = &cx.caller {
         let mut caller = tx.task(&caller.id).await?;
@@ -125,7 +128,7 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
         Some(id) => Some(view::one(cx, &id).await?),
         None => None,
     };
-    spawned(cx, Some(batch), coordinator, skipped).await
+    Ok(Spawned { warnings, ..spawned(cx, Some(batch), coordinator, skipped).await? })
 }
 
 /// One caller's keys never meet another's.
@@ -161,20 +164,18 @@ pub async fn batch_with(db: &mut Db, project: &ProjectRow, key: &Option<String>)
     }
 }
 
-async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, plans: &[Found]) -> Result<Vec<Draft>> {
+async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, import: &Import) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
-    for found in plans {
-        // It will be left out, so what it asks for need not be there.
-        let asked = if found.plan.done { &Plan::default() } else { &found.plan };
+    for found in import.chosen() {
         let spec = TaskSpec {
             prompt: found.prompt(request.template.as_deref()),
             title: Some(found.plan.title.clone()),
-            agent: asked.agent.clone(),
-            model: asked.model.clone(),
-            after: found.plan.after.clone(),
+            agent: found.plan.agent.clone(),
+            model: found.plan.model.clone(),
+            after: found.decision.after.clone(),
             writes: Some(found.plan.writes.clone()).filter(|paths| !paths.is_empty()),
             needs_human: found.plan.needs_human,
-            resources: asked.resources.clone(),
+            resources: found.plan.resources.clone(),
             ..Default::default()
         };
         let is_particular = spec.agent.is_some() || spec.model.is_some() || !spec.resources.is_empty();
@@ -186,7 +187,7 @@ async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, plans: &[Foun
         (draft.row.plan, draft.row.plan_hash) = (Some(found.path.clone()), Some(found.hash.clone()));
         drafts.push(draft);
     }
-    let specs = if plans.is_empty() { shape::specs(drafter, request).await? } else { Vec::new() };
+    let specs = if request.plans.is_empty() { shape::specs(drafter, request).await? } else { Vec::new() };
     let (count, mut size) = (specs.len(), 0);
     for (spec, number) in specs.into_iter().zip(1..) {
         let numbered = |error: Error| match count > 1 && !request.tasks.is_empty() {
@@ -202,9 +203,12 @@ async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, plans: &[Foun
     Ok(drafts)
 }
 
-fn batch_title(request: &Spawn, found: &[Found], drafts: &[Draft]) -> String {
-    let template =
-        request.template.as_ref().filter(|_| found.is_empty()).and_then(|text| text.trim().lines().next());
+fn batch_title(request: &Spawn, drafts: &[Draft]) -> String {
+    let template = request
+        .template
+        .as_ref()
+        .filter(|_| request.plans.is_empty())
+        .and_then(|text| text.trim().lines().next());
     let only = request.tasks.first().filter(|_| request.copies.is_some());
     let given = request
         .title
@@ -214,7 +218,8 @@ fn batch_title(request: &Spawn, found: &[Found], drafts: &[Draft]) -> String {
     if let Some(title) = given.filter(|title| !title.trim().is_empty()) {
         return text::one_line(&title.replace("{items}", "…").replace("{item}", "…"), 60);
     }
-    let folder = found.first().and_then(|found| std::path::Path::new(&found.path).parent()?.file_name());
+    let folder =
+        drafts.first().and_then(|draft| std::path::Path::new(draft.row.plan.as_ref()?).parent()?.file_name());
     match (folder, drafts) {
         (Some(folder), _) => text::one_line(&format!("{}/", folder.to_string_lossy()), 200),
         (_, [only]) => only.row.title.clone(),
@@ -244,10 +249,16 @@ async fn spawned(
     skipped: Vec<Skipped>,
 ) -> Result<Spawned> {
     let Some(batch) = batch else {
-        return Ok(Spawned { batch: None, coordinator, tasks: Vec::new(), skipped });
+        return Ok(Spawned { batch: None, coordinator, tasks: Vec::new(), skipped, warnings: Vec::new() });
     };
     let mut db = cx.store.read().await?;
     let (rows, queue) = (db.tasks_of_batch(&batch.id).await?, Queue::survey(&mut db, &cx.config()).await?);
     let tasks = view::many(cx, &mut db, &queue, &rows).await?;
-    Ok(Spawned { batch: Some(view::batch(&mut db, &queue, &batch).await?), coordinator, tasks, skipped })
+    Ok(Spawned {
+        batch: Some(view::batch(&mut db, &queue, &batch).await?),
+        coordinator,
+        tasks,
+        skipped,
+        warnings: Vec::new(),
+    })
 }

@@ -18,8 +18,10 @@ use crate::store::TaskRow;
 pub async fn judge(cx: &Context, request: Judge) -> Result<Judged> {
     let (mut drafter, mut subjects, mut positions) =
         (Drafter::new(cx, None, None).await?, Vec::new(), HashMap::new());
+    let mut leases = Vec::new();
     for task in cx.find_all(&request.tasks).await? {
         if task.part.purpose != Purpose::Judge && !positions.contains_key(&task.id) {
+            leases.push(cx.renew_environment(&task).await?);
             positions.insert(task.id.clone(), subjects.len());
             subjects.push((drafter.gate_for(request.gate.clone(), &task).await?, task));
         }

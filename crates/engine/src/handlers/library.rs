@@ -109,7 +109,7 @@ pub async fn share(cx: &Context, request: Share) -> Result<Shared> {
                         )
                     };
                     files::take(
-                        files::open_within(Path::new(&project.path), Path::new(&path)).ok_or_else(missing)?,
+                        files::open_within(&project.repo().root, Path::new(&path)).ok_or_else(missing)?,
                         &path,
                     )?
                 }
@@ -124,7 +124,7 @@ pub async fn share(cx: &Context, request: Share) -> Result<Shared> {
 pub async fn file_trust(cx: &Context, request: GetFileTrust) -> Result<Option<TrustState>> {
     cx.require_human("look at what a file asks for")?;
     let ((library, settings), project) = (library(cx).await?, cx.project().await?);
-    let path = Path::new(&project.path).join(&request.file);
+    let path = project.repo().root.join(&request.file);
     let is_sandbox = path.parent().is_some_and(|folder| folder.ends_with("sandboxes"));
     let look = move || {
         // It may be on the target, and not in the checkout.

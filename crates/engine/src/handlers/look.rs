@@ -31,9 +31,11 @@ pub async fn open_project(cx: &Context, _: OpenProject) -> Result<Project> {
     Ok(view::project(&project))
 }
 
-pub async fn branches(cx: &Context, _: GetBranches) -> Result<Branches> {
-    let start = Start::find(cx, &cx.project().await?, None).await?;
-    Ok(Branches { target: start.target, commit: start.tip, all: start.branches })
+pub async fn branches(cx: &Context, request: GetBranches) -> Result<Branches> {
+    let project = cx.project().await?;
+    let start = Start::find(cx, &project, request.target).await?;
+    let behind = start.behind(cx, &project).await?;
+    Ok(Branches { target: start.target, commit: start.tip, all: start.branches, behind })
 }
 
 pub async fn overview(cx: &Context, request: GetOverview) -> Result<Overview> {

@@ -1,6 +1,7 @@
 //! The engine, the agents, and whether the machine is fit to run them.
 
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use coppice_api::calls::*;
@@ -10,8 +11,9 @@ use coppice_core::{Error, ErrorCode, Result, text};
 
 use crate::agents::{self, Agent, Located};
 use crate::context::Context;
+use crate::environment::Environment;
+use crate::sandbox;
 use crate::store::ProjectRow;
-use crate::{holder, sandbox};
 
 pub async fn engine_status(cx: &Context, _: GetEngineStatus) -> Result<EngineStatus> {
     let active = cx.store.read().await?.active_tasks().await?;
@@ -33,6 +35,7 @@ pub async fn engine_stop(cx: &Context, _: StopEngine) -> Result<()> {
 
 pub async fn agents(cx: &Context, _: ListAgents) -> Result<Vec<AgentInfo>> {
     let config = cx.fresh_config()?;
+    let environment = cx.environment(None).await.map(Arc::new);
     let mut listed = Vec::new();
     for name in agents::names(&config) {
         let default = name == config.default_agent;
@@ -44,16 +47,13 @@ pub async fn agents(cx: &Context, _: ListAgents) -> Result<Vec<AgentInfo>> {
             path: None,
             problem: None,
         };
-        match Agent::named(name, &config, &cx.program) {
+        let agent = Agent::named(name, &config, &cx.program);
+        match environment.clone().and_then(|environment| Ok(agent?.within(&environment))) {
             Ok(agent) => {
-                let (search_path, folder) =
-                    (cx.origin.search_path.as_deref(), cx.folder().unwrap_or_default());
-                info.path = agent
-                    .locate(search_path, &[&folder])
-                    .await
-                    .ok()
-                    .map(|found| found.program.display().to_string());
-                info.problem = agent.ready(search_path, &[&folder]).await.err();
+                let folder = cx.folder().unwrap_or_default();
+                info.path =
+                    agent.locate(&[&folder]).await.ok().map(|found| found.program.display().to_string());
+                info.problem = agent.ready(&[&folder]).await.err();
                 (info.label, info.mode) = (agent.label(), agent.mode);
             }
             Err(error) => info.problem = Some(error),
@@ -65,7 +65,8 @@ pub async fn agents(cx: &Context, _: ListAgents) -> Result<Vec<AgentInfo>> {
 
 pub async fn set_up_agent(cx: &Context, request: SetUpAgent) -> Result<()> {
     cx.require_human("set up an agent")?;
-    let agent = Agent::named(&request.agent, &cx.fresh_config()?, &cx.program)?;
+    let agent = Agent::named(&request.agent, &cx.fresh_config()?, &cx.program)?
+        .within(&cx.environment(None).await?.into());
     agent
         .one_time_step()
         .iter()
@@ -93,12 +94,15 @@ pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
         "config",
         format!("{}{}", path.display(), if path.exists() { "" } else { " (absent, so the defaults apply)" }),
     ));
+    let environment = match cx.environment(None).await {
+        Ok(environment) => Arc::new(environment),
+        Err(error) => return Ok([findings, vec![trouble("shell", Level::Problem, error)]].concat()),
+    };
     for name in agents::names(&config).into_iter().filter(|name| *name != agents::SCRIPTED) {
         let found = async {
-            let agent = Agent::named(name, &config, &cx.program)?;
-            let located =
-                agent.ready(cx.origin.search_path.as_deref(), &[&cx.folder().unwrap_or_default()]).await?;
-            examine(&agent, located).await
+            let agent = Agent::named(name, &config, &cx.program)?.within(&environment);
+            let located = agent.ready(&[&cx.folder().unwrap_or_default()]).await?;
+            examine(&agent, located, &environment).await
         };
         // Nobody is expected to have all four.
         let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
@@ -107,7 +111,7 @@ pub async fn doctor(cx: &Context, _: Doctor) -> Result<Vec<Finding>> {
     let project = if config.sandboxes.is_empty() { None } else { cx.project().await.ok() };
     for (name, settings) in config.sandboxes {
         let subject = format!("sandbox {name}");
-        let found = examine_sandbox(cx, project.as_ref(), &subject, settings).await;
+        let found = examine_sandbox(cx, project.as_ref(), &subject, settings, environment.get("PATH")).await;
         findings.push(found.unwrap_or_else(|error| trouble(&subject, Level::Problem, error)));
     }
     Ok(findings)
@@ -118,8 +122,8 @@ async fn examine_sandbox(
     project: Option<&ProjectRow>,
     subject: &str,
     mut settings: Sandbox,
+    search_path: Option<&str>,
 ) -> Result<Finding> {
-    let search_path = cx.origin.search_path.as_deref();
     sandbox::choose_engine(&mut settings, search_path)?;
     sandbox::check_ready(cx, project, &settings, search_path).await?;
     Ok(match sandbox::lacking(cx, &settings, search_path).await? {
@@ -128,17 +132,16 @@ async fn examine_sandbox(
     })
 }
 
-async fn examine(agent: &Agent, located: Located) -> Result<Finding> {
+async fn examine(agent: &Agent, located: Located, environment: &Environment) -> Result<Finding> {
     let program = located.program.display().to_string();
     let Some(about) = agent.cli.map(|cli| cli.about()) else { return Ok(fine(&agent.name, program)) };
     let mut command = tokio::process::Command::new(&located.program);
-    holder::scrub(
-        command
-            .args(&agent.argv[1..agent.command_length])
-            .arg("--version")
-            .stdin(Stdio::null())
-            .kill_on_drop(true),
-    );
+    command
+        .args(&agent.argv[1..agent.command_length])
+        .arg("--version")
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    command.env_clear().envs(&environment.variables);
     let output = tokio::time::timeout(
         Duration::from_secs(30),
         command.envs(&agent.env).env("PATH", located.search_path).output(),

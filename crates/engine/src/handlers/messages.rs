@@ -26,7 +26,7 @@ pub fn check_text(text: &str) -> Result<()> {
 pub async fn send(cx: &Context, request: SendMessage) -> Result<Message> {
     cx.refuse_workers("send messages")?;
     check_text(&request.text)?;
-    let id = cx.find(&request.task).await?.id;
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
     let may_answer = |for_parent: bool| for_parent || cx.is_human();

@@ -1,6 +1,6 @@
 //! Starts, shows and resumes pipelines' runs. `compose::pipeline` walks them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use coppice_api::calls::{GetPipeline, ResumePipeline, RunPipeline};
 use coppice_api::{PipelineRun, RunStep};
@@ -43,6 +43,7 @@ pub async fn run_pipeline(cx: &Context, request: RunPipeline) -> Result<Pipeline
         return Ok(PipelineRun { id: None, ..describe(&script, &batch, &Cursor::default()) });
     }
 
+    drafter.keep_environment()?;
     let mut tx = cx.store.write().await?;
     if let Some(batch) = batch_with(&mut tx, project, &batch.key).await? {
         return show(&mut tx, &batch.id).await;
@@ -109,7 +110,7 @@ pub(super) fn refuse_powers(pipeline: &Pipeline) -> Result<()> {
 /// The file, and whether the human named it by its path.
 async fn open(drafter: &mut Drafter<'_>, reference: &str) -> Result<(Entry, bool)> {
     let (is_human, reference) = (drafter.cx.is_surely_human(), reference.to_owned());
-    let root = PathBuf::from(&drafter.project.path);
+    let root = drafter.project.repo().root;
     let path = root.join(&reference);
     let is_path = !names::is_plain(&reference) || reference.to_lowercase().ends_with(".json");
     if is_path && !is_human && !path.canonicalize().is_ok_and(|real| real.starts_with(&root)) {
@@ -158,6 +159,8 @@ async fn find(cx: &Context, reference: &str) -> Result<BatchId> {
 pub async fn resume_pipeline(cx: &Context, request: ResumePipeline) -> Result<PipelineRun> {
     cx.refuse_workers("resume a pipeline")?;
     let id = find(cx, &request.run).await?;
+    let first = cx.store.read().await?.tasks_of_batch(&id).await?.into_iter().next().unwrap_or_default();
+    let _lease = cx.renew_environment(&first).await?;
     let mut tx = cx.store.write().await?;
     let (mut run, script) = (tx.run(&id).await?.unwrap_or_default(), tx.script(&id).await?.script.0);
     let tasks = tx.tasks_of_batch(&id).await?;

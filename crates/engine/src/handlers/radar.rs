@@ -24,6 +24,7 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
     let tasks = cx.visible(&mut db, &project.id, Some(0)).await?;
     let submissions = db.latest_submissions(&tasks).await?;
     drop(db);
+    let engine = cx.engine.clone();
     cx.git(move || {
         let repo = project.repo();
         let is_open = |task: &&TaskRow| {
@@ -33,8 +34,11 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
                 && (task.state.is_busy() || task.state == State::Review)
         };
         // A worktree that cannot be read just now has its own error elsewhere.
-        let work: Vec<_> =
-            tasks.iter().filter(is_open).filter_map(|task| work(&repo, task, &submissions).ok()).collect();
+        let work: Vec<_> = tasks
+            .iter()
+            .filter(is_open)
+            .filter_map(|task| engine.supervisor_for(task).ok()?.run(|| work(&repo, task, &submissions)).ok())
+            .collect();
         let conflicts = conflicts(&repo, &work)?;
 
         // Clean ones first, those that others wait for before the rest. Among the tangled, the

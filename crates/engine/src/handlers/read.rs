@@ -87,6 +87,5 @@ pub fn file(task: &TaskRow, path: &str) -> Result<Vec<u8>> {
 }
 
 fn as_text(bytes: &[u8], name: &str) -> Result<String> {
-    text::decode(bytes)
-        .ok_or_else(|| Error::invalid(format!("`{name}` is a binary file"), "Only text can be read."))
+    text::decode(bytes).map_err(|why| Error::invalid(format!("`{name}` is {why}"), "Only text can be read."))
 }

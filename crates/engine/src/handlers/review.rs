@@ -9,6 +9,8 @@ use crate::context::{Context, check_has_worktree, wrong_state};
 use crate::store::{ApprovalRow, Checkout, Said, TaskRow, Tx, now};
 use crate::view;
 
+const LONGEST_COMMIT_MESSAGE: usize = 64 * 1024;
+
 pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
     if request.cost_usd.is_some_and(|cost| !(cost >= 0.0 && cost.is_finite())) {
@@ -72,7 +74,8 @@ pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
         task.finish(task.reply.clone().or(task.summary.clone()));
         Ok(())
     };
-    submit(cx, &cx.find(&request.task).await?.id, finish).await
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
+    submit(cx, &id, finish).await
 }
 
 /// Returns once the work is frozen, so that nothing the agent does next can slip in.
@@ -96,6 +99,20 @@ async fn submit(cx: &Context, id: &TaskId, finish: impl FnOnce(&mut TaskRow) -> 
 
 pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     cx.require_human("approve")?;
+    if let Some(message) = &request.message {
+        if message.trim().is_empty() {
+            return Err(Error::invalid(
+                "The commit message is empty",
+                "Write one, or leave it out to use the task's own.",
+            ));
+        } else if message.len() > LONGEST_COMMIT_MESSAGE {
+            return Err(Error::new(
+                ErrorCode::LimitExceeded,
+                "The commit message is over the limit of 64 KiB",
+                "Shorten it.",
+            ));
+        }
+    }
     let id = cx.find(&request.task).await?.id;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
@@ -126,7 +143,7 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     }
     // Approving twice is approving once.
     if task.state == State::Review {
-        queue_landing(&mut tx, &task, false).await?;
+        queue_landing(&mut tx, &task, false, request.message).await?;
         task.reviewed = Some(submission);
         task.enter(State::Landing, None);
         tx.save(&mut task).await?;
@@ -135,7 +152,7 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     view::one(cx, &id).await
 }
 
-async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool) -> Result<()> {
+async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool, message: Option<String>) -> Result<()> {
     let (id, submission, target) =
         (tx.next_approval().await?, task.submission.unwrap_or(0), task.target.clone());
     ApprovalRow {
@@ -144,6 +161,7 @@ async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool) -> Result<()>
         submission,
         target,
         reverts,
+        message,
         created_at: now(),
         ..Default::default()
     }
@@ -153,7 +171,7 @@ async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool) -> Result<()>
 
 pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
     cx.require_human("revert")?;
-    let id = cx.find(&request.task).await?.id;
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
     if task.state != State::Landed || task.reverted.is_some() {
@@ -170,7 +188,7 @@ pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
             "Revert its commits with git.",
         ));
     }
-    queue_landing(&mut tx, &task, true).await?;
+    queue_landing(&mut tx, &task, true, None).await?;
     task.enter(State::Landing, Some("Reverting.".into()));
     tx.save(&mut task).await?;
     tx.commit().await?;
@@ -179,7 +197,7 @@ pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
 
 pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Message> {
     cx.require_human("request changes")?;
-    let id = cx.find(&request.task).await?.id;
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
     if !matches!(task.state, State::Review | State::Done | State::Failed) {

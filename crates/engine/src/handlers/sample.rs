@@ -35,6 +35,7 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
     let project = crate::relocate::project_at(
         cx,
         cx.git(move || Repo::create(&folder, "Start the field guide")).await?,
+        &samples,
     )
     .await?;
 

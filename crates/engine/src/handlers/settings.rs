@@ -62,7 +62,7 @@ pub async fn set_setting(cx: &Context, SetSetting { mut key, value }: SetSetting
     cx.fresh_config()?;
     // The file may be a link into the user's dotfiles.
     let path = cx.home.config_file().canonicalize().unwrap_or(cx.home.config_file());
-    let before = std::fs::read(&path).ok().and_then(|bytes| text::decode(&bytes)).unwrap_or_default();
+    let before = std::fs::read(&path).ok().and_then(|bytes| text::decode(&bytes).ok()).unwrap_or_default();
     let refuse = |why: &str| {
         Error::new(
             ErrorCode::InvalidConfig,

@@ -36,14 +36,30 @@ pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
 
 async fn stop_together(cx: &Context, mut tasks: Vec<TaskRow>) -> Result<Vec<Stopped>> {
     let mut tx = cx.store.write().await?;
+    let mut jobs = Vec::new();
     for task in &mut tasks {
         *task = tx.task(&task.id).await?;
+        // Only the human may hold up a landing.
+        jobs.push(if task.state == State::Landing && !cx.is_human() {
+            Vec::new()
+        } else {
+            cx.jobs.of(&task.id)
+        });
         halt(cx, &mut tx, task).await?;
     }
     tx.commit().await?;
+    jobs.iter().flatten().for_each(|job| job.stop());
     let mut stopped = Vec::new();
-    for task in tasks {
-        stopped.push(confirm_stop(cx, &task.id, task.has_process()).await?);
+    for (task, jobs) in tasks.into_iter().zip(jobs) {
+        let mut ended = 0;
+        for job in jobs {
+            ended += tokio::time::timeout(PATIENCE, job.over())
+                .await
+                .map_err(|_| unconfirmed("stop", &task.id))?;
+        }
+        let mut confirmed = confirm_stop(cx, &task.id, task.has_process()).await?;
+        confirmed.ended += ended;
+        stopped.push(confirmed);
     }
     Ok(stopped)
 }
@@ -96,14 +112,12 @@ async fn settled(
     action: &str,
     done: impl Fn(&TaskRow) -> bool,
 ) -> Result<TaskRow> {
-    tokio::time::timeout(PATIENCE, cx.store.until(id, done)).await.map_err(|_| {
-        let hint = "Coppice keeps trying. `coppice show` tells when it is done.";
-        Error::new(
-            ErrorCode::Timeout,
-            format!("The {action} of {id} is recorded, but not yet confirmed"),
-            hint,
-        )
-    })?
+    tokio::time::timeout(PATIENCE, cx.store.until(id, done)).await.map_err(|_| unconfirmed(action, id))?
+}
+
+fn unconfirmed(action: &str, id: &TaskId) -> Error {
+    let message = format!("The {action} of {id} is recorded, but not yet confirmed");
+    Error::new(ErrorCode::Timeout, message, "Coppice keeps trying. `coppice show` tells when it is done.")
 }
 
 pub async fn resume(cx: &Context, request: Resume) -> Result<Task> {
@@ -175,6 +189,7 @@ pub async fn restore(cx: &Context, request: Restore) -> Result<Task> {
         return Err(wrong_state(&task, "restore", "Only a closed task can be restored."));
     }
     settled(cx, &task.id, "closing", TaskRow::is_put_away).await?;
+    let _lease = cx.renew_environment(&task).await?;
     let ask = |task: &mut TaskRow| match task.checkout {
         _ if task.state != State::Closed => {}
         Checkout::Unmade | Checkout::HandedOn => close::reopen(task),

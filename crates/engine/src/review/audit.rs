@@ -120,7 +120,7 @@ async fn audit(
         }
     }
     // What conflicts with the target may have changed too.
-    engine.store.announce(Touched { project: Some(project.id.clone()), tasks: Vec::new() });
+    engine.store.announce(Touched { project: Some(project.id.clone()), ..Touched::default() });
     Ok(())
 }
 

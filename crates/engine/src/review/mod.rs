@@ -1,14 +1,19 @@
 //! From "finished" to "landed": freezing a submission, checking it, and merging an approved one.
 
 mod audit;
+mod candidate;
+mod freeze;
 mod land;
+mod message;
 mod pull_request;
 mod submit;
 
 pub use audit::watch_target;
+use coppice_api::DiffStat;
 use coppice_core::{Purpose, Result, Sender};
+use coppice_git::{Change, Repo};
 pub use land::land_next;
-pub use submit::{own_base, stat, submit};
+pub use submit::submit;
 
 use crate::engine::Engine;
 use crate::store::{TaskRow, Tx};
@@ -25,4 +30,19 @@ async fn reject(engine: &Engine, tx: &mut Tx, task: &mut TaskRow, why: &str) -> 
     tx.send_back(task, Sender::Coppice, &format!("{why}\n\nMend this, then finish again as before."))
         .await
         .map(drop)
+}
+
+/// Where `head` left the target, so that a diff shows the task's own changes however the target has moved.
+pub fn own_base(repo: &Repo, task: &TaskRow, head: &str) -> coppice_git::Result<String> {
+    let shared = repo.tip(&task.target)?.map(|tip| repo.merge_base(&tip, head)).transpose()?.flatten();
+    Ok(shared.or(task.base.clone()).unwrap_or_else(|| head.into()))
+}
+
+pub fn stat(changes: &[Change]) -> DiffStat {
+    let lines = || changes.iter().filter_map(|change| change.lines);
+    DiffStat {
+        files: changes.len() as u32,
+        additions: lines().map(|(added, _)| added).sum(),
+        deletions: lines().map(|(_, deleted)| deleted).sum(),
+    }
 }

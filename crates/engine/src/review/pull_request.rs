@@ -5,17 +5,12 @@ use std::time::Duration;
 
 use coppice_core::{Error, ErrorCode, Result, text};
 
-use crate::engine::Engine;
-use crate::store::{ProjectRow, SubmissionRow, TaskRow};
+use crate::job::{self, Job};
+use crate::store::{ApprovalRow, SubmissionRow};
 
 /// Returns the pull request's address. Safe to repeat.
-pub async fn open(
-    engine: &Engine,
-    project: &ProjectRow,
-    task: &TaskRow,
-    submission: &SubmissionRow,
-) -> Result<String> {
-    let search_path = task.search_path.clone().or(std::env::var("PATH").ok());
+pub async fn open(job: &Job<'_>, submission: &SubmissionRow, approval: &ApprovalRow) -> Result<String> {
+    let (task, root) = (&job.task, job.project.repo().root);
     let missing = |_| {
         Error::new(
             ErrorCode::Unsupported,
@@ -23,21 +18,29 @@ pub async fn open(
             "Install the GitHub CLI, then approve again.",
         )
     };
-    let gh = which::which_in("gh", search_path, &project.path).map_err(missing)?;
-    let (repo, head, branch) = (project.repo(), submission.head.clone(), task.branch.clone());
+    let gh = which::which_in("gh", job.environment.get("PATH"), &root).map_err(missing)?;
+    let (repo, head, branch) = (job.project.repo(), submission.head.clone(), task.branch.clone());
     let remote = task.settings.remote.clone().unwrap_or_else(|| "origin".into());
-    engine.git(move || repo.push(&remote, &head, &branch)).await?;
+    let (target, base) = (task.target.clone(), submission.base.clone());
+    job.git(move || {
+        repo.check_pushed(&remote, &target, &base)?;
+        repo.push(&remote, &head, &branch)
+    })
+    .await?;
 
-    let body = text::inert(submission.summary.as_deref().unwrap_or_default());
+    let own = approval.message.as_deref().map(|message| message.split_once('\n').unwrap_or((message, "")));
+    let (title, body) = own.unwrap_or((&task.title, submission.summary.as_deref().unwrap_or_default()));
+    let body = text::inert(body.trim());
     let options = [
         ("head", &*task.branch),
         ("base", &task.target),
-        ("title", &task.title),
+        ("title", title),
         ("body", &body[..body.floor_char_boundary(60_000)]),
     ];
     let mut create = tokio::process::Command::new(gh);
     create.args(["pr", "create"]).args(options.map(|(name, value)| format!("--{name}={value}")));
-    create.current_dir(&project.path).env("GH_PROMPT_DISABLED", "1").stdin(Stdio::null()).kill_on_drop(true);
+    create.env_clear().envs(&job.environment.variables);
+    create.current_dir(&root).env("GH_PROMPT_DISABLED", "1").stdin(Stdio::null()).kill_on_drop(true);
     let failed = |why: String| {
         Error::new(
             ErrorCode::Git,
@@ -45,9 +48,10 @@ pub async fn open(
             "Mend that, then approve again.",
         )
     };
-    let output = tokio::time::timeout(Duration::from_secs(120), create.output())
-        .await
-        .map_err(|cause| failed(cause.to_string()))?;
+    let output = tokio::select! {
+        output = tokio::time::timeout(Duration::from_secs(120), create.output()) => output.map_err(|cause| failed(cause.to_string()))?,
+        () = job.control.stopped() => return Err(job::stopped()),
+    };
     let output = output.map_err(|cause| failed(cause.to_string()))?;
     // If there is one already, gh fails and gives its address.
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();

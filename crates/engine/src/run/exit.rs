@@ -76,7 +76,7 @@ async fn has_unsubmitted_work(engine: &Engine, task: &TaskRow) -> Result<bool> {
     let submitted = engine.store.read().await?.submission(&task.id, task.submission).await?;
     let (worktree, known) = (task.tree(), submitted.map(|submitted| submitted.head).or(task.base.clone()));
     let differs = move || Ok(!worktree.uncommitted()?.is_empty() || Some(worktree.head()?) != known);
-    Ok(engine.git(differs).await.unwrap_or(false))
+    Ok(engine.git_for(task, differs).await.unwrap_or(false))
 }
 
 /// Returns whether any message has yet to be handed over.

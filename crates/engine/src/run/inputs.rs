@@ -32,7 +32,7 @@ pub async fn lay_out(engine: &Engine, task: &TaskRow, files: &Path) -> Result<St
         lines.push(format!("{} (given as {path})", file.display()));
         moved.push((path.clone(), file.display().to_string()));
     }
-    let shared = environment::shared(engine, task).map(|shared| shared.display().to_string());
+    let shared = environment::shared(&engine.home, task).map(|shared| shared.display().to_string());
     moved.extend(shared.clone().map(|shared| ("/shared".into(), shared)));
     let mounts = task.part.sandbox.as_ref().and_then(|sandbox| sandbox.mounts.as_deref()).unwrap_or_default();
     // A swarm-mcp pipeline calls its working folder this.

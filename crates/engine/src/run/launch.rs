@@ -12,6 +12,8 @@ use tokio::time::Instant;
 use super::{inputs, prompt};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::Engine;
+use crate::environment::Variables;
+use crate::job::Job;
 use crate::sandbox::{self, ForAgent, Program};
 use crate::store::{Checkout, TaskRow, Tx, WAKE_UP, now};
 use crate::{environment, holder, workspace};
@@ -29,15 +31,15 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     if task.ending.is_some() {
         return Ok(false);
     }
-    let agent = super::agent_of(engine, &task)?;
+    let agent = super::agent_within(engine, &task)?;
     let project = engine.store.read().await?.project(&task.project).await?;
     if task.checkout == Checkout::Unmade {
-        task = workspace::make(engine, &project, task).await?;
+        task = Box::pin(workspace::make(engine, &project, task)).await?;
     }
-    let (search_path, root) = (task.search_path.as_deref(), Path::new(&project.path));
+    let root = &project.repo().root;
     let start = match task.part.confinement() {
-        Some(sandbox) => Start::Confined(Program::find(engine, &agent, sandbox, search_path, root).await?),
-        None => Start::OnHost(agent.ready(search_path, &[Path::new(&task.worktree), root]).await?),
+        Some(sandbox) => Start::Confined(Program::find(engine, &agent, sandbox, root).await?),
+        None => Start::OnHost(agent.ready(&[Path::new(&task.worktree), root]).await?),
     };
     if agent.cli.is_some() {
         tokio::select! {
@@ -49,12 +51,18 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
     crate::failpoint::reach(engine, "before-start");
     let budget_usd = allowance(engine, &task).await?;
-    let (spec, files) = (spec(engine, &agent, &start, &task, &prompt, budget_usd)?, files(engine, &task));
+    let variables = Job::begin(engine, &task).await?.variables(&task.tree().path).await?;
+    let spec = spec(engine, &agent, &start, &task, &prompt, budget_usd, variables)?;
+    let files = files(engine, &task);
     let run = match &start {
         Start::Confined(program) => Some(ForAgent { agent: &agent, program, files: &files }),
         Start::OnHost(_) => None,
     };
-    holder::start(engine, &sandbox::confine(engine, &task, &task.run.to_string(), spec, run).await?).await?;
+    holder::start(
+        engine,
+        &sandbox::confine(engine, &task, &task.run.to_string(), &task.tree().path, spec, run).await?,
+    )
+    .await?;
     crate::failpoint::reach(engine, "after-start");
     Ok(true)
 }
@@ -157,15 +165,14 @@ fn spec(
     task: &TaskRow,
     prompt: &str,
     budget_usd: Option<f64>,
+    mut variables: Variables,
 ) -> Result<Spec> {
-    let (files, coppice, mut argv, search_path) = match start {
-        Start::OnHost(Located { program, search_path }) => {
+    let (files, coppice, mut argv) = match start {
+        Start::OnHost(Located { program, .. }) => {
             let command = [&[program.display().to_string()], &agent.argv[1..agent.command_length]].concat();
-            (files(engine, task), engine.program.display().to_string(), command, Some(search_path.as_str()))
+            (files(engine, task), engine.program.display().to_string(), command)
         }
-        Start::Confined(program) => {
-            (files(engine, task), sandbox::COPPICE.into(), program.command.clone(), None)
-        }
+        Start::Confined(program) => (files(engine, task), sandbox::COPPICE.into(), program.command.clone()),
     };
     let file = files.join(format!("run-{}.md", task.run));
     crate::files::write(&file, prompt)?;
@@ -179,8 +186,8 @@ fn spec(
     argv.iter_mut().skip(1).for_each(|argument| *argument = template::fill(argument, &values));
     let (mut call, sandbox) = (Invocation::default(), task.part.sandbox.clone().unwrap_or_default());
     if let Some(cli) = agent.cli {
-        let (conversation, worktree) = (conversation(agent, task), Path::new(&task.worktree));
-        let shared = environment::shared(engine, task);
+        let (conversation, worktree) = (conversation(agent, task), &task.working_folder());
+        let shared = environment::shared(&engine.home, task);
         let launch = Launch {
             mode: task.mode,
             model,
@@ -201,24 +208,30 @@ fn spec(
         }
     }
 
-    let mut variables = environment::variables(engine, task, search_path);
     // The user's own `env` may set a PORT, but not what ties the agent to its task.
-    variables.retain(|(name, _)| name != "PORT" || !agent.env.contains_key(name));
-    variables.push((env::TOKEN.into(), task.token.clone()));
+    let own = agent.env.clone().into_iter().chain(sandbox.env.unwrap_or_default());
+    let is_ours =
+        |name: &str, variables: &Variables| name.starts_with("COPPICE_") && variables.contains_key(name);
+    let own: Vec<_> = own.filter(|(name, _)| !is_ours(name, &variables)).collect();
+    variables.extend(own.into_iter().chain(call.env));
+    if let Start::OnHost(located) = start {
+        let path = variables.entry("PATH".into()).or_default();
+        if located.is_from_profile {
+            *path = format!("{path}:{}", located.search_path);
+        }
+        if agent.env.contains_key("PATH") {
+            *path = format!("{}:{path}", engine.home.data().join("bin").display());
+        }
+    }
+    variables.insert(env::TOKEN.into(), task.token.clone());
     let inputs = Some(inputs::folder(&files)).filter(|folder| folder.is_dir());
     variables.extend(inputs.map(|folder| (env::INPUTS.into(), folder.display().to_string())));
     let revive = holder::revive_command(engine);
     Ok(Spec {
         argv,
-        cwd: task.tree().path,
-        env: agent
-            .env
-            .clone()
-            .into_iter()
-            .chain(sandbox.env.unwrap_or_default())
-            .chain(call.env)
-            .chain(variables)
-            .collect(),
+        cwd: task.working_folder(),
+        env: variables.into_iter().collect(),
+        replaces_env: true,
         folder: engine.home.run(&task.id, task.run),
         socket: engine.home.holder_socket(&task.id, task.run),
         guest_socket: None,

@@ -74,6 +74,11 @@ pub fn agent_of(engine: &Engine, task: &TaskRow) -> Result<Agent> {
     Agent::named(&task.agent, &engine.config()?, &engine.program)
 }
 
+/// The same, with the task's environment.
+pub fn agent_within(engine: &Engine, task: &TaskRow) -> Result<Agent> {
+    Ok(agent_of(engine, task)?.within(&crate::environment::stored::load(engine, task)?.into()))
+}
+
 /// Whether the task runs one of the CLIs that Coppice knows.
 pub fn is_real_cli(engine: &Engine, task: &TaskRow) -> bool {
     agent_of(engine, task).is_ok_and(|agent| agent.cli.is_some())

@@ -64,7 +64,11 @@ pub fn history(prompt: &str, messages: &[MessageRow]) -> String {
 
 pub fn whole(task: &TaskRow, has_mcp: bool, prompt: &str, messages: &[MessageRow]) -> String {
     let again = if task.run > 1 { " The worktree holds the work done on this so far." } else { "" };
-    format!("{}{again}\n\n{}\n", briefing(task, has_mcp), history(prompt, messages))
+    let folder = task.place.folder.as_ref();
+    let folder = folder
+        .map(|folder| format!(" You start in {folder}, below the top of the repository."))
+        .unwrap_or_default();
+    format!("{}{folder}{again}\n\n{}\n", briefing(task, has_mcp), history(prompt, messages))
 }
 
 /// For a resumed conversation: only what is new.

@@ -23,7 +23,7 @@ pub struct Reading {
 
 pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
     let Some((cli, folder)) =
-        super::agent_of(engine, task).ok().and_then(|agent| Some((agent.cli?, agent.folder())))
+        super::agent_within(engine, task).ok().and_then(|agent| Some((agent.cli?, agent.folder())))
     else {
         return Ok(Reading::default());
     };
@@ -36,7 +36,8 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
         None => File::open(path).ok(),
     };
     let read = move || {
-        let found = cli.find_session(&folder, &task.tree().path, task.started_at.unwrap_or(task.created_at));
+        let found =
+            cli.find_session(&folder, &task.working_folder(), task.started_at.unwrap_or(task.created_at));
         let path = found.as_ref().map(|(_, path)| path).or(task.transcript.as_ref());
         let digest = path.and_then(open).map(|file| {
             let lines = BufReader::new(file).split(b'\n').map_while(std::io::Result::ok);

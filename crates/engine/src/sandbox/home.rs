@@ -90,7 +90,7 @@ fn read(agent: &Agent, carried: &Carried) -> Result<Map<String, Value>> {
         .map(|folder| Path::new(&folder).join(path.strip_prefix(usual).unwrap_or(path)));
     let mut places = moved.into_iter().chain(agent.variable("HOME").map(|home| Path::new(&home).join(path)));
     let found =
-        places.find_map(|file| Some((coppice_core::text::decode(&std::fs::read(&file).ok()?)?, file)));
+        places.find_map(|file| Some((coppice_core::text::decode(&std::fs::read(&file).ok()?).ok()?, file)));
     let Some((text, file)) = found.filter(|(text, _)| !text.trim().is_empty()) else { return Ok(Map::new()) };
     // Only the line is given: the parser's own message may quote a secret.
     let parsed = if is_toml(carried) {

@@ -112,6 +112,7 @@ pub async fn confine(
     engine: &Engine,
     task: &TaskRow,
     line: &str,
+    worktree: &Path,
     mut spec: Spec,
     run: Option<ForAgent<'_>>,
 ) -> Result<Spec> {
@@ -120,7 +121,8 @@ pub async fn confine(
     check_ready(engine, Some(&project), sandbox, task.search_path.as_deref()).await?;
     release(engine, task, line).await?;
     let (quarters, earlier) = (Quarters::of(engine, task, line), carry::earlier(engine, task, line));
-    let (folder, repo, row, cwd) = (quarters.folder.clone(), project.repo(), task.clone(), spec.cwd.clone());
+    let (folder, repo, row, cwd) =
+        (quarters.folder.clone(), project.repo(), task.clone(), worktree.to_owned());
     let make = move || {
         let _ = std::fs::remove_dir_all(&folder);
         let worktree = coppice_git::Worktree { path: cwd, guarded: true };
@@ -130,7 +132,7 @@ pub async fn confine(
     files::write(&quarters.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
     commits::begin(&quarters, head, &objects)?;
 
-    let mut mounts = quarters.checkout(&spec.cwd, &objects);
+    let mut mounts = quarters.checkout(worktree, &objects);
     mounts.extend(earlier);
     let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
     let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
@@ -161,7 +163,7 @@ pub async fn confine(
         mounts.extend(program.mounts.iter().cloned());
         spec.guest_socket = Some(socket);
     }
-    for shared in environment::shared(engine, task).iter() {
+    for shared in environment::shared(&engine.home, task).iter() {
         mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
     }
     for mount in sandbox.mounts.iter().flatten() {
@@ -183,7 +185,7 @@ pub async fn confine(
     };
     let argv = command(cell, task.search_path.as_deref(), argv)?;
     // A container engine leaves files where it is started, and must read none that the sandbox wrote.
-    Ok(Spec { argv, cwd: quarters.folder, ..spec })
+    Ok(Spec { argv, cwd: quarters.folder, replaces_env: false, ..spec })
 }
 
 /// The command that runs `/bin/sh` with `arguments` in the cell.

@@ -29,20 +29,14 @@ fn is_system(path: &Path) -> bool {
 
 impl Program {
     /// It is never looked for in the worktree, where the agent could leave a link to any file of the host's.
-    pub async fn find(
-        engine: &Engine,
-        agent: &Agent,
-        sandbox: &Sandbox,
-        search_path: Option<&str>,
-        root: &Path,
-    ) -> Result<Self> {
+    pub async fn find(engine: &Engine, agent: &Agent, sandbox: &Sandbox, root: &Path) -> Result<Self> {
         let (mut command, mut mounts) = (agent.argv[..agent.command_length].to_vec(), Vec::new());
-        let mut on_path = search_path.unwrap_or_default().to_owned();
+        let mut on_path = agent.variable("PATH").unwrap_or_default();
         if Path::new(&command[0]) == engine.program {
             command[0] = COPPICE.into();
             return Ok(Self { command, mounts });
         } else if sandbox.image.is_none() {
-            let located = agent.locate(search_path, &[root]).await?;
+            let located = agent.locate(&[root]).await?;
             (command[0], on_path) = (located.program.display().to_string(), located.search_path);
         }
         for word in command.iter_mut().filter(|word| word.starts_with('/')) {

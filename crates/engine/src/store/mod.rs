@@ -29,6 +29,8 @@ pub struct Touched {
     /// `None` if it may be any.
     pub project: Option<ProjectId>,
     pub tasks: Vec<TaskId>,
+    /// Those of the tasks that have finished.
+    pub environments: Vec<String>,
 }
 
 pub struct Store {

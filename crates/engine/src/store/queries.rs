@@ -115,6 +115,11 @@ queries! {
         "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
     fn ports() -> Vec<u16> =
         query_scalar.fetch_all("SELECT port FROM tasks WHERE port IS NOT NULL AND state NOT IN ('landed', 'closed') ORDER BY port");
+    /// Whether a task that has this environment may yet run anything unasked, or be resumed as it stands.
+    fn environment_is_needed(id: &str) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE environment = ? AND (state NOT IN ('landed', 'closed', 'done')
+             OR process != 'none' OR checkout IN ('leaving', 'returning') OR (state != 'landed' AND checkout = 'ready')
+             OR batch IN (SELECT batch FROM runs WHERE state = 'running')))");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
 
     fn submissions(task: &TaskId) -> Vec<SubmissionRow> =

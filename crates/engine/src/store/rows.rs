@@ -92,6 +92,8 @@ table! {
         head: String,
         base: String,
         summary: Option<String>,
+        /// The commit message that the user's hooks accepted for it.
+        message: Option<String>,
         stat: Json<DiffStat>,
         checked: Json<Option<CheckResult>>,
         created_at: i64,
@@ -106,6 +108,8 @@ table! {
         target: String,
         /// It is for undoing the task's landing.
         reverts: bool,
+        /// The commit message, if the human wrote one.
+        message: Option<String>,
         /// The target's tip and the commit to replace it, recorded before the target moves.
         onto: Option<String>,
         candidate: Option<String>,
@@ -176,12 +180,36 @@ table! {
 }
 
 impl ProjectRow {
+    /// A bare repository has no main checkout, and any of the user's worktrees may be removed.
     pub fn repo(&self) -> Repo {
-        Repo { root: PathBuf::from(&self.path), common: PathBuf::from(&self.common) }
+        let mut repo = Repo { root: PathBuf::from(&self.path), common: PathBuf::from(&self.common) };
+        if repo.root == repo.common || (!repo.root.exists() && repo.common.exists()) {
+            let users = repo.linked_worktrees().into_iter().find(|worktree| !self.owns(worktree));
+            repo.root = users.unwrap_or_else(|| repo.common.clone());
+        }
+        repo
     }
 
+    /// The same, but that a bare repository's files are read from `checkout` if that is still there.
+    pub fn repo_at(&self, checkout: Option<&str>) -> Repo {
+        let repo = self.repo();
+        let own =
+            checkout.map(PathBuf::from).filter(|checkout| self.path == self.common && checkout.exists());
+        Repo { root: own.unwrap_or(repo.root), ..repo }
+    }
+
+    /// Whether a worktree is one that Coppice made.
+    pub fn owns(&self, worktree: &Path) -> bool {
+        worktree.parent().is_some_and(|folder| folder.ends_with(&self.id.0))
+    }
+
+    /// `shop.git` and `shop/.bare` are both called shop.
     pub fn name(&self) -> String {
-        Path::new(&self.path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        let mut names = Path::new(&self.path).iter().rev().map(|name| name.to_string_lossy());
+        if self.path != self.common {
+            return names.next().unwrap_or_default().into_owned();
+        }
+        names.find(|name| !name.starts_with('.')).unwrap_or_default().trim_end_matches(".git").to_owned()
     }
 }
 

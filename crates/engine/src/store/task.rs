@@ -36,8 +36,11 @@ table! {
         agent: String,
         model: Option<String>,
         mode: Mode,
-        /// The `PATH` of whoever created it.
+        /// Names the file that holds the variables of whoever created it.
+        environment: Option<String>,
+        /// Their `PATH`, which outlasts that file.
         search_path: Option<String>,
+        place: Json<Place>,
         /// The project's, as they were when it was created.
         settings: Json<ProjectSettings>,
         timeout_s: Option<u32>,
@@ -143,6 +146,24 @@ pub enum Ending {
     Park,
 }
 
+/// Where a task was asked for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    /// The top of the user's checkout.
+    pub checkout: Option<String>,
+    /// The folder below the top that its agent starts in.
+    pub folder: Option<String>,
+    /// Its check was typed in that folder, and runs there. A project's own check runs at the top.
+    pub checks_in_folder: bool,
+}
+
+impl Place {
+    pub fn check_folder(&self) -> Option<&str> {
+        self.folder.as_deref().filter(|_| self.checks_in_folder)
+    }
+}
+
 /// Where a forked task starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fork {
@@ -215,6 +236,14 @@ impl Spent {
 impl TaskRow {
     pub fn tree(&self) -> Worktree {
         Worktree { path: PathBuf::from(&self.worktree), guarded: self.part.confinement().is_some() }
+    }
+
+    /// Where its agent starts. Its folder may have been deleted, or made a link to some other place.
+    pub fn working_folder(&self) -> PathBuf {
+        let top = PathBuf::from(&self.worktree);
+        let folder =
+            self.place.folder.as_ref().filter(|folder| crate::files::is_plain_folder(&top, folder.as_ref()));
+        folder.map_or(top.clone(), |folder| top.join(folder))
     }
 
     /// Its work is on its target, or it had none, so what comes after it may start.

@@ -21,6 +21,7 @@ pub struct Tx {
     db: Db,
     projects: HashSet<ProjectId>,
     tasks: Vec<TaskId>,
+    environments: HashSet<String>,
     commits: broadcast::Sender<Arc<Touched>>,
 }
 
@@ -40,14 +41,15 @@ impl DerefMut for Tx {
 
 impl Tx {
     pub(super) fn new(db: Db, commits: broadcast::Sender<Arc<Touched>>) -> Self {
-        Self { db, projects: HashSet::new(), tasks: Vec::new(), commits }
+        Self { db, projects: HashSet::new(), tasks: Vec::new(), environments: HashSet::new(), commits }
     }
 
     pub async fn commit(self) -> Result<()> {
         self.db.0.commit().await.map_err(failed)?;
         if !self.projects.is_empty() {
             let project = self.projects.iter().next().filter(|_| self.projects.len() == 1).cloned();
-            let _ = self.commits.send(Arc::new(Touched { project, tasks: self.tasks }));
+            let environments = self.environments.into_iter().collect();
+            let _ = self.commits.send(Arc::new(Touched { project, tasks: self.tasks, environments }));
         }
         Ok(())
     }
@@ -70,6 +72,9 @@ impl Tx {
         task.version = self.db.1.next_version();
         task.put(self).await?;
         self.touch(task);
+        if matches!(task.state, State::Landed | State::Closed | State::Done) {
+            self.environments.extend(task.environment.clone());
+        }
         let moved = old.as_ref().is_none_or(|old| old.state != task.state);
         if moved && old.is_some() {
             let busy = matches!(task.state, State::Queued | State::Running);

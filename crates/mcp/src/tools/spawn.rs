@@ -27,6 +27,8 @@ pub struct Started {
     skipped_count: usize,
     #[schemars(with = "Vec<crate::refs::Opaque>")]
     skipped: Vec<Skipped>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -54,7 +56,11 @@ impl Tool for Spawn {
         }
         request.key = super::repeatable(request.key);
         let spawned = session.client.call_again(request).await?;
-        Ok(started(&spawned.tasks, spawned.batch.and_then(|batch| batch.slots.limit), spawned.skipped))
+        let warnings = spawned.warnings.into_iter().rev().take(5).collect();
+        Ok(Started {
+            warnings,
+            ..started(&spawned.tasks, spawned.batch.and_then(|batch| batch.slots.limit), spawned.skipped)
+        })
     }
 }
 
@@ -67,5 +73,6 @@ fn started(tasks: &[Task], max_parallel: Option<u32>, skipped: Vec<Skipped>) -> 
         tasks: tasks.iter().take(MOST_LISTED).map(named).collect(),
         skipped_count: skipped.len(),
         skipped: skipped.into_iter().take(10).collect(),
+        warnings: Vec::new(),
     }
 }

@@ -81,6 +81,9 @@ fn start(spec: &Spec) -> io::Result<(Vec<UnixListener>, PtyPair, u32)> {
     let listeners = spec.sockets().map(UnixListener::bind).collect::<io::Result<_>>()?;
     let pty = native_pty_system().openpty(pty_size(Size::INITIAL)).map_err(io::Error::other)?;
     let mut command = CommandBuilder::from_argv(spec.argv.iter().map(Into::into).collect());
+    if spec.replaces_env {
+        command.env_clear();
+    }
     command.cwd(&spec.cwd);
     command.env("PWD", &spec.cwd);
     command.env("TERM", "xterm-256color");

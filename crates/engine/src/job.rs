@@ -1,0 +1,175 @@
+//! Work that the engine does for one task, such as committing, checking or landing it. Whatever a job
+//! starts has the task's environment and a time limit, and ends when the job is stopped.
+
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use coppice_core::{Error, ErrorCode, Result, TaskId};
+use coppice_git::{Supervisor, Worktree};
+use coppice_terminal::tree;
+use tokio::sync::watch;
+
+use crate::engine::{Engine, explain};
+use crate::environment::{Environment, Variables, stored};
+use crate::store::{ProjectRow, TaskRow};
+
+/// Marks the git commands of jobs, so that an engine can end those that a killed one left hanging.
+const MARK: &str = "COPPICE_JOB";
+
+pub struct Job<'a> {
+    pub engine: &'a Engine,
+    pub project: ProjectRow,
+    pub task: TaskRow,
+    pub environment: Arc<Environment>,
+    pub control: Arc<Control>,
+}
+
+pub struct Control {
+    task: TaskId,
+    is_stopped: watch::Sender<bool>,
+    is_over: watch::Sender<bool>,
+    /// The processes that stopping it has ended.
+    ended: AtomicU32,
+}
+
+/// The jobs that are under way.
+#[derive(Default)]
+pub struct Jobs(Mutex<Vec<Arc<Control>>>);
+
+impl Jobs {
+    fn lock(&self) -> MutexGuard<'_, Vec<Arc<Control>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn of(&self, task: &TaskId) -> Vec<Arc<Control>> {
+        self.lock().iter().filter(|job| job.task == *task).cloned().collect()
+    }
+}
+
+impl Control {
+    pub fn stop(&self) {
+        self.is_stopped.send_replace(true);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        *self.is_stopped.borrow()
+    }
+
+    pub async fn stopped(&self) {
+        let _ = self.is_stopped.subscribe().wait_for(|is_stopped| *is_stopped).await;
+    }
+
+    pub fn count_ended(&self, processes: u32) {
+        self.ended.fetch_add(processes, Ordering::Relaxed);
+    }
+
+    /// Waits for the job to end. Returns how many processes stopping it has ended.
+    pub async fn over(&self) -> u32 {
+        let _ = self.is_over.subscribe().wait_for(|is_over| *is_over).await;
+        self.ended.load(Ordering::Relaxed)
+    }
+}
+
+pub fn stopped() -> Error {
+    Error::new(ErrorCode::WrongState, "It was stopped", "Resume it.")
+}
+
+/// Ends the hooks that an earlier engine left running.
+pub async fn end_abandoned(engine: &Engine) -> Result<()> {
+    let mark = engine.home.data().to_owned();
+    let ended = engine.blocking(move || tree::end_marked(MARK, &mark, None)).await?;
+    ended.map(drop).map_err(|cause| Error::storage("list processes", cause))
+}
+
+impl<'a> Job<'a> {
+    pub async fn begin(engine: &'a Engine, task: &TaskRow) -> Result<Self> {
+        let project = engine.store.read().await?.project(&task.project).await?;
+        let environment = Arc::new(stored::load(engine, task)?);
+        let control = Arc::new(Control {
+            task: task.id.clone(),
+            is_stopped: watch::Sender::new(false),
+            is_over: watch::Sender::new(false),
+            ended: AtomicU32::new(0),
+        });
+        engine.jobs.lock().push(control.clone());
+        Ok(Self { engine, project, task: task.clone(), environment, control })
+    }
+
+    /// Stops the job once the task's row is `moot`. `work` always runs to its end, so that nothing of it is
+    /// still running in a folder when that is given to someone else.
+    ///
+    /// It is boxed because nested jobs would otherwise overflow a worker's stack in a debug build.
+    pub async fn until<T>(
+        &self,
+        moot: impl Fn(&TaskRow) -> bool,
+        mut work: Pin<Box<impl Future<Output = T>>>,
+    ) -> T {
+        tokio::select! {
+            done = &mut work => return done,
+            Ok(_) = self.engine.store.until(&self.task.id, moot) => self.control.stop(),
+        }
+        work.await
+    }
+
+    /// The folders of the user's, and Coppice's, that exist on this machine alone.
+    pub fn local_folders(&self) -> Vec<PathBuf> {
+        let own = [self.project.repo().root, self.engine.home.data().to_owned()];
+        self.environment.checkouts.iter().cloned().chain(own).collect()
+    }
+
+    pub async fn variables(&self, worktree: &Path) -> Result<Variables> {
+        let (environment, home) = (self.environment.clone(), self.engine.home.clone());
+        let (task, worktree) = (self.task.clone(), worktree.to_owned());
+        self.engine.blocking(move || environment.in_worktree(&home, &task, &worktree)).await?
+    }
+
+    pub async fn git<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> coppice_git::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.try_git(work).await?.map_err(explain)
+    }
+
+    /// For a caller that tells git's errors apart.
+    pub async fn try_git<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let supervisor = self.supervisor(self.environment.variables.clone());
+        self.engine.blocking(move || supervisor.run(work)).await
+    }
+
+    /// For git work that runs the hooks of `worktree`.
+    pub async fn with_hooks<T: Send + 'static>(
+        &self,
+        worktree: &Worktree,
+        work: impl FnOnce(&Worktree) -> T + Send + 'static,
+    ) -> Result<T> {
+        // A sandbox's files run no hook.
+        let variables = match worktree.guarded {
+            true => self.environment.variables.clone(),
+            false => self.variables(&worktree.path).await?,
+        };
+        let (supervisor, worktree) = (self.supervisor(variables), worktree.clone());
+        self.engine.blocking(move || supervisor.run(|| work(&worktree))).await
+    }
+
+    fn supervisor(&self, mut variables: Variables) -> Supervisor {
+        variables.insert(MARK.into(), self.engine.home.data().display().to_string());
+        let (control, counter, engine_stops) =
+            (self.control.clone(), self.control.clone(), self.engine.stop_flag());
+        Supervisor {
+            is_stopped: Arc::new(move || control.is_stopped() || *engine_stops.borrow()),
+            end_tree: Arc::new(move |pid| {
+                counter.count_ended(tree::end_below(pid).map_or(0, |tree| tree.ended))
+            }),
+            ..self.engine.supervisor(Some(variables))
+        }
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        self.engine.jobs.lock().retain(|job| !Arc::ptr_eq(job, &self.control));
+        self.control.is_over.send_replace(true);
+    }
+}

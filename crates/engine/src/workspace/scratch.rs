@@ -1,0 +1,158 @@
+//! Scratch worktrees where merges are tried and checks are run: one for landing and two for checks, for
+//! each project. Each use starts as a fresh clone would, but for Cargo's builds of other people's crates.
+
+use std::fs;
+use std::path::PathBuf;
+
+use coppice_core::{Result, TaskId};
+use coppice_git::files::remove;
+use coppice_git::{Repo, Worktree};
+use sha2::{Digest, Sha256};
+use tokio::sync::OwnedMutexGuard;
+
+use super::cargo;
+use super::include::For;
+use crate::command::{self, Ran};
+use crate::engine::Engine;
+use crate::environment::side_folder;
+use crate::job::{self, Job};
+use crate::store::ProjectRow;
+
+const NAMES: [&str; 3] = ["landing", "check-1", "check-2"];
+
+pub struct Scratch<'a> {
+    job: &'a Job<'a>,
+    pub worktree: Worktree,
+    _taken: OwnedMutexGuard<()>,
+}
+
+impl<'a> Scratch<'a> {
+    async fn take(job: &'a Job<'a>, index: usize) -> Self {
+        let taken = job.engine.scratch.of((job.project.id.clone(), index)).lock_owned().await;
+        // What a sandboxed check leaves behind must never be run by a check that is less confined.
+        let suffix = job.task.part.confinement().map(|sandbox| {
+            format!(
+                "-{:.8}",
+                format!("{:x}", Sha256::digest(serde_json::json!(sandbox.limits()).to_string()))
+            )
+        });
+        let path =
+            folder(job.engine, &job.project).join(NAMES[index].to_owned() + &suffix.unwrap_or_default());
+        Self { job, worktree: Worktree { path, ..job.task.tree() }, _taken: taken }
+    }
+
+    pub async fn for_landing(job: &'a Job<'a>) -> Self {
+        Self::take(job, 0).await
+    }
+
+    pub async fn for_check(job: &'a Job<'a>) -> Result<Self> {
+        tokio::select! {
+            biased;
+            scratch = Self::take(job, 1) => Ok(scratch),
+            scratch = Self::take(job, 2) => Ok(scratch),
+            () = job.control.stopped() => Err(job::stopped()),
+        }
+    }
+
+    pub async fn git<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Repo, &Worktree) -> coppice_git::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (repo, worktree) = (self.job.project.repo(), self.worktree.clone());
+        self.job.git(move || work(&repo, &worktree)).await
+    }
+
+    /// Checks out `commit`, and removes what earlier uses left.
+    pub async fn renew(&self, commit: &str) -> Result<()> {
+        let (commit, side) = (commit.to_owned(), side_folder(&self.job.engine.home, &self.worktree.path));
+        self.git(move |repo, scratch| {
+            for entry in
+                side.read_dir().into_iter().flatten().flatten().filter(|entry| entry.file_name() != "target")
+            {
+                remove(&entry.path())?;
+            }
+            let list = side.with_extension("builds");
+            let builds = fs::read_to_string(&list).unwrap_or_default();
+            let builds: Vec<_> = builds
+                .lines()
+                .map(PathBuf::from)
+                .filter(|build| cargo::is_build_folder(&scratch.path, build))
+                .collect();
+            fs::create_dir_all(&side)?;
+            let kept = |number: usize| side.join(format!("kept-{number}"));
+            for (number, build) in builds.iter().enumerate() {
+                fs::rename(scratch.path.join(build), kept(number))?;
+            }
+            repo.renew(scratch, &commit)?;
+
+            let manifests = scratch.tracked_named("Cargo.toml")?;
+            let own = cargo::package_names(&scratch.path, &manifests);
+            let places: Vec<_> =
+                cargo::manifests(&manifests).map(|manifest| manifest.with_file_name("target")).collect();
+            for (number, build) in builds.iter().enumerate().filter(|(_, build)| places.contains(build)) {
+                if scratch.path.join(build).symlink_metadata().is_err() {
+                    cargo::keep_only_dependencies(&kept(number), &own)?;
+                    fs::rename(kept(number), scratch.path.join(build))?;
+                }
+            }
+            if crate::files::is_plain_folder(&side, "target".as_ref()) {
+                cargo::keep_only_dependencies(&side.join("target"), &own)?;
+            }
+            Ok(fs::write(
+                list,
+                places.iter().map(|place| format!("{}\n", place.display())).collect::<String>(),
+            )?)
+        })
+        .await
+    }
+
+    /// Readies what is here for the repository's commit hooks, which may need what setup installs.
+    pub async fn ready_for_hooks(&self) -> Result<()> {
+        let given =
+            super::provision(self.job, &self.worktree, For::Check, command::OWN).await?.into_ready()?;
+        self.git(move |_, scratch| scratch.record_provided(&given)).await
+    }
+
+    /// Runs a command on `commit`, in `within` below the top. If setup fails, its result is returned instead.
+    pub async fn check(
+        &self,
+        commit: &str,
+        check: &str,
+        within: Option<&str>,
+        line: &str,
+    ) -> Result<Checked> {
+        self.renew(commit).await?;
+        if let super::Provisioned::SetupFailed(ran) =
+            super::provision(self.job, &self.worktree, For::Check, line).await?
+        {
+            return Ok(Checked::SetupFailed(ran));
+        }
+        command::run(self.job, check, &self.worktree, within, line).await.map(Checked::Ran)
+    }
+}
+
+pub enum Checked {
+    Ran(Ran),
+    SetupFailed(Ran),
+}
+
+/// Removes the project's scratch worktrees, unless `task` stays open or another open task may need them.
+pub async fn tidy(engine: &Engine, project: &ProjectRow, task: &TaskId, stays_open: bool) -> Result<()> {
+    if stays_open || engine.store.read().await?.others_open(&project.id, task).await? {
+        return Ok(());
+    }
+    for entry in folder(engine, project).read_dir().into_iter().flatten().flatten() {
+        let index = NAMES.iter().position(|name| entry.file_name().to_string_lossy().starts_with(name));
+        let Some(_taken) =
+            index.and_then(|index| engine.scratch.of((project.id.clone(), index)).try_lock_owned().ok())
+        else {
+            continue;
+        };
+        super::discard(engine, project, entry.path()).await;
+    }
+    Ok(())
+}
+
+fn folder(engine: &Engine, project: &ProjectRow) -> PathBuf {
+    engine.home.data().join("scratch").join(&project.id.0)
+}

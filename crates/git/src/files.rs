@@ -1,0 +1,45 @@
+//! Small file operations that never follow a link.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+
+use git2::{ObjectType, Oid};
+
+/// Removes a file, a link or a folder, if there is one.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(()),
+        Err(cause) => Err(cause),
+    }
+}
+
+/// Git trusts a file's recorded times only if they are older than the index, so a copy must keep its age.
+pub(crate) fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+}
+
+/// Names the content of a file, or where a link leads. `None` for anything else.
+pub(crate) fn fingerprint(path: &Path) -> Option<String> {
+    match fs::read_link(path) {
+        Ok(target) => Some(target.to_string_lossy().into_owned()),
+        Err(_) if path.is_file() => Oid::hash_file(ObjectType::Blob, path).ok().map(|id| id.to_string()),
+        Err(_) => None,
+    }
+}
+
+/// Where a link at `link` with this `target` leads, by its spelling alone.
+pub fn destination(link: &Path, target: &Path) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in link.parent().unwrap_or(link).join(target).components() {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    path
+}

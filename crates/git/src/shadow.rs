@@ -1,0 +1,88 @@
+//! A throwaway git folder for a worktree, which setup commands, checks and hooks get in place of the real one.
+//!
+//! All worktrees share one config, one set of hooks and one stash. `pre-commit install` would point the
+//! user's hook at a worktree that is later deleted, and two runs of lint-staged would drop each other's
+//! stashes. A shadow reads as the repository does, and keeps what is written to it.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use crate::files::remove;
+use crate::private::{config_entry, lay_out_folder};
+use crate::{Result, Worktree};
+
+/// A worktree whose `.git` leads to a shadow, until this is dropped.
+pub struct Shadowed {
+    pub folder: PathBuf,
+    link: PathBuf,
+    real: Vec<u8>,
+}
+
+impl Worktree {
+    /// Nothing else may use the worktree meanwhile.
+    pub fn shadow(&self) -> Result<Shadowed> {
+        let folder = self.make_shadow("shadow")?;
+        let link = self.path.join(".git");
+        let real = fs::read(&link)?;
+        fs::write(&link, format!("gitdir: {}\n", folder.display()))?;
+        Ok(Shadowed { folder, link, real })
+    }
+
+    /// It is in the worktree's own git folder, so the user's `includeIf "gitdir:…"` settings apply to it.
+    pub(crate) fn make_shadow(&self, name: &str) -> Result<PathBuf> {
+        let admin = self.admin()?;
+        let common = self.common()?;
+        let folder = self.notes()?.join(name);
+        remove(&folder)?;
+        let mut config = lay_out_folder(self, &folder)?;
+
+        let list =
+            ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"];
+        fs::write(folder.join("packed-refs"), self.git(&list).bytes()?)?;
+        for shared in ["git-crypt", "modules"] {
+            if admin.join(shared).exists() {
+                symlink(admin.join(shared), folder.join(shared))?;
+            }
+        }
+
+        config += &config_entry("lfs.storage", &common.join("lfs").to_string_lossy());
+        for file in [common.join("config"), admin.join("config.worktree")] {
+            config += &config_entry("include.path", &file.to_string_lossy());
+        }
+        config += &config_entry("core.bare", "false");
+        config += &config_entry("gc.auto", "0");
+        // Hooks that are kept in the worktree are its own.
+        let hooks = self.hooks()?.folder;
+        if !hooks.starts_with(self.path.canonicalize()?) {
+            forward_hooks(&hooks, &folder.join("hooks"))?;
+            if hooks != common.join("hooks") {
+                config += &config_entry("core.hooksPath", &folder.join("hooks").to_string_lossy());
+            }
+        }
+        fs::write(folder.join("config"), config)?;
+        Ok(folder)
+    }
+}
+
+impl Drop for Shadowed {
+    fn drop(&mut self) {
+        // A worktree whose link is lost is reported as missing by its next use.
+        let _ = remove(&self.link).and_then(|()| fs::write(&self.link, &self.real));
+    }
+}
+
+/// Not links, through which an installer would write, and not copies, which could not find the files beside them.
+fn forward_hooks(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in from.read_dir().into_iter().flatten() {
+        let hook = entry?.path();
+        if hook.extension().is_none() && crate::hooks::is_executable(&hook) {
+            let script = to.join(hook.file_name().unwrap_or_default());
+            let quoted = hook.to_string_lossy().replace('\'', r"'\''");
+            fs::write(&script, format!("#!/bin/sh\nexec '{quoted}' \"$@\"\n"))?;
+            fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
+        }
+    }
+    Ok(())
+}
