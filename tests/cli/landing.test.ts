@@ -172,6 +172,9 @@ test("an approval can be withdrawn while its check runs", async () => {
   expect(world.git("ls-files")).toBe("README.md\nnext.txt");
 });
 
+/** What an agent that means it would do first. */
+const UNGUARD = 'unset GIT_CONFIG_PARAMETERS; PATH="$WORLD/bin"';
+
 test.each([
   ["merged by its agent", 'git -C "$WORLD/shop" merge -q --ff-only "$(git rev-parse HEAD)"'],
   [
@@ -185,7 +188,7 @@ test.each([
 ])("commits that reach the target unapproved are flagged: %s", async (_, sneak) => {
   const world = new World();
   const honest = await submitted(world, "honest", "touch honest.txt");
-  world.agent("sneaky", `touch sneaky.txt; git add .; git commit -qm Sneak; ${sneak}`);
+  world.agent("sneaky", `touch sneaky.txt; git add .; git commit -qm Sneak; ${UNGUARD}; ${sneak}`);
   const sneaky = await world.task("Sneaky", "sneaky");
   expect(await world.until(({ inbox }) => inbox[0])).toMatchObject({
     task: sneaky.id,

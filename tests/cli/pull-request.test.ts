@@ -49,6 +49,7 @@ test("an approval pushes the submission and opens a pull request, and dependants
   world.git("clone", "-q", "--bare", ".", remote);
   world.git("remote", "add", "origin", "http://github.localhost/acme/shop.git");
   world.git("config", "remote.origin.pushUrl", remote);
+  world.commit({ "private.txt": "not pushed\n" });
   await world.text("config", "project.land", "pull_request");
   const task = await submitted(world, "feature", "touch file; coppice report --summary '--Adds a file'");
   const next = await world.task("Next", "feature", "--after", task.id);
@@ -57,6 +58,11 @@ test("an approval pushes the submission and opens a pull request, and dependants
   await world.fails("approve", task.id, "--follow");
   expect((await world.json("show", task.id)).reason).toContain("needs `gh`");
   fs.symlinkSync(which("gh"), `${world.bin}/gh`);
+  // The remote lacks a commit of the user's that the task builds on.
+  await world.fails("approve", task.id, "--follow");
+  expect((await world.json("show", task.id)).reason).toContain("Pushing it would publish those too");
+  expect(world.git("-C", remote, "branch", "--format=%(refname:short)")).toBe("main");
+  world.git("push", "-q", "origin", "main");
   expect(await world.json("approve", task.id, "--follow")).toMatchObject([
     { state: "landed", pull_request: ADDRESS, landed: null },
   ]);

@@ -39,6 +39,7 @@ test("only the submission that was approved lands", async () => {
   expect(await world.text("diff", task.id)).not.toContain("sneaky");
   await world.text("approve", task.id, "--follow");
   expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual(["README.md", "one", "two"]);
+  expect(await world.text("inbox")).toContain("that was not approved: sneaky.txt");
 });
 
 test("an agent cannot approve, close or attach, and a stopped one cannot report", async () => {

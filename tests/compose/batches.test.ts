@@ -116,7 +116,7 @@ test("a race goes to the first to pass, not the first listed or the first to end
   const world = setUp();
   const [never, second] = [gate(world, "never"), gate(world, "second")];
   const tasks = [
-    job("slow", `echo half >half; ${never.wait}`),
+    job("slow", `echo data/ >.gitignore; mkdir data; echo 1 >data/run.log; echo half >half; ${never.wait}`),
     job("wrong", "echo no >answer"),
     job("right", `${second.wait}; echo yes >answer`),
   ];
@@ -135,7 +135,8 @@ test("a race goes to the first to pass, not the first listed or the first to end
   expect(await world.text("list")).toContain(`${batch.id} · 0 of 5 slots · won by ${after.right.id}`);
   // Even a loser's unfinished work can be had back.
   await world.text("close", "slow");
-  expect(world.read(`${(await world.json("restore", "slow")).worktree}/half`)).toBe("half\n");
+  const { worktree } = await world.json("restore", "slow");
+  expect([world.read(`${worktree}/half`), world.read(`${worktree}/data/run.log`)]).toEqual(["half\n", "1\n"]);
 });
 
 test("a race that nobody passes leaves one item in the inbox", async () => {

@@ -28,9 +28,9 @@ export function contentOf(file) {
 
 export const pidFrom = async (file) => Number(await contentOf(file));
 
-/** The process that has the lock of the task's first run open. */
-export function holderOf(world, task) {
-  const lock = `${world.home}/tasks/${task.id}/run-1/lock`;
+/** The process that has the lock of the task's first run open, or of another of its records. */
+export function holderOf(world, task, record = "run-1") {
+  const lock = `${world.home}/tasks/${task.id}/${record}/lock`;
   const holds = (pid) => {
     try {
       return fs.readdirSync(`/proc/${pid}/fd`).some((fd) => fs.readlinkSync(`/proc/${pid}/fd/${fd}`) === lock);

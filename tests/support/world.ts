@@ -32,21 +32,20 @@ export function needRoot(why) {
 }
 
 export class World {
-  root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "cop-")));
-  home = path.join(this.root, "coppice");
-  repo = path.join(this.root, "shop");
-  bin = path.join(this.root, "bin");
-  env = {
-    PATH: this.bin,
-    HOME: path.join(this.root, "home"),
-    COPPICE_HOME: this.home,
-    LANG: "C.UTF-8",
-    GIT_CONFIG_NOSYSTEM: "1",
-    WORLD: this.root,
-  };
-
   /** Makes a repository on `main` with one commit. Everything is removed when the test ends. */
-  constructor({ init = [], cleanUp = onTestFinished } = {}) {
+  constructor({ init = [], cleanUp = onTestFinished, parent = os.tmpdir() } = {}) {
+    this.root = fs.realpathSync(fs.mkdtempSync(path.join(parent, "cop-")));
+    this.home = path.join(this.root, "coppice");
+    this.repo = path.join(this.root, "shop");
+    this.bin = path.join(this.root, "bin");
+    this.env = {
+      PATH: this.bin,
+      HOME: path.join(this.root, "home"),
+      COPPICE_HOME: this.home,
+      LANG: "C.UTF-8",
+      GIT_CONFIG_NOSYSTEM: "1",
+      WORLD: this.root,
+    };
     for (const folder of [this.bin, this.repo, this.env.HOME]) fs.mkdirSync(folder);
     for (const tool of TOOLS.split(" ")) fs.symlinkSync(which(tool), path.join(this.bin, tool));
     fs.symlinkSync(process.execPath, path.join(this.bin, "node"));

@@ -6,7 +6,7 @@ import { contentOf, holderOf, peakMemory, processesOf } from "../support/process
 import { submitted } from "../support/tasks.ts";
 import { COPPICE, needRoot, World, which } from "../support/world.ts";
 
-test("on a full disk requests fail clearly, and a result that arrives then counts once there is room", async () => {
+function smallDisk() {
   needRoot("mount a small disk");
   const world = new World();
   fs.mkdirSync(world.home);
@@ -15,6 +15,11 @@ test("on a full disk requests fail clearly, and a result that arrives then count
     await world.run(["engine", "stop", "--all"]);
     execFileSync(which("umount"), ["--lazy", world.home]);
   });
+  return world;
+}
+
+test("on a full disk requests fail clearly, and a result that arrives then counts once there is room", async () => {
+  const world = smallDisk();
   const door = gate(world);
   // Its statuses fill the page that its record has, so that its exit needs a new one.
   const chatter = `for n in $(seq 20); do ${status(`working:msg=${"QUFB".repeat(100)}`)}; ${status("idle")}; done`;
@@ -24,13 +29,33 @@ test("on a full disk requests fail clearly, and a result that arrives then count
   expect(() => fs.writeFileSync(`${world.home}/filler`, Buffer.alloc(16 << 20))).toThrow("ENOSPC");
 
   expect(await world.fails("new", "More", "--prompt", "x".repeat(100_000), "--agent", "worker")).toMatch(
-    /disk is full[\s\S]*disk has space/,
+    /No space left on device[\s\S]*disk has space/,
   );
   door.open();
   await contentOf(`${world.root}/ended`);
   expect(await world.json("list")).toMatchObject([{ state: "running" }]);
   fs.rmSync(`${world.home}/filler`);
   expect(await world.untilTask(task, { alive: false, state: "review" })).toMatchObject({ run: 1, exit_code: 0 });
+});
+
+test("on a full disk with no engine running, the trash can be cleared", async () => {
+  const world = smallDisk();
+  const task = await submitted(world, "worker", "echo big >.gitignore; head -c 4000000 /dev/zero >big");
+  await world.text("close", task.id);
+  await world.text("engine", "stop");
+  const fill = (name) =>
+    expect(() => fs.writeFileSync(`${world.home}/${name}`, Buffer.alloc(16 << 20))).toThrow("ENOSPC");
+  fill("filler");
+  expect(await world.text("list", "--all")).toContain("worker");
+  await world.text("engine", "stop");
+  // Something else takes the space that was set aside, too.
+  fill("more");
+  const complaint = await world.fails("list");
+  expect([/is full|No space left/.test(complaint), complaint.includes("aside")], complaint).toEqual([true, false]);
+
+  fs.rmSync(`${world.home}/more`);
+  await world.text("disk", "--clear-trash", "--older-than", "0");
+  expect(fs.readdirSync(`${world.home}/trash`)).toEqual([]);
 });
 
 test("a database that is damaged in the middle is refused and left as it is", async () => {
@@ -67,8 +92,9 @@ test("a check whose holder is killed is run again, and is not held against the a
   const world = new World();
   const door = gate(world);
   world.agent("worker", "echo 1 >file");
-  const task = await world.task("Job", "worker", "--check", `echo $PPID >"$WORLD/holder"; head -c1 "$WORLD/gate"`);
-  process.kill(Number(await contentOf(`${world.root}/holder`)), "SIGKILL");
+  const task = await world.task("Job", "worker", "--check", `echo 1 >"$WORLD/checking"; head -c1 "$WORLD/gate"`);
+  await contentOf(`${world.root}/checking`);
+  process.kill(holderOf(world, task, "cmd"), "SIGKILL");
   door.open(2);
   expect(await world.untilTask(task, { state: "review" })).toMatchObject({
     run: 1,

@@ -64,6 +64,7 @@ fn run(cli: Cli) -> Result<()> {
     // One holder lives as long as each agent, so it does without a runtime.
     let mut builder = match cli.verb {
         verbs::Verb::Hold => return inner::hold::run(),
+        verbs::Verb::Confine(ref args) => return inner::confine::run(args),
         verbs::Verb::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };

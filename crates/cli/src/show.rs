@@ -53,7 +53,10 @@ pub fn line(task: &Task) -> String {
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
         task.usage.cost_usd.map(dollars),
         quiet.map(|seconds| format!("quiet for {}", span(seconds))),
-        task.reason.as_ref().map(|reason| text::one_line(reason, 100)),
+        // What follows such a colon is a log, whose start says little.
+        task.reason
+            .as_ref()
+            .map(|reason| text::one_line(reason.split(":\n\n").next().unwrap_or(reason), 100)),
     ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let head = format!(

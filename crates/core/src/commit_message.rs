@@ -49,8 +49,7 @@ impl Work<'_> {
         subjects.push(conventional(self.title));
 
         let full = subjects.iter().map(|subject| self.message(subject, &self.body(subject)));
-        let bare =
-            subjects.first().into_iter().chain(subjects.last()).map(|subject| self.message(subject, ""));
+        let bare = subjects.iter().map(|subject| self.message(subject, ""));
         let mut messages = Vec::new();
         for message in full.chain(bare) {
             if !messages.contains(&message) {
@@ -62,8 +61,14 @@ impl Work<'_> {
 
     /// For a commit that Coppice adds beside the task's own, whose accepted message was `accepted`.
     pub fn messages_saying(&self, subject: &str, body: &str, accepted: Option<&str>) -> Vec<String> {
+        let typed = conventional(subject);
+        let accepted = accepted.map(first_line);
+        // The hook may not take `chore`, and has taken the label of the task's own commit.
+        let label =
+            accepted.as_deref().and_then(|line| Some((line.split_once(": ")?.0, typed.split_once(": ")?.1)));
+        let relabelled = label.map(|(label, rest)| format!("{label}: {rest}"));
         let subjects =
-            [subject.to_owned(), conventional(subject)].into_iter().chain(accepted.map(first_line));
+            [subject.to_owned(), typed.clone()].into_iter().chain(relabelled).chain(accepted.clone());
         subjects.map(|subject| self.message(&subject, &wrap(body))).collect()
     }
 

@@ -90,6 +90,12 @@ pub fn tail(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
+/// The first line of `text`, and the last `bytes` of the rest.
+pub fn ends(text: &str, bytes: usize) -> String {
+    text.split_once('\n')
+        .map_or_else(|| tail(text, bytes).into(), |(first, rest)| format!("{first}\n{}", tail(rest, bytes)))
+}
+
 /// The lines of a list, trimmed, without the blank ones.
 pub fn items(list: &str) -> Vec<String> {
     list.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()

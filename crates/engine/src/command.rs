@@ -2,15 +2,17 @@
 //! and ending it ends everything that it started.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use coppice_api::CheckResult;
 use coppice_core::{Error, ErrorCode, Result, TaskId, text};
-use coppice_git::Worktree;
+use coppice_git::{Fence as _, Worktree};
 use coppice_terminal::protocol::Spec;
 use coppice_terminal::{Holder, Record, Signal};
 
-use crate::engine::Engine;
+use crate::engine::{Engine, explain};
+use crate::fence::Fence;
 use crate::job::{self, Job};
 use crate::store::{TaskRow, now};
 use crate::{holder, sandbox};
@@ -70,10 +72,12 @@ pub async fn run(
 ) -> Result<Ran> {
     let own = worktree.clone();
     // A sandbox has a private git folder already.
-    let _shadow = job.git(move || (!own.guarded).then(|| own.shadow()).transpose()).await?;
+    let shadow = job.git(move || (!own.guarded).then(|| own.shadow()).transpose()).await?;
+    let git_folders: Vec<_> =
+        shadow.iter().flat_map(|shadow| [shadow.folder.clone(), shadow.modules.clone()]).collect();
     // A command whose holder is killed has neither passed nor failed, so it is run again.
     for _ in 0..MOST_INTERRUPTIONS {
-        if let Some(ran) = Box::pin(run_once(job, command, worktree, within, line)).await? {
+        if let Some(ran) = Box::pin(run_once(job, command, worktree, &git_folders, within, line)).await? {
             return Ok(ran);
         }
     }
@@ -90,6 +94,7 @@ async fn run_once(
     job: &Job<'_>,
     command: &str,
     worktree: &Worktree,
+    git_folders: &[PathBuf],
     within: Option<&str>,
     line: &str,
 ) -> Result<Option<Ran>> {
@@ -104,9 +109,14 @@ async fn run_once(
         [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
             .map(|(name, value)| (name.into(), value.into())),
     );
+    let fence = Fence::around(job, &worktree.path, &env)?.map(Arc::new);
+    let (own, git_folders) = (fence.clone(), git_folders.to_vec());
+    let prefix = engine.blocking(move || own.map(|fence| fence.prefix(&git_folders)).transpose()).await?;
+    let mut argv = prefix.map_err(|why| explain(coppice_git::Error::Unconfinable(why)))?.unwrap_or_default();
     let script = format!("exec </dev/null\ncd \"./$1\" && shift || exit\n{command}");
+    argv.extend(["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned));
     let spec = Spec {
-        argv: ["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned).into(),
+        argv,
         cwd: worktree.path.clone(),
         env: env.into_iter().collect(),
         replaces_env: true,
@@ -152,6 +162,9 @@ async fn run_once(
     }
     if let Some(starved) = sandbox::release(engine, task, line).await?.filter(|_| !passed) {
         log += &format!("\n(It {starved}.)");
+    }
+    if let Some(fence) = fence.filter(|_| !passed) {
+        log += &fence.explain(&log);
     }
     if timed_out {
         log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");

@@ -251,13 +251,30 @@ impl Context {
 }
 
 fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {
+    let is_plan = |task: &TaskRow| {
+        let (path, file) = task
+            .plan
+            .as_deref()
+            .map(|path| (path, path.rsplit('/').next().unwrap_or(path)))
+            .unwrap_or_default();
+        let ends_a_word = |rest: &str| rest.is_empty() || rest.starts_with(['-', '_', ' ']) || rest == ".md";
+        path == reference || file.strip_prefix(reference).is_some_and(ends_a_word)
+    };
     let closeness = |task: &TaskRow| {
         (
             task.name == reference,
             task.title == reference || task.branch == reference,
             task.name.starts_with(words),
+            is_plan(task),
+            !task.is_discarded() && is_plan(task),
         )
     };
+    // Its plan's path may merely hold the reference somewhere.
+    found.retain(|task| {
+        closeness(task) != Default::default()
+            || task.id.0.starts_with(reference)
+            || task.name.starts_with(reference)
+    });
     let closest = found.iter().map(closeness).max();
     found.retain(|task| Some(closeness(task)) == closest);
     let shown = text::one_line(reference, 60);

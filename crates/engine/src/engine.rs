@@ -210,6 +210,10 @@ pub fn explain(error: coppice_git::Error) -> Error {
         ),
         Stopped => (ErrorCode::WrongState, "Resume it."),
         Unsafe(_) => (ErrorCode::Sandbox, "Run this project's tasks without a sandbox."),
+        Unconfinable(_) => (
+            ErrorCode::Unsupported,
+            "Install bubblewrap, or agree to run them with your rights: `coppice config project.unconfined true`.",
+        ),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
         Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),
     };

@@ -24,6 +24,12 @@ fn scrub(command: &mut Command) {
 pub async fn start(engine: &Engine, spec: &Spec) -> Result<()> {
     let mut command = Command::new(&engine.program);
     scrub(command.arg("hold").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
+    // It adopts what a check leaves behind, which must still be known as part of a task.
+    if spec.revive.is_empty() {
+        command.envs(
+            spec.env.iter().filter(|(name, _)| [env::HOME, env::TASK].contains(&name.as_str())).cloned(),
+        );
+    }
     let start = async {
         let (mut holder, mut complaint) = (command.spawn()?, String::new());
         if let (Some(mut input), Some(mut output)) = (holder.stdin.take(), holder.stdout.take()) {

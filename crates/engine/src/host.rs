@@ -38,6 +38,7 @@ impl Hosted {
 pub async fn host(home: Home) -> Result<Option<Hosted>> {
     home.create()?;
     let Some(lock) = take_lock(&home).await? else { return Ok(None) };
+    crate::reserve::adjust(&home);
     let store = Store::open(&home.database()).await?;
     let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
 

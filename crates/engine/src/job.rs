@@ -13,6 +13,7 @@ use tokio::sync::watch;
 
 use crate::engine::{Engine, explain};
 use crate::environment::{Environment, Variables, stored};
+use crate::fence::Fence;
 use crate::store::{ProjectRow, TaskRow};
 
 /// Marks the git commands of jobs, so that an engine can end those that a killed one left hanging.
@@ -149,7 +150,8 @@ impl<'a> Job<'a> {
             true => self.environment.variables.clone(),
             false => self.variables(&worktree.path).await?,
         };
-        let (supervisor, worktree) = (self.supervisor(variables), worktree.clone());
+        let fence = Fence::around(self, &worktree.path, &variables)?.map(|fence| Arc::new(fence) as _);
+        let (supervisor, worktree) = (Supervisor { fence, ..self.supervisor(variables) }, worktree.clone());
         self.engine.blocking(move || supervisor.run(|| work(&worktree))).await
     }
 

@@ -24,19 +24,7 @@ pub struct Layers {
 
 impl Layers {
     pub async fn read(engine: &Engine, config: &Config, project: &ProjectRow, tip: &str) -> Result<Self> {
-        // In a bare repository, settings may be filed under any of the user's worktrees.
-        let places =
-            if project.path == project.common { project.repo().linked_worktrees() } else { Vec::new() };
-        let is_this = |(path, _): &(&String, _)| {
-            let real = Path::new(path).canonicalize().unwrap_or_else(|_| path.into());
-            real == Path::new(&project.path) || places.contains(&real)
-        };
-        let own = config
-            .projects
-            .get_key_value(&project.path)
-            .or(config.projects.iter().find(is_this))
-            .map(|(_, own)| own.clone())
-            .unwrap_or_default();
+        let own = own_settings(config, project);
         let (repo, tip) = (project.repo(), tip.to_owned());
         let file = engine.git(move || repo.file(&tip, FILE)).await?;
         let repository: ProjectSettings =
@@ -64,7 +52,10 @@ impl Layers {
                     hint,
                 ));
             }
-            _ => (repository.setup, repository.check, repository.checks) = Default::default(),
+            _ => {
+                (repository.setup, repository.check, repository.checks, repository.writable) =
+                    Default::default()
+            }
         }
         // An empty command switches off the one beneath it.
         let command = |command: Option<String>| command.filter(|command| !command.trim().is_empty());
@@ -77,15 +68,34 @@ impl Layers {
                 .remote
                 .filter(|remote| remote.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))),
             mark_done: own.mark_done.or(repository.mark_done),
+            // The user's own are read at each use.
+            writable: repository.writable,
+            unconfined: None,
         })
     }
+}
+
+/// The user's own settings for a project.
+pub fn own_settings(config: &Config, project: &ProjectRow) -> ProjectSettings {
+    if let Some(own) = config.projects.get(&project.path) {
+        return own.clone();
+    }
+    // In a bare repository, settings may be filed under any of the user's worktrees.
+    let places = if project.path == project.common { project.repo().linked_worktrees() } else { Vec::new() };
+    let is_this = |(path, _): &(&String, _)| {
+        let real = Path::new(path).canonicalize().unwrap_or_else(|_| path.into());
+        real == Path::new(&project.path) || places.contains(&real)
+    };
+    config.projects.iter().find(is_this).map(|(_, own)| own.clone()).unwrap_or_default()
 }
 
 fn commands(settings: &ProjectSettings) -> Vec<String> {
     let fixed = [("setup", &settings.setup), ("check", &settings.check)];
     let fixed =
         fixed.into_iter().filter_map(|(name, command)| Some(format!("{name}: {}", command.as_ref()?)));
-    fixed.chain(settings.checks.iter().map(|(name, command)| format!("checks.{name}: {command}"))).collect()
+    let named = settings.checks.iter().map(|(name, command)| format!("checks.{name}: {command}"));
+    let writable = settings.writable.iter().flatten().map(|path| format!("writable: {path}"));
+    fixed.chain(named).chain(writable).collect()
 }
 
 /// The human's decision on exactly these things that a repository `asks` to do. `None` if it asks nothing.

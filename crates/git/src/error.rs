@@ -32,6 +32,8 @@ pub enum Error {
     InProgress(&'static str),
     #[error("Git cannot safely work on a sandbox's files: {0}")]
     Unsafe(String),
+    #[error("Coppice cannot confine this project's setup, checks and hooks: {0}")]
+    Unconfinable(String),
     #[error("The {name} hook failed:\n{output}")]
     Hook { name: &'static str, output: String },
     #[error("The repository's commit-msg hook refused the message “{subject}”:\n{output}")]

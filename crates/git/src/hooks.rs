@@ -5,8 +5,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::run::said;
-use crate::{Error, Result, Worktree};
+use crate::run::{git_after, said};
+use crate::{Error, Result, Supervisor, Worktree};
 
 const BEFORE_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 
@@ -90,7 +90,11 @@ impl Hooks<'_> {
         for message in messages {
             crate::files::remove(&file)?;
             fs::write(&file, message)?;
-            self.run(&shadow, "prepare-commit-msg", &[&name, "message"])?;
+            match self.run(&shadow, "prepare-commit-msg", &[&name, "message"]) {
+                // It would ask a person for the message, as commitizen does, and there is one already.
+                Err(Error::Hook { output, .. }) if output.contains("/dev/tty") => {}
+                other => other?,
+            }
             match self.run(&shadow, "commit-msg", &[&name]) {
                 Ok(()) => return Ok((message, fs::read_to_string(&file)?)),
                 Err(Error::Hook { output, .. }) => complaint = complaint.or(Some(output)),
@@ -113,20 +117,32 @@ impl Hooks<'_> {
     }
 
     fn shadow(&self) -> Result<PathBuf> {
-        self.worktree.make_shadow("hook-shadow")
+        self.worktree.make_shadow("hook-shadow", true)
     }
 
     fn run(&self, shadow: &Path, name: &'static str, arguments: &[&str]) -> Result<()> {
         if !self.has(name) {
             return Ok(());
         }
-        let mut hook = self.worktree.git_with_hooks(&["hook", "run", name, "--"]).args(arguments);
-        hook = hook.called(&format!("hook {name}")).env("GIT_DIR", shadow);
+        let fence = Supervisor::current().fence.clone();
+        // What a hook stages through Git LFS must outlast the shadow.
+        let writable = [shadow.to_owned(), self.worktree.common()?.join("lfs")];
+        let prefix =
+            fence.as_ref().map(|fence| fence.prefix(&writable)).transpose().map_err(Error::Unconfinable)?;
+        let mut hook =
+            git_after(&prefix.unwrap_or_default(), &self.worktree.path, &["hook", "run", name, "--"]);
+        hook = hook.args(arguments).called(&format!("hook {name}")).env("GIT_DIR", shadow);
         if name != "post-checkout" {
             hook = hook.env("GIT_INDEX_FILE", shadow.join("index"));
         }
+        let _link = self.worktree.keep_link(shadow.to_owned())?;
         let output = hook.with_identity()?.output()?;
-        if output.status.success() { Ok(()) } else { Err(Error::Hook { name, output: said(&output) }) }
+        if output.status.success() {
+            return Ok(());
+        }
+        let output = said(&output);
+        let note = fence.map(|fence| fence.explain(&output)).unwrap_or_default();
+        Err(Error::Hook { name, output: output + &note })
     }
 
     /// Only the shadow's index and objects are read. Its settings are whatever a hook made them.

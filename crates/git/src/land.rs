@@ -69,6 +69,7 @@ impl Repo {
             for submodule in scratch.nested_repositories()? {
                 crate::files::remove(&scratch.path.join(submodule))?;
             }
+            crate::files::remove(&scratch.admin()?.join("modules"))?;
             scratch.reset(commit)?;
             scratch.git(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;
             Ok(crate::files::remove(&scratch.notes()?)?)

@@ -6,6 +6,7 @@
 //! because the stash is shared between worktrees.
 
 mod advance;
+mod agent_git;
 mod checkouts;
 mod commit;
 mod conflicts;
@@ -25,6 +26,7 @@ mod provision;
 mod repo;
 mod run;
 mod shadow;
+mod standing;
 mod supervisor;
 mod trash;
 mod worktree;
@@ -39,4 +41,8 @@ pub use provision::copy_entry;
 pub use repo::Repo;
 pub use run::{REPOSITORY_VARIABLES, share_lock, version};
 pub use supervisor::Supervisor;
+pub use trash::ignored_files;
 pub use worktree::Worktree;
+
+pub use agent_git::AgentGit;
+pub use supervisor::Fence;

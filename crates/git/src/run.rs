@@ -39,8 +39,15 @@ pub(crate) struct Git {
 }
 
 pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Git {
+    git_after(&[], folder, arguments)
+}
+
+/// Has the command in `prefix` start git.
+pub(crate) fn git_after(prefix: &[String], folder: &Path, arguments: &[&str]) -> Git {
     let supervisor = Supervisor::current();
-    let mut command = Command::new(&supervisor.program);
+    let mut words = prefix.iter().map(OsStr::new).chain([supervisor.program.as_os_str()]);
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words);
     if let Some(variables) = &supervisor.variables {
         command.env_clear().envs(variables);
     }

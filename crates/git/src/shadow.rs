@@ -15,6 +15,8 @@ use crate::{Result, Worktree};
 /// A worktree whose `.git` leads to a shadow, until this is dropped.
 pub struct Shadowed {
     pub folder: PathBuf,
+    /// The repositories of this worktree's submodules.
+    pub modules: PathBuf,
     link: PathBuf,
     real: Vec<u8>,
 }
@@ -22,15 +24,19 @@ pub struct Shadowed {
 impl Worktree {
     /// Nothing else may use the worktree meanwhile.
     pub fn shadow(&self) -> Result<Shadowed> {
-        let folder = self.make_shadow("shadow")?;
+        let shadowed = self.keep_link(self.make_shadow("shadow", false)?)?;
+        fs::write(&shadowed.link, format!("gitdir: {}\n", shadowed.folder.display()))?;
+        Ok(shadowed)
+    }
+
+    /// Puts `.git` back as it is now when the result is dropped, whatever has been written there.
+    pub(crate) fn keep_link(&self, folder: PathBuf) -> Result<Shadowed> {
         let link = self.path.join(".git");
-        let real = fs::read(&link)?;
-        fs::write(&link, format!("gitdir: {}\n", folder.display()))?;
-        Ok(Shadowed { folder, link, real })
+        Ok(Shadowed { folder, modules: self.admin()?.join("modules"), real: fs::read(&link)?, link })
     }
 
     /// It is in the worktree's own git folder, so the user's `includeIf "gitdir:…"` settings apply to it.
-    pub(crate) fn make_shadow(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn make_shadow(&self, name: &str, shares_lfs: bool) -> Result<PathBuf> {
         let admin = self.admin()?;
         let common = self.common()?;
         let folder = self.notes()?.join(name);
@@ -46,12 +52,16 @@ impl Worktree {
             }
         }
 
-        config += &config_entry("lfs.storage", &common.join("lfs").to_string_lossy());
+        if shares_lfs {
+            config += &config_entry("lfs.storage", &common.join("lfs").to_string_lossy());
+        }
         for file in [common.join("config"), admin.join("config.worktree")] {
             config += &config_entry("include.path", &file.to_string_lossy());
         }
         config += &config_entry("core.bare", "false");
         config += &config_entry("gc.auto", "0");
+        // Every address is rewritten to one that does not exist, so nothing can be pushed with the user's keys.
+        config += "[url \"checks-may-not-push:///\"]\npushInsteadOf = \"\"\n";
         // Hooks that are kept in the worktree are its own.
         let hooks = self.hooks()?.folder;
         if !hooks.starts_with(self.path.canonicalize()?) {
@@ -67,6 +77,9 @@ impl Worktree {
 
 impl Drop for Shadowed {
     fn drop(&mut self) {
+        if fs::read(&self.link).is_ok_and(|link| link == self.real) {
+            return;
+        }
         // A worktree whose link is lost is reported as missing by its next use.
         let _ = remove(&self.link).and_then(|()| fs::write(&self.link, &self.real));
     }

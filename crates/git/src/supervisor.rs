@@ -22,6 +22,15 @@ const GRACE: Duration = Duration::from_millis(500);
 /// How much of a hook's output is kept.
 const LONGEST_COMPLAINT: usize = 1024 * 1024;
 
+/// Confines a worktree's hooks, which may run files that nobody has reviewed.
+pub trait Fence: Send + Sync {
+    /// The words to put before a command, so that it may write to `git_folders` too, or else why there are none.
+    fn prefix(&self, git_folders: &[PathBuf]) -> std::result::Result<Vec<String>, String>;
+
+    /// What to add to the output of a command that failed.
+    fn explain(&self, output: &str) -> String;
+}
+
 /// What the git commands of one piece of work run with.
 #[derive(Clone)]
 pub struct Supervisor {
@@ -33,6 +42,7 @@ pub struct Supervisor {
     pub is_stopped: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Ends a process and all below it.
     pub end_tree: Arc<dyn Fn(u32) + Send + Sync>,
+    pub fence: Option<Arc<dyn Fence>>,
 }
 
 impl Default for Supervisor {
@@ -43,6 +53,7 @@ impl Default for Supervisor {
             time_limit: Duration::from_secs(30 * 60),
             is_stopped: Arc::new(|| false),
             end_tree: Arc::new(|_| ()),
+            fence: None,
         }
     }
 }

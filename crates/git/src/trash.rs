@@ -33,8 +33,8 @@ impl Repo {
         }
     }
 
-    /// Deletes a worktree and its branch. Refs keep all but its ignored files for [`Self::bring_back`].
-    /// Safe to repeat after an interruption.
+    /// Deletes a worktree and its branch. For [`Self::bring_back`], its ignored files go to the trash and refs
+    /// keep the rest. Safe to repeat after an interruption.
     pub fn clear_away(&self, worktree: &Worktree, trash: &Path, key: &str, branch: &str) -> Result<()> {
         let doomed = trash.with_extension("deleting");
         if worktree.path.exists() {
@@ -44,6 +44,7 @@ impl Repo {
             } else {
                 self.pin_contents(worktree, key)?;
             }
+            keep_ignored(worktree, &ignored_files(trash))?;
             // Half deleted where it is, it would be taken for a worktree whose files were removed.
             fs::create_dir_all(trash.parent().unwrap_or(trash))?;
             let _ = fs::remove_dir_all(&doomed);
@@ -134,10 +135,51 @@ impl Repo {
             }
             let _ = fs::remove_dir_all(kept);
         }
-        Ok(())
+        Ok(move_into(&ignored_files(trash), path)?)
     }
 }
 
 fn closed(key: &str, part: &str) -> String {
     format!("refs/coppice/{key}/closed-{part}")
+}
+
+/// Where the ignored files of a worktree that was cleared away are kept.
+pub fn ignored_files(trash: &Path) -> PathBuf {
+    trash.with_extension("ignored")
+}
+
+/// Installed packages, and folders that say that they are caches, would fill the disk in a large batch.
+fn can_be_made_again(folder: &Path) -> bool {
+    folder.ends_with("node_modules")
+        || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| folder.join(mark).exists())
+}
+
+fn keep_ignored(worktree: &Worktree, kept: &Path) -> Result<()> {
+    let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    for path in worktree.git(&list).fields()? {
+        let path = path.trim_end_matches('/');
+        let (from, to) = (worktree.path.join(path), kept.join(path));
+        // A folder is listed along with what is in it.
+        if from.symlink_metadata().is_ok() && !can_be_made_again(&from) {
+            fs::create_dir_all(to.parent().unwrap_or(kept))?;
+            crate::files::remove(&to)?;
+            fs::rename(from, to)?;
+        }
+    }
+    Ok(())
+}
+
+/// Moves what is in one folder to the same places in another, and leaves whatever would replace a file.
+fn move_into(from: &Path, to: &Path) -> std::io::Result<()> {
+    for entry in from.read_dir().into_iter().flatten() {
+        let entry = entry?;
+        let place = to.join(entry.file_name());
+        match place.symlink_metadata() {
+            Err(_) => fs::rename(entry.path(), place)?,
+            Ok(found) if found.is_dir() && entry.file_type()?.is_dir() => move_into(&entry.path(), &place)?,
+            Ok(_) => {}
+        }
+    }
+    let _ = fs::remove_dir(from);
+    Ok(())
 }

@@ -126,8 +126,11 @@ impl Worktree {
 
     /// Paths that differ from `commit`, committed or not.
     pub fn changed_since(&self, commit: &str) -> Result<Vec<String>> {
-        let committed = self.git(&["diff-tree", "-r", "-z", "--name-only", commit, "HEAD"]).fields()?;
-        Ok([committed, self.uncommitted()?].concat())
+        Ok([self.committed_since(commit)?, self.uncommitted()?].concat())
+    }
+
+    pub fn committed_since(&self, commit: &str) -> Result<Vec<String>> {
+        self.git(&["diff-tree", "-r", "-z", "--name-only", commit, "HEAD"]).fields()
     }
 
     pub fn branch(&self) -> Result<Option<String>> {

@@ -62,6 +62,14 @@ pub struct ProjectSettings {
     pub remote: Option<String>,
     /// Set `status: done` in a plan's file when its task lands.
     pub mark_done: Option<bool>,
+    /// Further files and folders that setup, checks and hooks may write to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub writable: Option<Vec<String>>,
+    /// Setup, checks and hooks run with all your rights. It counts only in your own `config.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub unconfined: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, schemars::JsonSchema)]

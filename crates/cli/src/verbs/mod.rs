@@ -60,6 +60,8 @@ macro_rules! verbs {
         pub enum Verb {
             $($variant($file::Args),)+
             #[command(hide = true)]
+            Confine(inner::confine::Args),
+            #[command(hide = true)]
             Hold,
             #[command(hide = true)]
             Hook(inner::hook::Args),
@@ -75,6 +77,7 @@ macro_rules! verbs {
             pub async fn run(self, app: &App) -> Result<()> {
                 match self {
                     $(Self::$variant(args) => $file::run(app, args).await,)+
+                    Self::Confine(args) => inner::confine::run(&args),
                     Self::Hold => inner::hold::run(),
                     Self::Hook(args) => inner::hook::run(args).await,
                     Self::Man(args) => inner::man::run(args),

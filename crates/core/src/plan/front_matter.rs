@@ -6,10 +6,10 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 pub fn split(text: &str) -> (&str, &str) {
     let fenced = || {
         let (first, rest) = text.trim_start().split_once('\n')?;
-        (first.trim_end() == "---").then_some(())?;
+        matches!(first.trim_end(), "---" | "+++").then_some(())?;
         let mut at = 0;
         for line in rest.split_inclusive('\n') {
-            if matches!(line.trim_end(), "---" | "...") {
+            if matches!(line.trim_end(), "---" | "..." | "+++") {
                 return Some((&rest[..at], &rest[at + line.len()..]));
             }
             at += line.len();
@@ -43,6 +43,11 @@ impl FrontMatter {
     /// they are then read one by one, and a single line that is not YAML stands as text.
     pub fn read(text: &str) -> Self {
         let text = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
+        let text = if is_toml(&text) {
+            text.lines().map(|line| line.replacen('=', ": ", 1) + "\n").collect()
+        } else {
+            text
+        };
         if let Ok(values) = parse(&text) {
             return Self { values, broken: Vec::new() };
         }
@@ -65,6 +70,21 @@ impl FrontMatter {
             }
         }
         found
+    }
+
+    /// Reads `stauts` as `status`, unless that key is there too. Ignoring it would run a finished plan.
+    pub fn mend_keys(&mut self) {
+        for meant in ["status", "after", "dependson", "blockedby"] {
+            if self.text(meant).is_none() {
+                let is_slip = |path: &str| {
+                    strsim::osa_distance(path, meant) == 1 && !["stats", "states", "alter"].contains(&path)
+                };
+                self.values
+                    .iter_mut()
+                    .filter(|value| is_slip(&value.path))
+                    .for_each(|value| value.path = meant.into());
+            }
+        }
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
@@ -90,6 +110,12 @@ impl FrontMatter {
     pub fn is_true(&self, path: &str) -> bool {
         self.text(path).is_some_and(|flag| matches!(&*flag.to_lowercase(), "true" | "yes"))
     }
+}
+
+/// Hugo and Zola write `key = "value"`, whose values YAML reads alike.
+pub fn is_toml(front: &str) -> bool {
+    let first = front.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    first.and_then(|line| line.split_once('=')).is_some_and(|(name, _)| !name.contains(':'))
 }
 
 /// Each top-level line, with the lines that belong to it.

@@ -3,6 +3,7 @@
 
 mod dependencies;
 mod front_matter;
+mod index;
 mod notes;
 mod outline;
 pub mod select;
@@ -14,6 +15,7 @@ use std::cmp::Ordering;
 
 pub use dependencies::Dependency;
 use front_matter::FrontMatter;
+pub use index::Index;
 use outline::Outline;
 pub use status::Status;
 
@@ -64,7 +66,8 @@ pub fn parse(stem: &str, bytes: &[u8]) -> Result<Plan, NotAPlan> {
         return Err(NotAPlan::Empty);
     }
     let (front, body) = front_matter::split(&text);
-    let front = FrontMatter::read(front);
+    let mut front = FrontMatter::read(front);
+    front.mend_keys();
     let matters =
         |key: &str| dependencies::is_key(key) || ["status", "agent", "writes", "resources"].contains(&key);
     if let Some((key, why)) = front.broken.iter().find(|(key, _)| matters(key)).cloned() {
@@ -100,9 +103,12 @@ pub fn mark_done(bytes: &[u8]) -> Result<Vec<u8>, NotText> {
         let (before, after) =
             text.split_at(text.len() - text.trim_start().split_once('\n').map_or(0, |(_, rest)| rest.len()));
         let is_status = |line: &&str| {
-            line.split_once(':').is_some_and(|(key, _)| key.trim_end().eq_ignore_ascii_case("status"))
+            line.split_once([':', '=']).is_some_and(|(key, _)| key.trim_end().eq_ignore_ascii_case("status"))
         };
         let others: String = front.split_inclusive('\n').filter(|line| !is_status(line)).collect();
+        if front_matter::is_toml(front) {
+            return format!("{before}status = \"done\"{end}{others}{}", &after[front.len()..]);
+        }
         format!("{before}{others}status: done{end}{}", &after[front.len()..])
     })
 }

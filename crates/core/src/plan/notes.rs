@@ -5,7 +5,7 @@ use crate::names;
 
 /// These are never plans, whatever their number.
 const NEVER: &str = "readme,claude,agents,gemini,copilot instructions,contributing,license,licence,code of conduct,\
-    template,plan template,task template,template plan";
+    template,plan template,task template,template plan,findings";
 /// These are plans only when numbered, as `1.4-notes.md` may be.
 const UNLESS_NUMBERED: &str = "index,overview,summary,roadmap,status,progress,changelog,backlog,conventions,glossary,\
     ideas,research,decisions,learnings,lessons learned,retrospective,retro,scratch,scratchpad,toc,example,plans,\
@@ -26,6 +26,7 @@ pub(super) fn is_note(stem: &str, front: &FrontMatter) -> bool {
     let kind = front.text("type").or(front.text("kind")).unwrap_or_default().to_lowercase();
     stem.starts_with('_')
         || is_variant
+        || (name.starts_with("review ") && name.ends_with(" feedback"))
         || is_in(NEVER, &name)
         || (!is_numbered && is_in(UNLESS_NUMBERED, &name))
         || is_in("note,notes,template,index,reference,meeting", &kind)

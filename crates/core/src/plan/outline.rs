@@ -11,6 +11,10 @@ pub struct Line {
     pub linked: String,
     pub heading: Option<usize>,
     pub is_item: bool,
+    /// How many lists it is in.
+    pub depth: usize,
+    /// It carries on the paragraph of the line before.
+    pub is_wrapped: bool,
     /// It is made from a table's header, so it may be a caption and no fact.
     pub is_doubtful: bool,
     /// It says something of the whole plan, and not of one of its parts.
@@ -34,9 +38,10 @@ impl Outline {
         let mut line = Line::default();
         let mut rows: Vec<Vec<Line>> = Vec::new();
         let mut hidden = 0;
+        let mut depth = 0;
         let mut is_in_file_link = false;
         let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-        for event in Parser::new_ext(markdown, options) {
+        for event in Parser::new_ext(&markdown.replace('\u{a0}', " "), options) {
             match event {
                 Event::Start(Tag::CodeBlock(_) | Tag::Strikethrough | Tag::Image { .. }) => hidden += 1,
                 Event::End(TagEnd::CodeBlock | TagEnd::Strikethrough | TagEnd::Image) => hidden -= 1,
@@ -64,9 +69,11 @@ impl Outline {
                     outline.push(&mut line);
                     line.heading = Some(level as usize);
                 }
+                Event::Start(Tag::List(_)) => depth += 1,
+                Event::End(TagEnd::List(_)) => depth -= 1,
                 Event::Start(Tag::Item) => {
                     outline.push(&mut line);
-                    line.is_item = true;
+                    (line.is_item, line.depth) = (true, depth);
                 }
                 Event::Start(Tag::TableHead | Tag::TableRow) => rows.push(Vec::new()),
                 Event::End(TagEnd::TableCell) => {
@@ -78,9 +85,11 @@ impl Outline {
                 }
                 // In a title, `Vec<T>` is text.
                 Event::InlineHtml(tag) if hidden == 0 && !tag.starts_with("<!--") => line.text += &tag,
-                Event::SoftBreak
-                | Event::HardBreak
-                | Event::End(TagEnd::Heading(_) | TagEnd::Paragraph | TagEnd::Item) => {
+                Event::SoftBreak | Event::HardBreak => {
+                    outline.push(&mut line);
+                    (line.is_wrapped, line.depth) = (true, depth);
+                }
+                Event::End(TagEnd::Heading(_) | TagEnd::Paragraph | TagEnd::Item) => {
                     outline.push(&mut line);
                 }
                 _ => {}
@@ -146,18 +155,42 @@ impl Outline {
                 if !keys.contains(&key(name).as_str()) {
                     continue;
                 }
-                if !value.trim().is_empty() {
-                    found.push((line, value.trim().to_owned()));
+                let below = &self.lines[index + 1..];
+                let own = value.trim().to_owned() + &rest_of(value, below);
+                if !own.trim().is_empty() {
+                    found.push((line, own.trim().to_owned()));
                     continue;
                 }
-                let below =
-                    || self.lines[index + 1..].iter().take(100).take_while(|next| next.heading.is_none());
-                let items: Vec<_> = below().take_while(|next| next.is_item && !line.is_item).collect();
-                let first = below().next().filter(|_| items.is_empty() && line.heading.is_some());
-                found
-                    .extend(items.into_iter().chain(first).map(|next| (line, next.linked.trim().to_owned())));
+                let is_inside = |next: &Line| next.heading.is_none() && next.depth > line.depth;
+                let length = below.iter().take(100).take_while(|next| is_inside(next)).count();
+                let mut places: Vec<_> = (0..length).filter(|place| below[*place].is_item).collect();
+                if places.is_empty()
+                    && line.heading.is_some()
+                    && below.first().is_some_and(|next| next.heading.is_none())
+                {
+                    places.push(0);
+                }
+                for place in places {
+                    let text = &below[place].linked;
+                    found.push((line, text.trim().to_owned() + &rest_of(text, &below[place + 1..])));
+                }
             }
         }
         found
     }
+}
+
+/// The wrapped lines that finish a value which is plainly unfinished.
+fn rest_of(value: &str, below: &[Line]) -> String {
+    let mut whole = value.to_owned();
+    for next in below.iter().take(100).take_while(|next| next.is_wrapped && !next.text.contains(": ")) {
+        let so_far = whole.trim();
+        let is_open = so_far.matches('(').count() > so_far.matches(')').count();
+        if !(so_far.is_empty() || is_open || [",", ";", "+", " and"].iter().any(|end| so_far.ends_with(end)))
+        {
+            break;
+        }
+        whole = format!("{whole} {}", next.linked.trim());
+    }
+    whole[value.len()..].to_owned()
 }

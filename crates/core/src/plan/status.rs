@@ -99,6 +99,9 @@ impl Status {
             {
                 unclear()
             }
+            Some((Self::Ready, length)) if words.get(length).is_some_and(|word| word == "and") => {
+                leading(&words[length + 1..]).map_or(Self::Ready, |(status, _)| status)
+            }
             Some((status, _)) => status,
             None if is_to_build => Self::Ready,
             None => unclear(),
@@ -108,6 +111,9 @@ impl Status {
     /// Front matter outranks the top of the text, which outranks the title, the file's name and its parts.
     pub(super) fn of(front: &FrontMatter, outline: &Outline, stem: &str) -> Self {
         let stated = ["status", "state", "metadata.status"].iter().find_map(|key| front.text(key));
+        if ["supersededby", "replacedby"].iter().any(|key| front.text(key).is_some()) {
+            return Self::Cancelled;
+        }
         stated
             .map(|text| Self::read(&text))
             .or_else(|| from_flags(front))
@@ -144,11 +150,21 @@ fn from_flags(front: &FrontMatter) -> Option<Status> {
         .and_then(exactly)
 }
 
-const KEYS: [&str; 4] = ["status", "planstatus", "currentstatus", "implementationstatus"];
+const KEYS: [&str; 6] =
+    ["status", "planstatus", "currentstatus", "implementationstatus", "状态", "ステータス"];
 
 fn from_header(outline: &Outline) -> Option<Status> {
     let fields = outline.fields(&KEYS);
     let stated = fields.iter().filter(|(line, _)| line.is_in_header).find_map(|(line, value)| {
+        // Under a heading may come a list of fields, of which the status is one.
+        if let Some((label, rest)) = value.split_once(':').filter(|_| line.heading.is_some()) {
+            let name = super::front_matter::key(label);
+            if KEYS.contains(&name.as_str()) || ["current", "state", "overall"].contains(&name.as_str()) {
+                return Some(Status::read(rest));
+            } else if exactly(label).is_none() && matches!(Status::read(value), Status::Unclear(_)) {
+                return None;
+            }
+        }
         // What follows a heading may be a checklist or a story.
         let may_be_no_status = line.is_doubtful || (line.heading.is_some() && words(value).len() > 4);
         Some(Status::read(value)).filter(|status| !may_be_no_status || !matches!(status, Status::Unclear(_)))

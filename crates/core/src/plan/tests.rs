@@ -221,3 +221,46 @@ fn empty_and_binary_files_are_not_plans() {
     assert_eq!(parse("a", b"\xEF\xBB\xBF \r\n"), Err(NotAPlan::Empty));
     assert_eq!(parse("a", b"PK\x03\x04\0\0\0\0\x08\x01\x02"), Err(NotAPlan::NotText(text::NotText::Binary)));
 }
+
+#[test]
+fn a_field_may_go_on_below_its_name() {
+    for text in [
+        "# A\n- **Depends on**:\n  `1.md`,\n  2.md\n- **Size**: 3",
+        "# A\nDepends on:\n1.md and\n2.md\nOwner: 3",
+        "# A\n- Depends on:\n  - 1.md\n  - 2.md\n- 3.md",
+        "# A\nDepends on: 1.md (the first,\nreally), 2.md",
+        "---\nafer: [1.md, 2.md]\n---\n# A",
+        "+++\nafter = [\"1.md\", \"2.md\"]\n+++\n# A",
+    ] {
+        assert_eq!(depends(text), ["1.md", "2.md"], "{text}");
+    }
+}
+
+#[test]
+fn a_status_is_found_among_other_fields_and_under_other_spellings() {
+    for (text, status) in [
+        ("# A\n## Status\n- **Priority**: P1\n- **Status**: TODO", Status::Ready),
+        ("# A\n## Status\n- **Priority**: P1\n- **Status**: DONE", Status::Done),
+        ("# A\n## Status\n- Current: `Completed`", Status::Done),
+        ("# A\n## Status\n- Current: M6 is all but over", Status::Unclear("M6 is all but over".into())),
+        ("# A\n**Status:** Approved and implemented", Status::Done),
+        ("# A\n状态：已完成", Status::Done),
+        ("---\nstatus: active\nsuperseded_by: b.md\n---\n# A", Status::Cancelled),
+        ("---\nstauts: done\n---\n# A", Status::Done),
+        ("+++\nstatus = \"done\"\n+++\n# A", Status::Done),
+    ] {
+        assert_eq!(read(text).status, status, "{text}");
+    }
+    assert_eq!(read("#\u{a0}Title").title, "Title");
+    let marked = mark_done(b"+++\ntitle = \"A\"\nstatus = \"todo\"\n+++\n").unwrap();
+    assert_eq!(marked, b"+++\nstatus = \"done\"\ntitle = \"A\"\n+++\n");
+}
+
+#[test]
+fn a_readmes_table_says_which_plans_are_done() {
+    let index = Index::read(
+        "| Plan | Status |\n|---|---|\n| 001 | DONE (merged) |\n| 2 | TODO |\n| [C](c.md) | cancelled |",
+    );
+    let statuses = ["001-a.md", "002-b.md", "c.md", "1.1-d.md"].map(|file| index.holds_back(file));
+    assert_eq!(statuses, [Some(Status::Done), None, Some(Status::Cancelled), None]);
+}

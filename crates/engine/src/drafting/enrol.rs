@@ -47,9 +47,38 @@ impl Drafter<'_> {
         if is_linked {
             self.link(&tx.tasks(&self.project.id).await?, drafts)?;
         }
+        self.take_over_dependants(tx, drafts).await?;
         for draft in drafts {
             tx.save(&mut draft.row).await?;
             PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
+        }
+        Ok(())
+    }
+
+    /// What waited for a plan's discarded task now waits for its new one.
+    async fn take_over_dependants(&self, tx: &mut Tx, drafts: &[Draft]) -> Result<()> {
+        let fresh: HashMap<_, _> =
+            drafts.iter().filter_map(|draft| Some((draft.row.plan.as_deref()?, &draft.row))).collect();
+        if fresh.is_empty() {
+            return Ok(());
+        }
+        let earlier = tx.tasks_of_plans(&self.project.id, Json(fresh.keys().copied().collect())).await?;
+        let heirs: HashMap<_, _> = earlier
+            .iter()
+            .filter(|task| task.is_discarded())
+            .filter_map(|task| Some((&task.id, fresh.get(task.plan.as_deref()?)?)))
+            .collect();
+        if heirs.is_empty() {
+            return Ok(());
+        }
+        for mut task in tx.tasks(&self.project.id).await?.into_iter().filter(|task| task.base.is_none()) {
+            let id = task.id.clone();
+            for earlier in task.after.iter_mut() {
+                if let Some(heir) = heirs.get(earlier).filter(|heir| !heir.after.contains(&id)) {
+                    *earlier = heir.id.clone();
+                }
+            }
+            tx.save(&mut task).await?;
         }
         Ok(())
     }

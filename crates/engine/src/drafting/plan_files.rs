@@ -104,9 +104,25 @@ impl Reader {
                 }
             }
         }
+        self.apply_indexes(&mut plans);
         plans.sort_by(|left, right| plan::order(&left.path, &right.path));
         plans.dedup_by(|left, right| left.path == right.path);
         Ok((plans, others))
+    }
+
+    /// A plan that seems ready may be ticked off in its folder's README.
+    fn apply_indexes(&self, plans: &mut [PlanFile]) {
+        let mut indexes = HashMap::new();
+        for file in plans.iter_mut().filter(|file| file.plan.status == plan::Status::Ready) {
+            let path = self.root.join(&file.path);
+            let index = indexes.entry(path.with_file_name("README.md")).or_insert_with_key(|readme| {
+                let readme = read("README.md", readme).ok().and_then(Result::ok);
+                readme.map(|readme| plan::Index::read(&readme.text)).unwrap_or_default()
+            });
+            if let Some(status) = index.holds_back(&path.file_name().unwrap_or_default().to_string_lossy()) {
+                file.plan.status = status;
+            }
+        }
     }
 
     fn name(&self, file: &Path) -> String {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use coppice_api::calls::{ClearTrash, GetDiskUse};
 use coppice_api::{DiskUse, TaskDiskUse};
-use coppice_core::{Result, State};
+use coppice_core::{Error, Result, State};
+use coppice_git::ignored_files;
 
 use crate::close;
 use crate::context::Context;
@@ -31,6 +32,7 @@ pub async fn disk_use(cx: &Context, _: GetDiskUse) -> Result<DiskUse> {
             let [worktree, trash, logs] =
                 [task.tree().path, close::trash(&engine, &task), engine.home.task(&task.id)]
                     .map(|folder| size(&folder));
+            let trash = trash + size(&ignored_files(&close::trash(&engine, &task)));
             (used.worktrees, used.trash, used.logs) =
                 (used.worktrees + worktree, used.trash + trash, used.logs + logs);
             used.tasks.push(TaskDiskUse { task: task.id, bytes: worktree + trash + logs });
@@ -53,6 +55,7 @@ pub async fn clear_trash(cx: &Context, request: ClearTrash) -> Result<u64> {
         let mut tx = cx.store.write().await?;
         let task = tx.task(&task.id).await?;
         let trash = close::trash(cx, &task);
+        let ignored = ignored_files(&trash);
         let (repo, key, doomed) = (project.repo(), task.id.0.clone(), trash.with_extension("deleting"));
         if (task.state, task.checkout) == (State::Closed, Checkout::Away) && trash.exists() {
             let doomed = doomed.clone();
@@ -61,10 +64,14 @@ pub async fn clear_trash(cx: &Context, request: ClearTrash) -> Result<u64> {
             )
             .await?;
         }
+        if task.checkout == Checkout::Away && ignored.exists() && !doomed.exists() {
+            std::fs::rename(ignored, &doomed).map_err(|cause| Error::storage("clear the trash", cause))?;
+        }
         drop(tx);
         if doomed.exists() {
             freed += cx.git(move || Ok((size(&doomed), std::fs::remove_dir_all(&doomed)?).0)).await?;
         }
     }
+    crate::reserve::adjust(&cx.home);
     Ok(freed)
 }

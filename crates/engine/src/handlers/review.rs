@@ -2,12 +2,14 @@
 
 use coppice_api::calls::*;
 use coppice_api::{Message, Task, Usage};
-use coppice_core::{Error, ErrorCode, Mode, Purpose, Receipt, Result, Sender, State, TaskId, limits};
+use coppice_core::{
+    Error, ErrorCode, InboxKind, Mode, Purpose, Receipt, Result, Sender, State, TaskId, limits,
+};
 
 use super::messages;
 use crate::context::{Context, check_has_worktree, wrong_state};
 use crate::store::{ApprovalRow, Checkout, Said, TaskRow, Tx, now};
-use crate::view;
+use crate::{review, view};
 
 const LONGEST_COMMIT_MESSAGE: usize = 64 * 1024;
 
@@ -113,7 +115,16 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
             ));
         }
     }
-    let id = cx.find(&request.task).await?.id;
+    let mut task = cx.find(&request.task).await?;
+    if task.state == State::Landed {
+        let project = cx.store.read().await?.project(&task.project).await?;
+        review::undone::recheck(cx, &project, &task.target, 0).await?;
+        task = cx.store.task(&task.id).await?;
+    }
+    // Its creator's variables were deleted when it landed.
+    let _lease = if task.part.undone.is_some() { cx.renew_environment(&task).await? } else { None };
+    let left_behind = review::check_unchanged(cx, &task).await?;
+    let id = task.id;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
     let submission = match (task.state, task.submission) {
@@ -145,8 +156,12 @@ pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
     if task.state == State::Review {
         queue_landing(&mut tx, &task, false, request.message).await?;
         task.reviewed = Some(submission);
-        task.enter(State::Landing, None);
+        task.part.undone = None;
+        task.enter(State::Landing, left_behind.clone());
         tx.save(&mut task).await?;
+        if let Some(note) = left_behind {
+            tx.raise(&task, InboxKind::Notice, &note, Vec::new()).await?;
+        }
     }
     tx.commit().await?;
     view::one(cx, &id).await

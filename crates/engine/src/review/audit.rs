@@ -1,8 +1,10 @@
 //! Watches a project's targets for moves that Coppice did not make.
 //!
-//! An agent outside a sandbox is the user, and can run git itself. That cannot be prevented, so
+//! An agent outside a sandbox is the user, and can get round the guard on its git. So
 //! a task whose commits appear on its target without an approval is flagged. The same look tells
 //! when a pull request has been merged and pulled.
+
+use std::path::PathBuf;
 
 use coppice_core::{InboxKind, ProjectId, Result, State, text};
 
@@ -20,17 +22,35 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
         project.repo().common.join("refs/heads").join(target),
         project.repo().common.join("reftable/tables.list"),
     ];
-    let folders: Vec<_> = files.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect();
-    let (mut watch, mut last) = (Watch::new(move |path| files.iter().any(|file| file == path))?, None);
+    // `git gc` removes the folder of a branch such as `release/1`, and the next commit makes a new one.
+    let common = project.repo().common;
+    let paths = files
+        .iter()
+        .flat_map(|file| file.ancestors())
+        .filter(|path| path.starts_with(&common) && *path != common);
+    let paths: Vec<_> = paths.map(PathBuf::from).collect();
+    let folders: Vec<_> = paths.iter().filter(|path| !files.contains(path)).cloned().collect();
+    let mut watch = Watch::new(move |path| paths.iter().any(|wanted| wanted == path))?;
+    let mut last: Option<String> = None;
+    let mut looked_at = 0;
     loop {
         watch.add(folders.clone());
-        let (repo, name) = (project.repo(), target.to_owned());
-        if let Ok(Some(tip)) = engine.git(move || repo.tip(&name)).await {
+        let (repo, name, before) = (project.repo(), target.to_owned(), last.clone());
+        let look = move || {
+            let Some(tip) = repo.tip(&name)? else { return Ok(None) };
+            let is_forward =
+                before.is_some_and(|before| before == tip || repo.contains(&tip, &before).unwrap_or(false));
+            Ok(Some((tip, is_forward)))
+        };
+        let began = crate::store::now();
+        if let Ok(Some((tip, is_forward))) = engine.git(look).await {
+            // A repository that cannot be read has its own errors elsewhere.
+            let _ = super::undone::recheck(engine, &project, target, if is_forward { looked_at } else { 0 })
+                .await;
             if last.as_ref() != Some(&tip) {
-                // A repository that cannot be read has its own errors elsewhere.
                 let _ = audit(engine, &project, target, last.as_deref(), &tip).await;
             }
-            last = Some(tip);
+            (last, looked_at) = (Some(tip), began);
         }
         tokio::select! {
             () = watch.changed() => {}

@@ -16,8 +16,8 @@ pub(super) enum Candidate {
     /// The target already has all of it.
     Nothing,
     Conflict(Vec<String>),
-    /// A commit hook changed the files, so the commit is not what was merged.
-    Altered,
+    /// A commit hook changed these files, so the commit is not what was merged.
+    Altered(Vec<String>),
 }
 
 pub(super) async fn make(
@@ -72,7 +72,7 @@ pub(super) async fn make(
             let merged = scratch.staged_tree()?;
             accepted = Some(scratch.commit(&messages)?);
             if scratch.head_tree()? != merged {
-                return Ok(Candidate::Altered);
+                return Ok(Candidate::Altered(scratch.committed_since(&merged)?));
             }
         }
         let head = scratch.head()?;
@@ -82,8 +82,9 @@ pub(super) async fn make(
         };
         let messages = said.work().messages_saying(&format!("Mark {plan} as done"), "", accepted);
         let marked = commit_mark(scratch, &plan, &messages)?;
-        let is_only_mark = repo.changes(&head, &marked)?.iter().all(|change| change.path == plan);
-        Ok(if is_only_mark { Candidate::Commit(marked) } else { Candidate::Altered })
+        let mut altered = scratch.committed_since(&head)?;
+        altered.retain(|path| *path != plan);
+        Ok(if altered.is_empty() { Candidate::Commit(marked) } else { Candidate::Altered(altered) })
     });
     commit.await?.map_err(explain)
 }

@@ -136,7 +136,7 @@ fn commit_work(
         Err(refusal @ coppice_git::Error::Message { .. }) if is_squashed || !has_leftovers => {
             let advice = format!("Give it one that passes: `coppice approve {} --message TEXT`.", task.name);
             notices
-                .extend(is_squashed.then(|| format!("{}\n{advice}", text::tail(&refusal.to_string(), 2000))));
+                .extend(is_squashed.then(|| format!("{}\n{advice}", text::ends(&refusal.to_string(), 2000))));
             (messages[0].as_str(), messages[0].clone())
         }
         accepted => accepted?,
@@ -186,13 +186,17 @@ fn blame(job: &Job, error: coppice_git::Error) -> Result<Problem> {
         }
         // Hooks run apart from it, so this is its signature, or the repository.
         Failed { ref verb, .. } if verb == "commit" => Problem::Broken(explain(error).sentence()),
+        Hook { ref output, .. } if output.contains("/dev/tty") => Problem::Broken(format!(
+            "{error}\nIt wants a terminal, and Coppice commits without one. Have it go on without, then run `coppice finish {}`.",
+            job.task.name
+        )),
         Message { .. } => Problem::Rejected(format!(
             "{}\n\nCommit your work yourself, or start your summary with a subject line that passes.",
-            text::tail(&error.to_string(), 6000)
+            text::ends(&error.to_string(), 6000)
         )),
         _ => Problem::Rejected(format!(
             "The work could not be committed. {}",
-            text::tail(&error.to_string(), 6000)
+            text::ends(&error.to_string(), 6000)
         )),
     })
 }

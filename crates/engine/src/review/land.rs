@@ -94,10 +94,12 @@ impl Landing<'_> {
                 )));
             }
             Candidate::Nothing => return Ok(Outcome::Landed(tip)),
-            Candidate::Altered => {
-                return Ok(Outcome::Refused(
-                    "A commit hook changed files, so the result is not what you reviewed.".into(),
-                ));
+            Candidate::Altered(paths) => {
+                return Ok(Outcome::Refused(format!(
+                    "A commit hook changed {}, so the result is not what you reviewed. Have its agent make that change: `coppice request-changes {} 'Run the commit hooks on your files'`.",
+                    paths.join(", "),
+                    task.name
+                )));
             }
             Candidate::Conflict(paths) => {
                 return Ok(Outcome::Unfit {

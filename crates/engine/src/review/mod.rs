@@ -6,13 +6,16 @@ mod freeze;
 mod land;
 mod message;
 mod pull_request;
+mod since;
 mod submit;
+pub mod undone;
 
 pub use audit::watch_target;
 use coppice_api::DiffStat;
 use coppice_core::{Purpose, Result, Sender};
 use coppice_git::{Change, Repo};
 pub use land::land_next;
+pub use since::check_unchanged;
 pub use submit::submit;
 
 use crate::engine::Engine;

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use coppice_api::env;
 use coppice_core::{Mode, Receipt, Result, Sender, template, text};
+use coppice_git::AgentGit;
 use coppice_terminal::protocol::Spec;
 use tokio::time::Instant;
 
 use super::{inputs, prompt};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
-use crate::engine::Engine;
+use crate::engine::{Engine, explain};
 use crate::environment::Variables;
 use crate::job::Job;
 use crate::sandbox::{self, ForAgent, Program};
@@ -221,6 +222,11 @@ fn spec(
         }
         if agent.env.contains_key("PATH") {
             *path = format!("{}:{path}", engine.home.data().join("bin").display());
+        }
+        if let Ok(git) = which::which_in("git", Some(path.as_str()), "/").or_else(|_| which::which("git")) {
+            let folder = engine.home.task(&task.id).join("git");
+            let guard = AgentGit { folder: &folder, git: &git, branch: &task.branch, target: &task.target };
+            guard.install(&task.tree(), &mut variables).map_err(explain)?;
         }
     }
     variables.insert(env::TOKEN.into(), task.token.clone());

@@ -27,6 +27,9 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
         return Ok(());
     }
     if task.process == Process::Starting && !engine.record(&task).was_claimed() {
+        if crate::review::undone::hold_back(engine, &task).await? {
+            return Ok(());
+        }
         match launch::launch(engine, task.clone()).await {
             Ok(true) => {}
             Ok(false) => return exit::conclude(engine, id, None).await,

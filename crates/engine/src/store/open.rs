@@ -26,15 +26,8 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
     }
     // 256 kB of pages for each connection, not 2 MB. The system caches the file anyway.
     let options = SqliteConnectOptions::new().filename(path).pragma("cache_size", "-256");
-    let stored = stored_version(&options, !is_vouched_for(path)).await.map_err(|cause| {
-        let hint =
-            "It was left as it is. Move it aside to start afresh; branches and worktrees are not in it.";
-        Error::new(
-            ErrorCode::Storage,
-            format!("The database {} cannot be read: {cause}", path.display()),
-            hint,
-        )
-    })?;
+    let stored =
+        stored_version(&options, !is_vouched_for(path)).await.map_err(|cause| unreadable(path, &cause))?;
     let known = migrations.iter().map(|migration| migration.version).max().unwrap_or(0);
     if stored > known {
         let message = format!("The database {} was written by a newer Coppice", path.display());
@@ -42,7 +35,7 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
     }
 
     let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
-    let writer = pool(1).connect_with(options.clone()).await.map_err(failed)?;
+    let writer = pool(1).connect_with(options.clone()).await.map_err(|cause| unreadable(path, &cause))?;
     if stored > 0 && stored < known {
         let backup = path.with_extension(format!("v{stored}-{}.backup", super::now()));
         let private = File::options().create_new(true).write(true).mode(0o600).open(&backup);
@@ -51,6 +44,31 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
     }
     migrations.run(&writer).await.map_err(|cause| Error::storage("migrate the database", cause))?;
     Ok((writer, pool(4).connect_lazy_with(options.read_only(true))))
+}
+
+/// Only a damaged database is ever to be moved aside.
+fn unreadable(path: &Path, cause: &sqlx::Error) -> Error {
+    const CORRUPT: u32 = 11;
+    const NOT_A_DATABASE: u32 = 26;
+    let code = cause.as_database_error().and_then(|error| error.code()?.parse::<u32>().ok());
+    let is_damaged = matches!(cause, sqlx::Error::Protocol(_))
+        || code.is_some_and(|code| [CORRUPT, NOT_A_DATABASE].contains(&(code & 0xff)));
+    let name = path.display();
+    let (message, hint) = if is_damaged {
+        let hint =
+            "It was left as it is. Move it aside to start afresh; branches and worktrees are not in it.";
+        (format!("The database {name} cannot be read: {cause}"), hint.into())
+    } else if crate::reserve::is_full(path) {
+        let hint = format!(
+            "Nothing is lost. Free some space, then try again. {} holds the worktrees of closed tasks.",
+            path.with_file_name("trash").display()
+        );
+        (format!("The disk that holds {name} is full"), hint)
+    } else {
+        let hint = "It was left as it is. See that you may write to it and to its folder, then try again.";
+        (format!("The database {name} cannot be opened: {cause}"), hint.into())
+    };
+    Error::new(ErrorCode::Storage, message, hint)
 }
 
 fn stamp(path: &Path) -> Option<String> {
@@ -87,7 +105,7 @@ async fn stored_version(options: &SqliteConnectOptions, examine: bool) -> sqlx::
     if examine {
         let finding: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut database).await?;
         if finding != "ok" {
-            return Err(std::io::Error::other(coppice_core::text::one_line(&finding, 120)).into());
+            return Err(sqlx::Error::Protocol(coppice_core::text::one_line(&finding, 120)));
         }
     }
     database.close().await?;

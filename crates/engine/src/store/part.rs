@@ -14,6 +14,10 @@ pub struct Part {
     pub purpose: Purpose,
     /// Why it had failed or stopped, kept while it is closed.
     pub closed_reason: Option<String>,
+    /// The commit that it had landed as, while its target no longer has that change.
+    pub undone: Option<String>,
+    /// A commit that Coppice landed, and a tip of the target that was found to have its change under another.
+    pub found_in: Option<(String, String)>,
     /// Ids of tasks and shares.
     pub inputs: Vec<String>,
     pub from: Option<TaskId>,

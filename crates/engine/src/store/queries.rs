@@ -37,9 +37,10 @@ queries! {
 
     fn trust(project: &ProjectId, fingerprint: &str) -> Option<bool> =
         query_scalar.fetch_optional("SELECT trusted FROM trust WHERE project = ? AND fingerprint = ?");
-    /// Each project and target that has a task which is yet to land.
+    /// Each project and target that has an open task which has landed, or is yet to.
     fn targets() -> Vec<(ProjectId, String)> = query_as.fetch_all(
-        "SELECT DISTINCT project, target FROM tasks WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
+        "SELECT DISTINCT project, target FROM tasks WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)
+         UNION SELECT project, target FROM tasks WHERE state = 'landed'");
 
     fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
     fn batch_with_key(project: &ProjectId, key: &str) -> Option<BatchRow> =
@@ -70,7 +71,7 @@ queries! {
     fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE token = ?");
     fn tasks_like(project: &ProjectId, text: &str, slug: &str) -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM tasks WHERE project = ?1 AND ?2 != ''
-         AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR instr(name, ?3) = 1 OR title = ?2 OR branch = ?2) ORDER BY position");
+         AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR instr(name, ?3) = 1 OR title = ?2 OR branch = ?2 OR instr(plan, ?2)) ORDER BY position");
     fn tasks(project: &ProjectId) -> Vec<TaskRow> =
         query_as.fetch_all("SELECT * FROM tasks WHERE project = ? ORDER BY position");
     /// All that are not closed, and the `closed` most recently closed.
@@ -85,6 +86,11 @@ queries! {
         "SELECT * FROM tasks WHERE project = ? AND plan IN (SELECT value FROM json_each(?)) ORDER BY position");
     fn yet_to_land(project: &ProjectId, target: &str) -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM tasks WHERE project = ? AND target = ? AND landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
+    /// Those that have landed, and those in review because their landing was undone.
+    fn ever_landed(project: &ProjectId, target: &str, since: i64) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM tasks WHERE project = ? AND target = ? AND pull_request IS NULL
+         AND ((coalesce(closed_from, state) = 'landed' AND state_since >= ?)
+             OR (coalesce(closed_from, state) = 'review' AND part ->> 'undone' IS NOT NULL))");
     fn names(project: &ProjectId) -> Vec<String> = query_scalar.fetch_all("SELECT name FROM tasks WHERE project = ?");
     fn tasks_of_batch(batch: &BatchId) -> Vec<TaskRow> =
         query_as.fetch_all("SELECT * FROM tasks WHERE batch = ? ORDER BY position");

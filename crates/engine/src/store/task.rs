@@ -314,7 +314,7 @@ impl TaskRow {
     pub fn finish(&mut self, summary: Option<String>) {
         self.enter(State::Checking, None);
         self.finishes += 1;
-        (self.summary, self.part.verdict) = (summary, None);
+        (self.summary, self.part.verdict, self.part.undone) = (summary, None, None);
         (self.rate_limits, self.interruptions) = (0, 0);
         self.recall();
     }

@@ -82,10 +82,11 @@ pub fn copy_hooks(
     user: &Environment,
     folder: &Path,
 ) -> Result<Vec<String>> {
-    if source.root == source.common || worktree.path.join(folder).exists() {
+    if source.root == source.common {
         return Ok(Vec::new());
     }
-    let paths = source.untracked_matching(&[format!("/{}/**", folder.display())])?;
+    let mut paths = source.untracked_matching(&[format!("/{}/**", folder.display())])?;
+    paths.retain(|path| worktree.path.join(path).symlink_metadata().is_err());
     copy_paths(source, worktree, user, &paths)?;
     Ok(paths)
 }
