@@ -24,7 +24,7 @@ if [[ $(uname) == Linux ]]; then
   # The programs need a C library at least as new as the one that they were built against.
   libc=$(getconf GNU_LIBC_VERSION)
   bundles=deb
-  config="{\"linux\": {\"deb\": {\"files\": {\"/usr\": \"$extras\"}, \"depends\": [\"git (>= 1:2.38)\", \"libc6 (>= ${libc#* })\"]}}}"
+  config="{\"linux\": {\"deb\": {\"files\": {\"/usr\": \"$extras\"}, \"depends\": [\"git (>= 1:2.38)\", \"libc6 (>= ${libc#* })\"], \"recommends\": [\"bubblewrap\", \"slirp4netns\"]}}}"
 else
   bundles=app,dmg
   config="{\"macOS\": {\"files\": {\"MacOS/coppice\": \"$built/coppice\"}}}"

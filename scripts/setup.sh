@@ -42,6 +42,7 @@ if [[ $(uname) == Linux ]]; then
     program ssh-keygen openssh-client
     program gh gh
     program bwrap bubblewrap
+    program slirp4netns slirp4netns
     program podman podman
     program runc runc
     program busybox busybox-static

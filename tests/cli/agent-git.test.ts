@@ -7,6 +7,8 @@ import { World } from "../support/world.ts";
 function setUp(options) {
   const world = new World(options);
   world.git("branch", "mine");
+  world.write("README.md", "stashed\n");
+  world.git("stash", "-q");
   world.git("init", "-q", "--bare", `${world.root}/origin`);
   world.git("remote", "add", "origin", `${world.root}/origin`);
   world.git("push", "-q", "origin", "main", "mine", "main:theirs");
@@ -17,6 +19,7 @@ const state = (world) => [
   world.git("rev-parse", "main", "mine", "HEAD"),
   world.git("ls-remote", "origin", "main", "mine", "theirs"),
   world.git("status", "--porcelain", "--branch"),
+  world.git("stash", "list"),
 ];
 const COMMIT = 'touch work.txt; git add .; git commit -qm Work; own=$(git branch --show-current); shop="$WORLD/shop"';
 const attempt = (command) => `if (${command}) 2>"$WORLD/said"; then echo 'ran: ${command}'
@@ -40,6 +43,8 @@ const BEYOND_HOOKS = [
   "git -C $shop checkout mine",
   "cd $shop; git cherry-pick $own",
   "git branch -M mine",
+  "git stash pop",
+  "git stash clear",
 ];
 
 test.each([

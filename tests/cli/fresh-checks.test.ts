@@ -129,7 +129,7 @@ test.each([
 ])("no check outlives an engine that was %s into another task's turn", async (_, end) => {
   const world = new World();
   const check = `if test -e "$WORLD/slow"; then echo $$ >"$WORLD/old-\${PWD##*/}"; exec sleep 1000; fi
-for pid in $(cat "$WORLD"/old-*); do ! kill -0 $pid 2>/dev/null || exit 1; done`;
+for pid in $(cat "$WORLD"/old-*); do ! grep -qs sleep /proc/$pid/cmdline || exit 1; done`;
   world.write(`${world.root}/slow`, "");
   world.config("check_retries = 0");
   world.agent("worker", 'touch "$COPPICE_TASK"');

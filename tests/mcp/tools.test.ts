@@ -19,8 +19,11 @@ test("the tool list is small and described, and has nothing that merges or delet
     "define",
     "share",
   ]);
-  for (const tool of tools)
-    expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { destructiveHint: false } });
+  for (const tool of tools) {
+    const moves = /^(spawn|send|stop|judge|run_pipeline|set_limits)$/.test(tool.name);
+    const annotations = { destructiveHint: moves, openWorldHint: moves };
+    expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations });
+  }
   expect(client.getInstructions()).toContain("ONE `spawn` call");
   await expect(client.callTool({ name: "approve", arguments: {} })).rejects.toThrow("You have no tool `approve`");
 });

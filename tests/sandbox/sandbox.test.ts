@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -5,7 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { LISTEN } from "../support/agents.ts";
 import { ended, pipeline, shellAgent } from "../support/compose.ts";
 import { ENGINES, podmanForFile } from "../support/podman.ts";
-import { World } from "../support/world.ts";
+import { needRoot, World, which } from "../support/world.ts";
 
 const { use, containers, imageWithout } = podmanForFile();
 
@@ -25,9 +26,9 @@ const attempts = (tries) =>
     .map(([name, script]) => `( ${script} ) >/dev/null 2>&1 && echo "${name}: yes" || echo "${name}: no"`)
     .join("; ");
 
-async function listener() {
+async function listener(where = { port: 0, host: "127.0.0.1" }) {
   const server = net.createServer((socket) => socket.destroy());
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(where), "listening");
   onTestFinished(() => void server.close());
   return server.address().port;
 }
@@ -104,7 +105,7 @@ describe.each(Object.keys(ENGINES))("%s", (engine) => {
     fs.writeFileSync(`${data}/file`, "data");
     const world = setUp(
       engine,
-      `env = { KEY = "it's-a-secret" }\nmounts = [{ host_path = "${data}/file", container_path = "/data/file" }]`,
+      `env = { KEY = "it's-a-secret", SERVICE = "localhost:${port}" }\nmounts = [{ host_path = "${data}/file", container_path = "/data/file" }]`,
     );
     world.agent(
       "chatty",
@@ -321,4 +322,40 @@ test("what a sandbox wrote is never continued on the host", async () => {
     "bubblewrap",
   ]);
   expect(await world.fails("new", "Next", "--prompt", "Go", "--from", run.result)).toContain("would run on the host");
+});
+
+test("the default sandbox reaches the network, and neither the loopback's services nor an X server", async () => {
+  needRoot("give the test's own network a second address");
+  execFileSync(which("ip"), ["address", "replace", "192.0.2.1/32", "dev", "lo"]);
+  const [outer, local] = [await listener({ port: 0, host: "192.0.2.1" }), await listener()];
+  const display = `/tmp/.X11-unix/X${process.pid}`;
+  await listener({ path: `\0${display}` });
+  const world = setUp("bubblewrap", "");
+  const script = attempts({
+    network: `echo >/dev/tcp/192.0.2.1/${outer}`,
+    loopback: `echo >/dev/tcp/127.0.0.1/${local}`,
+    gateway: `echo >/dev/tcp/10.0.2.2/${local}`,
+    display: `grep ${display} /proc/net/unix`,
+  });
+  const said = async () => world.text("read", (await start(world, script, "--follow")).id, "--result");
+  expect(await said()).toContain("network: yes\nloopback: no\ngateway: no\ndisplay: no");
+  await world.text("config", "sandboxes.box.network_mode", "host");
+  expect(await said()).toMatch(/network: yes\nloopback: yes\n.*\ndisplay: yes/);
+});
+
+test("a sandbox reads its target's history, and not the user's stashes or other branches", async () => {
+  const world = setUp("bubblewrap");
+  world.commit({ "README.md": "second\n" });
+  world.git("switch", "-qc", "private");
+  world.commit({ "diary.txt": "hunter2\n" });
+  world.git("switch", "-q", "main");
+  world.write("README.md", "hunter3\n");
+  world.git("stash", "-q");
+  world.git("gc", "-q");
+  const script =
+    "git log --oneline | wc -l; git fsck && git cat-file --batch-all-objects --batch | grep -ac hunter; true";
+  const said = async () => world.text("read", (await start(world, script, "--follow")).id, "--result");
+  expect((await said()).trim()).toMatch(/^2\n[\s\S]*0$/);
+  world.commit({ "README.md": "third\n" });
+  expect((await said()).trim()).toMatch(/^3\n[\s\S]*0$/);
 });

@@ -1,6 +1,8 @@
 // Points a world's built-in agents at the pinned CLIs from npm, and those at a scripted model.
 // Each runs by absolute path, in the world's empty environment, with a dummy key and no telemetry.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import { expect } from "vitest";
@@ -9,7 +11,7 @@ import { ROOT, World } from "./world.ts";
 
 const MODULES = `${ROOT}/node_modules`;
 const PLATFORM = `${process.platform}-${process.arch}`;
-const KEY = "sk-ant-dummy-key-for-the-scripted-model";
+export const KEY = "sk-ant-dummy-key-for-the-scripted-model";
 
 const SETUPS = {
   claude({ world, model, trusted }) {
@@ -96,19 +98,44 @@ const UNATTENDED = {
   opencode: [],
 };
 
-export async function realCli(name, { trusted = true, setUp = true, unattended = false } = {}) {
+/** The arguments that have each CLI carry out one prompt and exit. */
+const ONE_PROMPT = { claude: ["-p"], codex: ["exec"], gemini: ["-m", "gemini-2.5-flash", "-p"], opencode: ["run"] };
+
+/** Defines one of the CLIs as an agent of the world. `args` replace the usual ones, and `env` is added. */
+export function addCli(world, model, name, { trusted = true, unattended = false, args, env: more = {} } = {}) {
+  const setup = SETUPS[name]({ world, model, trusted });
+  const env = JSON.parse(JSON.stringify({ ...setup.env, ...more }));
+  const chosen = args ?? (unattended ? UNATTENDED[name] : (setup.args ?? []));
+  expect(fs.existsSync(setup.command), `${setup.command} is missing; run npm ci`).toBe(true);
+  const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  world.config(
+    `[agents.${name}]\ncommand = ["${setup.command}"]\nargs = ${JSON.stringify(chosen)}\nenv = { ${variables.join(", ")} }\n${setup.model ? `model = "${setup.model}"` : ""}`,
+  );
+  /** Runs the CLI in the user's checkout, as the user would without Coppice. */
+  return async (prompt, ...first) => {
+    const options = {
+      cwd: world.repo,
+      env: { ...world.env, ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" },
+      stdio: "ignore",
+    };
+    await once(spawn(setup.command, [...chosen, ...first, ...ONE_PROMPT[name], prompt], options), "close");
+  };
+}
+
+export async function realCli(name, { setUp = true, ...options } = {}) {
   // scripts/isolate.sh says so where the system has no network namespaces to offer.
   if (!process.env.COPPICE_TEST_UNISOLATED) {
     expect(Object.keys(os.networkInterfaces()), "run this through scripts/isolate.sh").toEqual(["lo"]);
   }
   const [world, model] = [new World(), await Model.start()];
-  const { command, args = [], env, model: modelName } = SETUPS[name]({ world, model, trusted });
-  expect(fs.existsSync(command), `${command} is missing; run npm ci`).toBe(true);
-  const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   world.config(`default_agent = "${name}"`);
-  world.config(
-    `[agents.${name}]\ncommand = ["${command}"]\nargs = ${JSON.stringify(unattended ? UNATTENDED[name] : args)}\nenv = { ${variables.join(", ")} }\n${modelName ? `model = "${modelName}"` : ""}`,
-  );
+  const alone = addCli(world, model, name, options);
   if (setUp) await world.text("setup", name);
-  return { world, model };
+  return { world, model, alone };
+}
+
+/** Adds keys to a JSON file in the world's home. One whose value is undefined is removed. */
+export function amend(world, path, keys) {
+  const file = `${world.env.HOME}/${path}`;
+  world.write(file, JSON.stringify({ ...(world.exists(file) && JSON.parse(world.read(file))), ...keys }));
 }

@@ -34,7 +34,7 @@ settings! {
     mounts: Vec<Mount>,
     /// Default: true.
     network: bool,
-    /// A container's network, such as `host`.
+    /// `host` shares your network, your local services included. A container may name any of its engine's.
     network_mode: String,
     /// Such as `2g`.
     memory: String,
@@ -195,7 +195,9 @@ impl Sandbox {
         });
         let servers = self.mcps.iter().flatten().map(|name| format!("use your MCP server {name}"));
         let variables = self.env.iter().flatten().map(|(name, value)| format!("{SETS}{name}={value}"));
-        mounts.chain(servers).chain(variables).collect()
+        let network =
+            (self.network_mode.as_deref() == Some("host")).then(|| "reach your local services".into());
+        mounts.chain(servers).chain(network).chain(variables).collect()
     }
 
     /// The first setting in which this is looser than `parent`.
@@ -211,8 +213,8 @@ impl Sandbox {
             parent.mounts.iter().flatten().any(covers)
         };
         let network = |sandbox: &Self| match sandbox.engine {
-            Some(SandboxEngine::Podman | SandboxEngine::Docker) => sandbox.network_mode.clone(),
-            _ => Some("host".into()),
+            Some(_) => sandbox.network_mode.clone(),
+            None => Some("host".into()),
         };
         let other_network = network(parent).as_deref() != Some("host") && network(self) != network(parent);
         let tools = |allowed: &Vec<String>| self.tools.as_ref().is_none_or(|own| beyond(own, allowed));

@@ -1,12 +1,11 @@
 //! A private git folder for a worktree's files, for a sandbox to commit in.
 //!
-//! It borrows the repository's objects and shares nothing else. Git on the host never opens it: its
+//! It borrows a copy of the history that it needs, and so cannot read the user's stashes or other branches. Git on the host never opens it: its
 //! commits come back as a bundle, which is data.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::run::git;
 use crate::{Error, Repo, Result, Worktree};
 
 /// What git needs to see the files as the host's git does.
@@ -59,23 +58,69 @@ pub(crate) fn lay_out_folder(worktree: &Worktree, folder: &Path) -> Result<Strin
 
 impl Repo {
     /// Makes `folder` stand where the worktree stands now, with the `target` branch beside its own.
-    /// Returns the folders of objects that it borrows.
-    pub fn make_private(&self, worktree: &Worktree, folder: &Path, target: &str) -> Result<Vec<PathBuf>> {
-        if let Some(tip) = self.tip(target)? {
-            put(&folder.join("refs/heads").join(target), tip + "\n")?;
+    /// It borrows its objects from the folder `history`.
+    pub fn make_private(
+        &self,
+        worktree: &Worktree,
+        folder: &Path,
+        target: &str,
+        history: &Path,
+    ) -> Result<()> {
+        let tip = self.tip(target)?;
+        if let Some(tip) = &tip {
+            put(&folder.join("refs/heads").join(target), format!("{tip}\n"))?;
         }
         let mut config = lay_out_folder(worktree, folder)?;
+        copy_history(
+            worktree,
+            [tip, worktree.merging()?, Some(worktree.head()?)].into_iter().flatten().collect(),
+            history,
+        )?;
+        put(&folder.join("objects/info/alternates"), history.as_os_str().as_encoded_bytes())?;
         config += "[user]\nname = Coppice\nemail = coppice@localhost\n[gc]\nauto = 0\n";
         for entry in worktree.git(&["config", "-z", "--get-regexp", CARRIED]).fields().unwrap_or_default() {
             let (key, value) = entry.split_once('\n').unwrap_or((&entry, "true"));
             config += &config_entry(key, value);
         }
-        put(&folder.join("config"), config)?;
-
-        let listed = git(&self.root, &["count-objects", "--verbose"]).text()?;
-        let further = listed.lines().filter_map(|line| line.strip_prefix("alternate: ")).map(PathBuf::from);
-        Ok([self.common.join("objects")].into_iter().chain(further).collect())
+        Ok(put(&folder.join("config"), config)?)
     }
+}
+
+/// Adds the history of `tips`, and what is staged, to a folder of objects. It copies only what is new there.
+fn copy_history(worktree: &Worktree, mut tips: Vec<String>, history: &Path) -> Result<()> {
+    const REMEMBERED: usize = 100;
+    fs::create_dir_all(history.join("pack"))?;
+    let lock = fs::File::create(history.join("lock"))?;
+    lock.lock()?;
+    let list = history.join("tips");
+    let copied = fs::read_to_string(&list).unwrap_or_default();
+    tips.retain(|tip| !copied.contains(tip));
+    tips.dedup();
+    let staged = worktree
+        .git(&["diff-index", "--cached", "--no-renames", "--diff-filter=AMT", "HEAD", "--"])
+        .text()?;
+    let staged =
+        staged.lines().filter(|line| !line.contains(" 160000 ")).filter_map(|line| line.split(' ').nth(3));
+    let mut wanted: String =
+        tips.iter().map(String::as_str).chain(staged).map(|id| format!("{id}\n")).collect();
+    if !wanted.is_empty() {
+        // The repository may have pruned some of those that were copied.
+        let known =
+            worktree.git(&["rev-list", "--no-walk", "--ignore-missing", "--stdin"]).input(&copied)?.text()?;
+        wanted.extend(known.lines().map(|commit| format!("^{commit}\n")));
+        // Git would make the pack in the repository, which may be on another disk.
+        let own =
+            worktree.common()?.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
+        let pack =
+            worktree.git(&["pack-objects", "--quiet", "--revs", "--non-empty", "--missing=allow-promisor"]);
+        let pack = pack
+            .env("GIT_OBJECT_DIRECTORY", history)
+            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{own}\""));
+        pack.args([history.join("pack/pack")]).input(wanted)?.run()?;
+        let latest = tips.iter().map(String::as_str).chain(copied.lines()).take(REMEMBERED);
+        fs::write(list, latest.map(|tip| format!("{tip}\n")).collect::<String>())?;
+    }
+    Ok(lock.unlock()?)
 }
 
 impl Worktree {

@@ -5,10 +5,10 @@
 //! stashes. A shadow reads as the repository does, and keeps what is written to it.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use crate::files::remove;
+use crate::files::{quote, remove, write_script};
 use crate::private::{config_entry, lay_out_folder};
 use crate::{Result, Worktree};
 
@@ -92,9 +92,7 @@ fn forward_hooks(from: &Path, to: &Path) -> std::io::Result<()> {
         let hook = entry?.path();
         if hook.extension().is_none() && crate::hooks::is_executable(&hook) {
             let script = to.join(hook.file_name().unwrap_or_default());
-            let quoted = hook.to_string_lossy().replace('\'', r"'\''");
-            fs::write(&script, format!("#!/bin/sh\nexec '{quoted}' \"$@\"\n"))?;
-            fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
+            write_script(&script, &format!("#!/bin/sh\nexec {} \"$@\"\n", quote(&hook.to_string_lossy())))?;
         }
     }
     Ok(())

@@ -156,7 +156,10 @@ fn can_be_made_again(folder: &Path) -> bool {
 
 fn keep_ignored(worktree: &Worktree, kept: &Path) -> Result<()> {
     let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    for path in worktree.git(&list).fields()? {
+    // No snapshot holds a repository that the agent made either.
+    let mut nested = worktree.git(&["ls-files", "-z", "--others", "--exclude-standard"]).fields()?;
+    nested.retain(|path| path.ends_with('/'));
+    for path in [worktree.git(&list).fields()?, nested].concat() {
         let path = path.trim_end_matches('/');
         let (from, to) = (worktree.path.join(path), kept.join(path));
         // A folder is listed along with what is in it.

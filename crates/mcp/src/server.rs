@@ -121,8 +121,8 @@ impl ServerHandler for Server {
         let describe = |tool: tools::Entry| {
             let annotations = ToolAnnotations::new()
                 .read_only(tool.effect == Effect::Reads)
-                .destructive(false)
-                .open_world(false);
+                .destructive(tool.moves_agents)
+                .open_world(tool.moves_agents);
             Tool::new(tool.name, tool.description, (tool.input)())
                 .with_raw_output_schema(Arc::new((tool.output)()))
                 .with_annotations(annotations.idempotent(tool.effect != Effect::Acts))

@@ -668,7 +668,15 @@ remote: string | null,
 /**
  * Set `status: done` in a plan's file when its task lands.
  */
-mark_done: boolean | null, };
+mark_done: boolean | null, 
+/**
+ * Further files and folders that setup, checks and hooks may write to.
+ */
+writable?: Array<string>, 
+/**
+ * Setup, checks and hooks run with all your rights. It counts only in your own `config.toml`.
+ */
+unconfined?: boolean, };
 
 /**
  * What becomes of a task's work.
@@ -822,7 +830,7 @@ engine?: SandboxEngine, image?: string, mounts?: Array<Mount>,
  */
 network?: boolean, 
 /**
- * A container's network, such as `host`.
+ * `host` shares your network, your local services included. A container may name any of its engine's.
  */
 network_mode?: string, 
 /**

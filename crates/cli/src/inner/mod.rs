@@ -4,6 +4,7 @@ pub mod confine;
 pub mod hold;
 pub mod hook;
 pub mod man;
+pub mod network;
 pub mod relay;
 pub mod scripted;
 

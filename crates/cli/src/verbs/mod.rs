@@ -68,6 +68,10 @@ macro_rules! verbs {
             #[command(hide = true)]
             Man(inner::man::Args),
             #[command(hide = true)]
+            Network(inner::network::Outside),
+            #[command(hide = true)]
+            NetworkInside(inner::network::Inside),
+            #[command(hide = true)]
             Relay(inner::relay::Args),
             #[command(hide = true)]
             Scripted(inner::scripted::Args),
@@ -81,6 +85,8 @@ macro_rules! verbs {
                     Self::Hold => inner::hold::run(),
                     Self::Hook(args) => inner::hook::run(args).await,
                     Self::Man(args) => inner::man::run(args),
+                    Self::Network(args) => inner::network::outside(args).await,
+                    Self::NetworkInside(args) => inner::network::inside(args).await,
                     Self::Relay(args) => inner::relay::run(args).await,
                     Self::Scripted(args) => inner::scripted::run(args).await,
                 }

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use coppice_api::Usage;
-use coppice_core::Mode;
+use coppice_core::{Mode, Result};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
+use super::claude_settings;
 use super::cli::*;
 use super::menu::{self, Keys, Menu};
+use super::profile::{Profile, merge};
 
 pub struct Claude;
 
@@ -19,7 +21,11 @@ const CARRIED: &[Carried] = &[
         keys: &["customApiKeyResponses", "oauthAccount", "primaryApiKey", "theme", "mcpServers"],
         servers: "mcpServers",
     },
-    Carried { path: ".claude/settings.json", keys: &["model", "theme"], servers: "" },
+    Carried {
+        path: ".claude/settings.json",
+        keys: &["model", "theme", "permissions", "forceLoginMethod", "modelOverrides"],
+        servers: "",
+    },
 ];
 
 impl Cli for Claude {
@@ -30,22 +36,16 @@ impl Cli for Claude {
             tested: "2.1.358",
             package: "@anthropic-ai/claude-code",
             folder: ("CLAUDE_CONFIG_DIR", ".claude"),
-            unguarded: &["--dangerously-skip-permissions", "bypassPermissions"],
             loads_late: false,
             reports_cost: true,
             takes: &["tools", "effort", "max_budget"],
-            credentials: &[
-                "ANTHROPIC_API_KEY",
-                "ANTHROPIC_AUTH_TOKEN",
-                "ANTHROPIC_BASE_URL",
-                "CLAUDE_CODE_OAUTH_TOKEN",
-            ],
             carried: CARRIED,
+            rules: &[],
             cannot_fork: None,
         }
     }
 
-    fn invoke(&self, launch: &Launch) -> Invocation {
+    fn invoke(&self, launch: &Launch) -> Result<Invocation> {
         let mut call = Invocation::default();
         let server =
             json!({ "command": launch.coppice, "args": ["mcp"], "alwaysLoad": true, "timeout": 120_000 });
@@ -62,17 +62,41 @@ impl Cli for Claude {
         let events =
             ["SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure"];
         let hooks = HashMap::from(events.map(|event| (event, &hook)));
-        call.push([
-            "--settings",
-            &json!({ "hooks": hooks, "permissions": { "allow": allowed } }).to_string(),
-        ]);
+        let mut settings = claude_settings::for_launch(launch)?;
+        merge(&mut settings, json!({ "hooks": hooks, "permissions": { "allow": allowed } }));
+        if launch.sandbox.engine.is_some() {
+            // Those variables that it needs are given as such, and the user's helper has been run outside.
+            settings.as_object_mut().into_iter().for_each(|table| drop(table.remove("env")));
+            if self.key_command(launch.profile)?.is_some() {
+                settings["apiKeyHelper"] = format!("cat ~/{KEY_FILE}").into();
+            }
+        }
+        // A file, since the user's part may hold a key.
+        let file = launch.files.join("claude-settings.json");
+        call.push(["--settings", &file.to_string_lossy()]);
+        call.files.push((file, settings.to_string()));
+        call.merged = &["--settings", "--max-budget-usd"];
+        if claude_settings::skips_project(launch)? {
+            let sources = launch.profile.option(&["--setting-sources"]).unwrap_or("user");
+            call.push(["--setting-sources", if sources.contains("user") { "user" } else { "" }]);
+            // That leaves the project's instructions out too.
+            let instructions = launch.profile.checkout.join("CLAUDE.md");
+            let appends = launch.profile.option(&["--append-system-prompt", "--append-system-prompt-file"]);
+            if appends.is_none()
+                && instructions.canonicalize().is_ok_and(|real| real.starts_with(&launch.profile.checkout))
+            {
+                call.push(["--append-system-prompt-file", &instructions.to_string_lossy()]);
+            }
+        }
+        let own_cap = launch.profile.option(&["--max-budget-usd"]).and_then(|usd| usd.parse().ok());
+        let cap = launch.budget_usd.into_iter().chain(own_cap).reduce(f64::min);
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
         // Otherwise it refuses to skip permission prompts as root.
         call.env.extend(launch.sandbox.engine.map(|_| ("IS_SANDBOX".into(), "1".into())));
         let options = [
             ("tools", launch.sandbox.tools.as_ref().map(|tools| tools.join(","))),
             ("effort", launch.sandbox.effort.clone()),
-            ("max-budget-usd", launch.budget_usd.map(|usd| usd.to_string())),
+            ("max-budget-usd", cap.map(|usd| usd.to_string())),
         ];
         call.args
             .extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
@@ -85,7 +109,30 @@ impl Cli for Claude {
             Mode::Interactive => call.push(["--", launch.prompt]),
             Mode::Print => call.push(["--print", "--output-format", "stream-json", "--verbose"]),
         }
-        call
+        Ok(call)
+    }
+
+    fn guard(&self, profile: &Profile) -> Result<Guard> {
+        claude_settings::guard(profile)
+    }
+
+    fn needs(&self, name: &str, profile: &Profile) -> bool {
+        let always = "ANTHROPIC_ CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_ CLAUDE_CODE_SKIP_ CLAUDE_CODE_DISABLE_ \
+            CLAUDE_CODE_CLIENT_ CLAUDE_CODE_MAX_ DISABLE_";
+        let uses = |cloud: &str| profile.variable(&format!("CLAUDE_CODE_USE_{cloud}")).is_some();
+        starts_with_any(name, always)
+            || (uses("BEDROCK") && name.starts_with("AWS_"))
+            || (uses("VERTEX") && starts_with_any(name, "CLOUD_ML_ VERTEX_ GOOGLE_ GCLOUD_"))
+    }
+
+    fn own_variables(&self, profile: &Profile) -> Result<Vec<(String, String)>> {
+        let settings = claude_settings::effective(profile)?;
+        let entries = settings["env"].as_object().into_iter().flatten();
+        Ok(entries.map(|(name, value)| (name.clone(), string(value).unwrap_or(value.to_string()))).collect())
+    }
+
+    fn key_command(&self, profile: &Profile) -> Result<Option<String>> {
+        Ok(string(&claude_settings::effective(profile)?["apiKeyHelper"]))
     }
 
     fn hook(&self, payload: &Value) -> Heard {
@@ -156,6 +203,7 @@ impl Cli for Claude {
                 settings["hasCompletedOnboarding"] = true.into();
                 settings["projects"] = json!({ worktree: { "hasTrustDialogAccepted": true } });
             }
+            ".claude/.credentials.json" => withhold(settings, "/claudeAiOauth/refreshToken"),
             // The user chose that mode, and its warning is about running outside a sandbox.
             ".claude/settings.json" => settings["skipDangerousModePermissionPrompt"] = true.into(),
             _ => {}

@@ -3,22 +3,53 @@
 use std::path::{Path, PathBuf};
 
 use coppice_api::{Usage, env};
-use coppice_core::Mode;
 use coppice_core::sandbox::Sandbox;
+use coppice_core::{Mode, Result};
 use coppice_terminal::Phase;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::menu::Menu;
+use super::profile::Profile;
 
 /// The variables that `coppice mcp` and `coppice hook` need from the agent that starts them.
 pub(super) const PASSED_ON: [&str; 4] = [env::HOME, env::TASK, env::TOKEN, env::HOLDER];
+
+/// Within a sandbox's home.
+pub const KEY_FILE: &str = ".coppice-key";
+
+/// From the tightest to the loosest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guard {
+    ReadOnly,
+    /// It asks before a command, or runs it in a sandbox of its own.
+    Asks,
+    /// It runs any command unasked, but for those that the user has listed.
+    Selective,
+    Open,
+}
 
 pub trait Cli: Sync {
     fn about(&self) -> About;
 
     /// The arguments that follow the user's own, and what else the launch needs.
-    fn invoke(&self, launch: &Launch) -> Invocation;
+    fn invoke(&self, launch: &Launch) -> Result<Invocation>;
+
+    /// How much it may do without asking, as the user has set it up.
+    fn guard(&self, profile: &Profile) -> Result<Guard>;
+
+    /// Whether it needs this variable to reach its model. A sandbox gets no others of the user's.
+    fn needs(&self, name: &str, profile: &Profile) -> bool;
+
+    /// The variables that its own settings add to those that it is started with.
+    fn own_variables(&self, _profile: &Profile) -> Result<Vec<(String, String)>> {
+        Ok(Vec::new())
+    }
+
+    /// A command of the user's that prints its API key. A sandbox gets what it prints, in [`KEY_FILE`].
+    fn key_command(&self, _profile: &Profile) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Reads what one of its hooks was given.
     fn hook(&self, _payload: &Value) -> Heard {
@@ -57,8 +88,6 @@ pub struct About {
     pub package: &'static str,
     /// The variable that moves its own folder, and that folder's usual place in the user's home.
     pub folder: (&'static str, &'static str),
-    /// Arguments that turn its permission prompts off.
-    pub unguarded: &'static [&'static str],
     /// Why it cannot fork a conversation into another worktree, if it cannot.
     pub cannot_fork: Option<&'static str>,
     /// In interactive mode it may send a prompt from its arguments before it has loaded the
@@ -68,10 +97,10 @@ pub struct About {
     pub reports_cost: bool,
     /// Which of a sandbox's `tools`, `effort` and `max_budget` it can be held to.
     pub takes: &'static [&'static str],
-    /// The variables that it needs to reach its model. A sandbox gets no others of the user's.
-    pub credentials: &'static [&'static str],
     /// The files of the user's home that it needs in a sandbox.
     pub carried: &'static [Carried],
+    /// Folders of the user's home whose files of rules a sandbox gets as they are.
+    pub rules: &'static [&'static str],
 }
 
 /// A JSON or TOML file, of which a sandbox gets a filtered copy.
@@ -104,6 +133,9 @@ pub struct Launch<'a> {
     /// The most that this run may spend, in dollars.
     pub budget_usd: Option<f64>,
     pub coppice: &'a str,
+    pub profile: &'a Profile,
+    /// It is to judge the files in its worktree, so it must take no settings from them.
+    pub is_judge: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +152,10 @@ pub struct Invocation {
     pub titles: Vec<(String, Phase)>,
     /// Files to write before it starts.
     pub files: Vec<(PathBuf, String)>,
+    /// Options of the user's whose values are merged into `args`.
+    pub merged: &'static [&'static str],
+    /// Files of the user's that `args` name, which a sandbox must be able to read.
+    pub reads: Vec<PathBuf>,
 }
 
 impl Invocation {
@@ -181,8 +217,21 @@ pub struct OneTimeStep {
 
 impl OneTimeStep {
     pub fn is_done(&self) -> bool {
-        self.files.iter().all(|(path, text)| std::fs::read_to_string(path).is_ok_and(|found| found == *text))
+        let read = |json: &str| serde_json::from_str::<Value>(json).ok();
+        self.files
+            .iter()
+            .all(|(path, text)| std::fs::read_to_string(path).is_ok_and(|found| read(&found) == read(text)))
     }
+}
+
+/// `starts` are separated by spaces.
+pub fn starts_with_any(name: &str, starts: &str) -> bool {
+    starts.split_whitespace().any(|start| name.starts_with(start))
+}
+
+/// A refresh token works once, so a sandbox that used its copy would sign the user out.
+pub(super) fn withhold(sign_in: &mut Value, refresh_token: &str) {
+    sign_in.pointer_mut(refresh_token).into_iter().for_each(|token| *token = "".into());
 }
 
 pub(super) fn string(value: &Value) -> Option<String> {

@@ -6,11 +6,12 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use coppice_api::Usage;
-use coppice_core::Mode;
+use coppice_core::{Mode, Result};
 use serde_json::{Value, json};
 
 use super::cli::*;
 use super::menu::{self, Keys, Menu};
+use super::profile::{Profile, merge, parse_settings, strings};
 
 pub struct Codex;
 
@@ -23,6 +24,19 @@ const CARRIED: &[Carried] = &[
             "model_provider",
             "model_providers",
             "model_reasoning_effort",
+            "openai_base_url",
+            "chatgpt_base_url",
+            "forced_login_method",
+            "approval_policy",
+            "sandbox_mode",
+            "sandbox_workspace_write",
+            "permissions",
+            "default_permissions",
+            "shell_environment_policy",
+            "web_search",
+            "tools",
+            "profile",
+            "profiles",
             "analytics",
             "feedback",
             "features",
@@ -33,6 +47,30 @@ const CARRIED: &[Carried] = &[
     },
 ];
 
+/// The user's `config.toml`, under their chosen profile and their `-c` options.
+fn effective(profile: &Profile) -> Result<Value> {
+    let mut settings = profile.settings(".codex/config.toml")?;
+    if let Some(name) =
+        profile.option(&["--profile", "-p"]).map(str::to_owned).or(string(&settings["profile"]))
+    {
+        let chosen = settings["profiles"][&name].clone();
+        merge(&mut settings, chosen);
+        merge(&mut settings, profile.settings(&format!(".codex/{name}.config.toml"))?);
+    }
+    for (key, value) in
+        profile.options(&["--config", "-c"]).iter().filter_map(|option| option.split_once('='))
+    {
+        // As Codex has it, a value that is not TOML is text.
+        let read = |value: &str| parse_settings("option.toml", &format!("{key} = {value}"));
+        if let Ok(option) = read(value).or_else(|_| read(&json!(value).to_string())) {
+            let place = format!("/{}", key.trim().replace('.', "/"));
+            settings.pointer_mut(&place).into_iter().for_each(|earlier| *earlier = Value::Null);
+            merge(&mut settings, option);
+        }
+    }
+    Ok(settings)
+}
+
 impl Cli for Codex {
     fn about(&self) -> About {
         About {
@@ -41,17 +79,16 @@ impl Cli for Codex {
             tested: "0.177.3",
             package: "@openai/codex",
             folder: ("CODEX_HOME", ".codex"),
-            unguarded: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "danger-full-access"],
             loads_late: false,
             reports_cost: false,
             takes: &[],
-            credentials: &["OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_API_KEY"],
             carried: CARRIED,
+            rules: &[".codex/rules"],
             cannot_fork: None,
         }
     }
 
-    fn invoke(&self, launch: &Launch) -> Invocation {
+    fn invoke(&self, launch: &Launch) -> Result<Invocation> {
         let mut call = Invocation::default();
         match launch.mode {
             // A shared daemon would run this agent's commands in another agent's environment.
@@ -61,7 +98,10 @@ impl Cli for Codex {
         // Without `-C`, a resumed or forked session offers to go back to its old folder.
         call.push(["-C", &launch.worktree.to_string_lossy()]);
         if let Some(shared) = launch.shared {
-            call.push(["-c", &format!("sandbox_workspace_write.writable_roots={}", json!([shared]))]);
+            let settings = effective(launch.profile)?;
+            let mut roots = json!(strings(&settings["sandbox_workspace_write"]["writable_roots"]));
+            merge(&mut roots, json!([shared]));
+            call.push(["-c", &format!("sandbox_workspace_write.writable_roots={roots}")]);
         }
         match launch.conversation {
             Conversation::New => {}
@@ -75,7 +115,21 @@ impl Cli for Codex {
         call.push(["-c", &format!("mcp_servers.coppice={server}")]);
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
         call.push(["--", if launch.mode == Mode::Print { "-" } else { launch.prompt }]);
-        call
+        Ok(call)
+    }
+
+    fn guard(&self, profile: &Profile) -> Result<Guard> {
+        let settings = effective(profile)?;
+        Ok(match profile.option(&["--sandbox", "-s"]).or(settings["sandbox_mode"].as_str()) {
+            _ if profile.has_flag(&["--dangerously-bypass-approvals-and-sandbox", "--yolo"]) => Guard::Open,
+            Some("danger-full-access") => Guard::Open,
+            Some("read-only") => Guard::ReadOnly,
+            _ => Guard::Asks,
+        })
+    }
+
+    fn needs(&self, name: &str, _: &Profile) -> bool {
+        starts_with_any(name, "OPENAI_ CODEX_API_KEY CODEX_CA_CERTIFICATE")
     }
 
     fn event(&self, event: &Value) -> Heard {
@@ -99,6 +153,8 @@ impl Cli for Codex {
     fn settle_in(&self, path: &str, settings: &mut Value, worktree: &str) {
         if path.ends_with("config.toml") {
             settings["projects"] = json!({ worktree: { "trust_level": "trusted" } });
+        } else {
+            withhold(settings, "/tokens/refresh_token");
         }
     }
 

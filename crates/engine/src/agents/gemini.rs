@@ -2,30 +2,77 @@
 //! server or hooks per launch, so those come from an extension that the user agrees to once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use coppice_api::Usage;
-use coppice_core::Mode;
+use coppice_core::{Error, ErrorCode, Mode, Result};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
 use super::menu::{self, Keys, Menu};
+use super::profile::{Profile, read_settings, strings};
 
 pub struct Gemini;
 
+/// Any rule of the user's outranks it.
 const POLICY: &str =
-    "[[rule]]\nmcpName = \"coppice\"\ntoolName = \"*\"\ndecision = \"allow\"\npriority = 100\n";
+    "[[rule]]\nmcpName = \"coppice\"\ntoolName = \"*\"\ndecision = \"allow\"\npriority = 0\n";
+
+const SETTINGS: &str = ".gemini/settings.json";
 
 const CARRIED: &[Carried] = &[
     Carried::whole(".gemini/oauth_creds.json"),
     Carried::whole(".gemini/google_accounts.json"),
     Carried {
-        path: ".gemini/settings.json",
-        keys: &["security", "privacy", "general", "model", "ui", "mcpServers"],
+        path: SETTINGS,
+        keys: &["security", "privacy", "general", "model", "ui", "tools", "mcpServers"],
         servers: "mcpServers",
     },
 ];
+
+/// The policies that Gemini would load by itself. It loads none of them once it is given a `--policy`.
+fn policies(profile: &Profile) -> Result<Vec<PathBuf>> {
+    let given = profile.options(&["--policy"]);
+    let mut paths: Vec<_> =
+        given.iter().flat_map(|list| list.split(',')).map(|path| profile.resolve(path.trim())).collect();
+    if paths.is_empty() {
+        for settings in [profile.settings(SETTINGS)?, read_settings(&profile.checkout.join(SETTINGS))?] {
+            paths.extend(strings(&settings["policyPaths"]).into_iter().map(|path| profile.resolve(path)));
+        }
+    }
+    if paths.is_empty() {
+        paths.push(profile.place(".gemini/policies"));
+    }
+    paths.retain(|path| path.exists());
+    Ok(paths)
+}
+
+/// Trusting a worktree runs the hooks and servers that the repository names, so that is for the user to say.
+fn check_trusted(profile: &Profile) -> Result<()> {
+    let project = read_settings(&profile.checkout.join(SETTINGS))?;
+    let asks_nothing =
+        ["hooks", "mcpServers", "tools", "policyPaths"].iter().all(|key| project[key].is_null());
+    let folders = profile.settings(".gemini/trustedFolders.json")?;
+    let rules = folders.as_object().into_iter().flatten().filter_map(|(path, level)| {
+        let folder = if level == "TRUST_PARENT" { Path::new(path).parent()? } else { Path::new(path) };
+        profile.checkout.starts_with(folder).then(|| (path.len(), level != "DO_NOT_TRUST"))
+    });
+    let trusts_all = profile.settings(SETTINGS)?["security"]["folderTrust"]["enabled"] == false
+        || profile.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
+        || profile.has_flag(&["--skip-trust"]);
+    if trusts_all || rules.max().map_or(asks_nothing, |(_, is_trusted)| is_trusted) {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorCode::Untrusted,
+        format!(
+            "You have not told Gemini CLI to trust {}, so Coppice cannot have it trust a worktree",
+            profile.checkout.display()
+        ),
+        "Run `gemini` there and trust the folder, or use a sandbox.",
+    ))
+}
 
 impl Cli for Gemini {
     fn about(&self) -> About {
@@ -35,24 +82,23 @@ impl Cli for Gemini {
             tested: "0.72.0",
             package: "@google/gemini-cli",
             folder: ("GEMINI_CLI_HOME", ""),
-            unguarded: &["--yolo", "-y", "yolo"],
             loads_late: true,
             reports_cost: false,
             takes: &[],
-            credentials: &[
-                "GEMINI_API_KEY",
-                "GOOGLE_API_KEY",
-                "GOOGLE_GEMINI_BASE_URL",
-                "GOOGLE_CLOUD_PROJECT",
-            ],
             carried: CARRIED,
+            rules: &[],
             cannot_fork: None,
         }
     }
 
-    fn invoke(&self, launch: &Launch) -> Invocation {
+    fn invoke(&self, launch: &Launch) -> Result<Invocation> {
         let mut call = Invocation::default();
         let policy = launch.files.join("gemini-policy.toml");
+        if launch.sandbox.engine.is_none() {
+            check_trusted(launch.profile)?;
+        }
+        (call.reads, call.merged) = (policies(launch.profile)?, &["--policy"]);
+        call.args.extend(call.reads.iter().map(|path| format!("--policy={}", path.display())));
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
         call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
         call.push(["--policy", &policy.to_string_lossy()]);
@@ -77,7 +123,49 @@ impl Cli for Gemini {
         call.titles = [("✋", Phase::Permission), ("✦", Phase::Working), ("◇", Phase::Idle)]
             .map(|(sign, phase)| (sign.into(), phase))
             .into();
-        call
+        Ok(call)
+    }
+
+    fn guard(&self, profile: &Profile) -> Result<Guard> {
+        let settings = profile.settings(SETTINGS)?;
+        let mode =
+            profile.option(&["--approval-mode"]).or(settings["general"]["defaultApprovalMode"].as_str());
+        let allowed =
+            [strings(&settings["tools"]["allowed"]), profile.options(&["--allowed-tools"])].concat();
+        let runs_unasked = profile.has_flag(&["--yolo", "-y"])
+            || mode == Some("yolo")
+            || allowed.contains(&"run_shell_command");
+        Ok(match runs_unasked {
+            true if policies(profile)?.is_empty() => Guard::Open,
+            true => Guard::Selective,
+            false if mode == Some("plan") => Guard::ReadOnly,
+            false => Guard::Asks,
+        })
+    }
+
+    fn needs(&self, name: &str, _: &Profile) -> bool {
+        starts_with_any(
+            name,
+            "GEMINI_API_ GEMINI_MODEL GEMINI_TELEMETRY_ GEMINI_CLI_CUSTOM_HEADERS GOOGLE_API_KEY GOOGLE_GEMINI_ \
+             GOOGLE_GENAI_ GOOGLE_VERTEX_ GOOGLE_CLOUD_ CODE_ASSIST_ENDPOINT",
+        )
+    }
+
+    /// Gemini reads the first of these files that there is, for what its environment lacks.
+    fn own_variables(&self, profile: &Profile) -> Result<Vec<(String, String)>> {
+        let mut files = [".gemini/.env", ".env"].into_iter().map(|path| profile.place(path));
+        let text = files.find_map(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
+        let entries =
+            text.lines().filter_map(|line| line.trim().trim_start_matches("export ").split_once('='));
+        let unset = entries.filter(|(name, _)| profile.variable(name.trim()).is_none());
+        Ok(unset
+            .map(|(name, value)| (name.trim().into(), value.trim().trim_matches(['"', '\'']).into()))
+            .collect())
+    }
+
+    fn settle_in(&self, _path: &str, settings: &mut Value, _worktree: &str) {
+        // Its own sandbox cannot be started from within one.
+        settings.pointer_mut("/tools/sandbox").into_iter().for_each(|own| *own = false.into());
     }
 
     fn hook(&self, payload: &Value) -> Heard {

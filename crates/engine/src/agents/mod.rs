@@ -4,12 +4,14 @@
 //! MCP, hooks and instructions are injected per launch. The user's settings are never edited.
 
 mod claude;
+mod claude_settings;
 mod cli;
 mod codex;
 mod gemini;
 mod locate;
 pub(crate) mod menu;
 mod opencode;
+pub mod profile;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,6 +21,7 @@ pub use cli::*;
 use coppice_core::{Error, ErrorCode, Mode, Result, text};
 pub(crate) use locate::{Located, shebang};
 
+use self::profile::Profile;
 use crate::config::Config;
 use crate::environment::Environment;
 
@@ -143,10 +146,17 @@ impl Agent {
         self.cli.map_or(self.reports_cost, |cli| mode == Mode::Print && cli.about().reports_cost)
     }
 
-    /// The user has turned its permission prompts off.
-    pub fn is_unguarded(&self) -> bool {
-        let flags = self.cli.map_or(&[][..], |cli| cli.about().unguarded);
-        self.argv.iter().any(|argument| flags.contains(&argument.rsplit('=').next().unwrap_or(argument)))
+    /// `checkout` is the top of the user's.
+    pub fn profile(&self, checkout: &Path) -> Profile {
+        let mut variables = self.inherited.variables.clone();
+        variables.extend(self.env.clone());
+        let folder = self.cli.map_or(("HOME", ""), |cli| cli.about().folder);
+        Profile { args: self.argv[1..].to_vec(), variables, folder, checkout: checkout.into() }
+    }
+
+    /// `None` for a custom agent, of which nothing is known.
+    pub fn guard(&self, checkout: &Path) -> Result<Option<Guard>> {
+        self.cli.map(|cli| cli.guard(&self.profile(checkout))).transpose()
     }
 
     /// A variable as this agent will see it on the host.

@@ -17,7 +17,17 @@ export const Coppice = async ({ client }) => {
     client.session.promptAsync({ path: { id: session }, body: { parts: [{ type: "text", text }] } });
   }
   const helpers = new Set();
+  // A rule may be one word, which stands for every pattern. The last rule that matches decides.
+  const asTable = (rule) => (typeof rule === "string" ? { "*": rule } : { ...rule });
   return {
+    config: async (config) => {
+      const permission = asTable(config.permission);
+      permission.external_directory = asTable(permission.external_directory);
+      for (const folder of JSON.parse(process.env.COPPICE_FOLDERS ?? "[]")) {
+        permission.external_directory[`${folder}/*`] = "allow";
+      }
+      config.permission = permission;
+    },
     event: async ({ event }) => {
       const about = event.properties ?? {};
       if (event.type === "session.created" && about.info?.parentID) helpers.add(about.info.id);

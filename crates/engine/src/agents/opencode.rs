@@ -1,12 +1,13 @@
 //! OpenCode. Everything comes from a small plugin, given per launch, that passes its events on.
 
 use coppice_api::Usage;
-use coppice_core::Mode;
+use coppice_core::{Mode, Result};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
 use super::menu::{Choice, Menu};
+use super::profile::{Profile, merge, parse_settings, read_settings};
 
 pub struct OpenCode;
 
@@ -15,7 +16,11 @@ const SETTINGS: &[&str] = &[
     "small_model",
     "provider",
     "enabled_providers",
+    "disabled_providers",
     "permission",
+    "tools",
+    "agent",
+    "default_agent",
     "autoupdate",
     "share",
     "theme",
@@ -24,9 +29,39 @@ const SETTINGS: &[&str] = &[
 
 const CARRIED: &[Carried] = &[
     Carried::whole(".local/share/opencode/auth.json"),
+    Carried { path: ".config/opencode/config.json", keys: SETTINGS, servers: "mcp" },
     Carried { path: ".config/opencode/opencode.json", keys: SETTINGS, servers: "mcp" },
     Carried { path: ".config/opencode/opencode.jsonc", keys: SETTINGS, servers: "mcp" },
 ];
+
+const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
+
+fn from_variable(profile: &Profile, name: &str) -> Result<Value> {
+    parse_settings(name, profile.variable(name).unwrap_or_default())
+}
+
+/// The user's rules for tools, from each place that OpenCode reads, the weakest first.
+fn permissions(profile: &Profile) -> Result<Value> {
+    let own = CARRIED[1..].iter().map(|carried| profile.place(carried.path));
+    let named = profile.variable("OPENCODE_CONFIG").map(|path| profile.resolve(path));
+    let project = ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"];
+    let mut settings = json!({});
+    for file in own.chain(named).chain(project.map(|path| profile.checkout.join(path))) {
+        merge(&mut settings, read_settings(&file)?);
+    }
+    merge(&mut settings, from_variable(profile, CONTENT)?);
+    let agent = profile.option(&["--agent"]).or(settings["default_agent"].as_str()).unwrap_or("build");
+    let mut rules = json!({});
+    let layers = [
+        &settings["permission"],
+        &from_variable(profile, "OPENCODE_PERMISSION")?,
+        &settings["agent"][agent]["permission"],
+    ];
+    for layer in layers {
+        merge(&mut rules, if layer.is_string() { json!({ "*": layer }) } else { layer.clone() });
+    }
+    Ok(rules)
+}
 
 impl Cli for OpenCode {
     fn about(&self) -> About {
@@ -36,29 +71,27 @@ impl Cli for OpenCode {
             tested: "1.19.5",
             package: "opencode-ai",
             folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
-            unguarded: &["--dangerously-skip-permissions", "--auto", "--yolo"],
             loads_late: false,
             reports_cost: true,
             takes: &[],
-            credentials: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY"],
             carried: CARRIED,
+            rules: &[],
             cannot_fork: Some("it runs a forked session in the original's folder"),
         }
     }
 
-    fn invoke(&self, launch: &Launch) -> Invocation {
+    fn invoke(&self, launch: &Launch) -> Result<Invocation> {
         let mut call = Invocation::default();
         let plugin = launch.files.join("opencode-plugin.js");
         let server = json!({ "type": "local", "command": [launch.coppice, "mcp"], "timeout": 120_000 });
-        let allow = |folder: &std::path::Path| (format!("{}/*", folder.display()), json!("allow"));
-        let folders: serde_json::Map<_, _> =
-            [launch.files].into_iter().chain(launch.shared).map(allow).collect();
-        let config = json!({
-            "mcp": { "coppice": server },
-            "plugin": [plugin],
-            "permission": { "external_directory": folders },
-        });
-        call.env.push(("OPENCODE_CONFIG_CONTENT".into(), config.to_string()));
+        // The plugin adds these to the user's rules. In the settings, they would replace a rule that is one word.
+        let folders: Vec<_> = [launch.files].into_iter().chain(launch.shared).collect();
+        call.env.push(("COPPICE_FOLDERS".into(), json!(folders).to_string()));
+        let mut config = from_variable(launch.profile, CONTENT)?;
+        merge(&mut config, json!({ "mcp": { "coppice": server }, "plugin": [plugin] }));
+        call.env.push((CONTENT.into(), config.to_string()));
+        call.reads
+            .extend(launch.profile.variable("OPENCODE_CONFIG").map(|path| launch.profile.resolve(path)));
         call.files.push((plugin, include_str!("opencode-plugin.js").into()));
         if launch.mode == Mode::Print {
             call.push(["run", "--format", "json"]);
@@ -77,7 +110,41 @@ impl Cli for OpenCode {
             (_, Mode::Interactive) => call.push([&format!("--prompt={} ", launch.prompt)]),
             _ => {}
         }
-        call
+        Ok(call)
+    }
+
+    /// Unless it is told to, it asks nothing.
+    fn guard(&self, profile: &Profile) -> Result<Guard> {
+        let rules = permissions(profile)?;
+        let usual = |tool: &str| {
+            let mut found =
+                [&rules[tool], &rules[tool]["*"], &rules["*"]].into_iter().filter_map(Value::as_str);
+            found.next().unwrap_or("allow")
+        };
+        let never_asks = profile.has_flag(&["--dangerously-skip-permissions", "--auto", "--yolo"]);
+        let has_exceptions = rules["bash"].as_object().into_iter().flatten().any(|(_, rule)| rule != "allow");
+        Ok(match usual("bash") {
+            "deny" if usual("edit") == "deny" => Guard::ReadOnly,
+            "deny" => Guard::Asks,
+            "ask" if !never_asks => Guard::Asks,
+            _ if has_exceptions => Guard::Selective,
+            _ => Guard::Open,
+        })
+    }
+
+    fn needs(&self, name: &str, _: &Profile) -> bool {
+        let providers = "ANTHROPIC_ OPENAI_ OPENROUTER_ GEMINI_API_KEY GOOGLE_GENERATIVE_AI_ AWS_BEARER_TOKEN_BEDROCK AWS_REGION";
+        starts_with_any(name, providers)
+            || starts_with_any(name, "OPENCODE_PERMISSION OPENCODE_DISABLE_")
+            || name == "OPENCODE_CONFIG"
+    }
+
+    fn settle_in(&self, path: &str, settings: &mut Value, _worktree: &str) {
+        let sign_ins = settings.as_object_mut().filter(|_| path.ends_with("auth.json")).into_iter().flatten();
+        // GitHub's is a lasting token, which each request needs.
+        for (_, sign_in) in sign_ins.filter(|(provider, _)| !provider.starts_with("github-copilot")) {
+            withhold(sign_in, "/refresh");
+        }
     }
 
     fn hook(&self, payload: &Value) -> Heard {

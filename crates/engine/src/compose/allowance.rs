@@ -5,6 +5,7 @@
 
 use coppice_core::{Error, ErrorCode, InboxKind, Purpose, Result, State};
 
+use crate::engine::Engine;
 use crate::store::{BatchRow, Db, TaskRow, Tx, now};
 
 #[derive(Clone, Copy)]
@@ -80,4 +81,34 @@ pub async fn check(db: &mut Db, task: &TaskRow) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+/// The most that the run which is starting may spend: its own cap, or its share of the batch's budget. What is
+/// neither spent nor set aside for another run is shared among the slots that may yet be filled.
+pub async fn reserve(engine: &Engine, task: &TaskRow) -> Result<Option<f64>> {
+    let own_cap = task.part.sandbox.as_ref().and_then(|sandbox| sandbox.max_budget);
+    let batch = engine.store.read().await?.batch(&task.batch.clone().unwrap_or_default()).await?;
+    let is_bound = !task.is_in_human_hands() && task.part.purpose != Purpose::Judge;
+    let Some((batch, budget)) =
+        batch.filter(|_| is_bound).and_then(|batch| batch.rules.budget_usd.map(|usd| (batch, usd)))
+    else {
+        return Ok(own_cap);
+    };
+    let mut tx = engine.store.write().await?;
+    let mut others = tx.busy_in_batch(&batch.id).await?;
+    others.retain(|other| other.id != task.id && !other.part.agentless && other.state != State::Checking);
+    let held =
+        |other: &TaskRow| other.part.allowance.filter(|(run, _)| *run == other.run && other.has_process());
+    let reserved: Vec<_> = others.iter().filter_map(held).map(|(_, usd)| usd).collect();
+    // One that continues another's work, or reads its result, cannot run beside it.
+    others.retain(|other| {
+        other.state == State::Running || (other.part.from.is_none() && other.part.input_tasks().is_empty())
+    });
+    let slots = (others.len() + 1).min(batch.max_parallel as usize).saturating_sub(reserved.len()).max(1);
+    let free = budget - tx.spent(&batch.id).await?.cost_usd.unwrap_or(0.0) - reserved.iter().sum::<f64>();
+    let share = (free / slots as f64).max(0.01).min(own_cap.unwrap_or(f64::MAX));
+    let mut task = tx.task(&task.id).await?;
+    task.part.allowance = Some((task.run, share));
+    tx.save(&mut task).await?;
+    tx.commit().await.map(|()| Some(share))
 }

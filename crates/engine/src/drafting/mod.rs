@@ -25,7 +25,7 @@ use sqlx::types::Json;
 pub use start::Start;
 
 use self::sandbox::Placement;
-use crate::agents::{Agent, EXPLORE};
+use crate::agents::{Agent, EXPLORE, Guard};
 use crate::config::Config;
 use crate::context::{Context, forbidden, wrong_state};
 use crate::engine::random_id;
@@ -101,11 +101,13 @@ impl<'a> Drafter<'a> {
         };
         // An agent that needs no permission to run a command gains nothing by having Coppice run one.
         let own = cx.caller.as_ref().and_then(|task| Agent::named(&task.agent, &config, &cx.program).ok());
-        let may_command =
-            own.map_or_else(|| cx.is_surely_human(), |own| own.cli.is_none() || own.is_unguarded());
+        let environment = Arc::new(cx.environment(Some(&project)).await?);
+        let guard = own.map(|own| own.within(&environment).guard(&checkout)).transpose()?;
+        let may_command = guard
+            .map_or_else(|| cx.is_surely_human(), |guard| guard.is_none_or(|guard| guard == Guard::Open));
         Ok(Self {
             library: Library::new(cx, &project, &start.tip),
-            environment: cx.environment(Some(&project)).await?.into(),
+            environment,
             lease: environment_id
                 .as_ref()
                 .filter(|_| cx.caller.is_none())
@@ -258,10 +260,15 @@ impl<'a> Drafter<'a> {
             .caller
             .as_ref()
             .and_then(|task| Agent::named(&task.agent, &self.config, &self.cx.program).ok());
-        if agent.is_unguarded() && parent.is_some_and(|parent| parent.cli.is_some() && !parent.is_unguarded())
-        {
-            let message = format!("The agent {name} runs without permission prompts, and you do not");
-            return Err(forbidden(message, "Choose another agent."));
+        if let Some(parent) = parent {
+            let (own, allowed) =
+                (agent.guard(&self.checkout)?, parent.within(&self.environment).guard(&self.checkout)?);
+            if let Some((own, _)) = own.zip(allowed).filter(|(own, allowed)| own > allowed) {
+                let power =
+                    if own == Guard::Asks { "changes files" } else { "runs without permission prompts" };
+                let hint = "Choose another agent, or ask the human to give it rules as strict as yours.";
+                return Err(forbidden(format!("The agent {name} {power}, and you do not"), hint));
+            }
         }
         Ok(agent)
     }

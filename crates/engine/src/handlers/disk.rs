@@ -25,7 +25,8 @@ pub async fn disk_use(cx: &Context, _: GetDiskUse) -> Result<DiskUse> {
     let tasks = cx.store.read().await?.tasks(&project.id).await?;
     cx.blocking(move || {
         let mut used = DiskUse {
-            scratch: size(&engine.home.data().join("scratch").join(&project.id.0)),
+            scratch: size(&engine.home.data().join("scratch").join(&project.id.0))
+                + size(&crate::sandbox::history(&engine, &project.id)),
             ..DiskUse::default()
         };
         for task in tasks {

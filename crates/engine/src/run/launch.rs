@@ -5,12 +5,13 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use coppice_api::env;
-use coppice_core::{Mode, Receipt, Result, Sender, template, text};
+use coppice_core::{Mode, Purpose, Receipt, Result, Sender, template, text};
 use coppice_git::AgentGit;
 use coppice_terminal::protocol::Spec;
 use tokio::time::Instant;
 
 use super::{inputs, prompt};
+use crate::agents::profile::{self, Profile};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::{Engine, explain};
 use crate::environment::Variables;
@@ -51,12 +52,16 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     let own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
     let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
     crate::failpoint::reach(engine, "before-start");
-    let budget_usd = allowance(engine, &task).await?;
+    let budget_usd = crate::compose::allowance::reserve(engine, &task).await?;
     let variables = Job::begin(engine, &task).await?.variables(&task.tree().path).await?;
-    let spec = spec(engine, &agent, &start, &task, &prompt, budget_usd, variables)?;
+    let profile = agent.profile(&project.repo_at(task.place.checkout.as_deref()).root);
+    let run = Run { agent: &agent, profile: &profile, start: &start, task: &task, budget_usd };
+    let (spec, reads) = spec(engine, run, &prompt, variables)?;
     let files = files(engine, &task);
     let run = match &start {
-        Start::Confined(program) => Some(ForAgent { agent: &agent, program, files: &files }),
+        Start::Confined(program) => {
+            Some(ForAgent { agent: &agent, profile: &profile, program, files: &files, reads })
+        }
         Start::OnHost(_) => None,
     };
     holder::start(
@@ -66,23 +71,6 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     .await?;
     crate::failpoint::reach(engine, "after-start");
     Ok(true)
-}
-
-/// The most that this run may spend: its own cap, or what is left of its batch's budget.
-async fn allowance(engine: &Engine, task: &TaskRow) -> Result<Option<f64>> {
-    let mut db = engine.store.read().await?;
-    let batch = db
-        .batch(&task.batch.clone().unwrap_or_default())
-        .await?
-        .filter(|_| !task.is_in_human_hands() && task.part.purpose != coppice_core::Purpose::Judge);
-    let left = match batch.and_then(|batch| Some((batch.rules.budget_usd?, batch.id))) {
-        Some((budget, id)) => Some((budget - db.spent(&id).await?.cost_usd.unwrap_or(0.0)).max(0.01)),
-        None => None,
-    };
-    Ok(left
-        .into_iter()
-        .chain(task.part.sandbox.as_ref().and_then(|sandbox| sandbox.max_budget))
-        .reduce(f64::min))
 }
 
 /// Real CLIs that start together trip over their own settings files, and over rate limits.
@@ -159,15 +147,17 @@ pub fn files(engine: &Engine, task: &TaskRow) -> PathBuf {
     engine.home.task(&task.id).join("prompts")
 }
 
-fn spec(
-    engine: &Engine,
-    agent: &Agent,
-    start: &Start,
-    task: &TaskRow,
-    prompt: &str,
+struct Run<'a> {
+    agent: &'a Agent,
+    profile: &'a Profile,
+    start: &'a Start,
+    task: &'a TaskRow,
     budget_usd: Option<f64>,
-    mut variables: Variables,
-) -> Result<Spec> {
+}
+
+/// With the files of the user's that its arguments name.
+fn spec(engine: &Engine, run: Run, prompt: &str, mut variables: Variables) -> Result<(Spec, Vec<PathBuf>)> {
+    let Run { agent, profile, start, task, budget_usd } = run;
     let (files, coppice, mut argv) = match start {
         Start::OnHost(Located { program, .. }) => {
             let command = [&[program.display().to_string()], &agent.argv[1..agent.command_length]].concat();
@@ -200,8 +190,11 @@ fn spec(
             sandbox: &sandbox,
             budget_usd,
             coppice: &coppice,
+            profile,
+            is_judge: task.part.purpose == Purpose::Judge,
         };
-        call = cli.invoke(&launch);
+        call = cli.invoke(&launch)?;
+        argv = profile::without(&argv, call.merged);
         call.files.iter().try_for_each(|(path, text)| crate::files::write(path, text))?;
         argv.append(&mut call.args);
         if task.mode == Mode::Print {
@@ -233,7 +226,7 @@ fn spec(
     let inputs = Some(inputs::folder(&files)).filter(|folder| folder.is_dir());
     variables.extend(inputs.map(|folder| (env::INPUTS.into(), folder.display().to_string())));
     let revive = holder::revive_command(engine);
-    Ok(Spec {
+    let spec = Spec {
         argv,
         cwd: task.working_folder(),
         env: variables.into_iter().collect(),
@@ -244,5 +237,6 @@ fn spec(
         titles: call.titles,
         unwatched: [&revive[..], &["--if-crashed".into()]].concat(),
         revive,
-    })
+    };
+    Ok((spec, call.reads))
 }

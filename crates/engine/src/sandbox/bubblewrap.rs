@@ -30,7 +30,7 @@ pub(super) fn command(program: String, cell: &Cell) -> Vec<String> {
     push(&["/usr/bin/env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", &program]);
     push(&["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "sandbox"]);
     push(&["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
-    if cell.sandbox.has_network() {
+    if cell.sandbox.has_network() && !super::network::is_own(cell.sandbox) {
         push(&["--share-net"]);
     }
     if !cell.has_terminal {
@@ -39,7 +39,9 @@ pub(super) fn command(program: String, cell: &Cell) -> Vec<String> {
     for path in
         SYSTEM.map(str::to_owned).into_iter().chain(SETTINGS.split(' ').map(|name| format!("/etc/{name}")))
     {
-        push(&["--ro-bind-try", &path, &path]);
+        if !cell.mounts.iter().any(|mount| mount.inside == Path::new(&path)) {
+            push(&["--ro-bind-try", &path, &path]);
+        }
     }
     if cell.sandbox.gpu == Some(true) {
         gpus().iter().for_each(|device| push(&["--dev-bind", device, device]));

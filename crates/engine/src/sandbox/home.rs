@@ -1,56 +1,163 @@
-//! A sandboxed agent's own home, and what of the user's goes into it.
+//! A sandboxed agent's own home, and what of the user's goes into it: the CLI's sign-in, its way to its
+//! model, and its rules.
 
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
 
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{Error, Result};
-use serde_json::{Map, Value};
+use coppice_core::{Result, text};
+use serde_json::Value;
 
 use super::failure;
-use crate::agents::{Agent, Carried};
+use crate::agents::profile::Profile;
+use crate::agents::{Cli, KEY_FILE};
 use crate::engine::Engine;
+use crate::environment::Variables;
 use crate::files;
 use crate::store::TaskRow;
+
+/// The agent may have put links in its home, so it is the sandbox that copies each run's settings there.
+pub(super) const COPY: &str = r#"[ ! -d /coppice/settings ] || cp -R /coppice/settings/. "$HOME" || exit"#;
+
+/// What any program needs to get through a company's network. The last three name files.
+const PROXY: [&str; 7] = [
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "NODE_EXTRA_CA_CERTS",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+];
+/// An administrator's settings for each CLI.
+const MANAGED: [&str; 4] = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/opencode"];
 
 /// It has this path inside too, and lasts between runs so that a conversation can be resumed.
 pub fn folder(engine: &Engine, task: &TaskRow) -> PathBuf {
     engine.home.task(&task.id).join("sandbox/home")
 }
 
-pub(super) fn credentials(agent: &Agent) -> Vec<(String, String)> {
-    let names = agent.cli.map(|cli| cli.about().credentials).unwrap_or_default();
-    names.iter().filter_map(|name| Some(((*name).to_owned(), agent.variable(name)?))).collect()
+#[derive(Default)]
+pub(super) struct Belongings {
+    pub variables: Variables,
+    /// Files of the host's that it reads.
+    pub reads: Vec<PathBuf>,
+    /// Every text in its settings, among which is the address of its model.
+    pub texts: Vec<String>,
 }
 
-/// Fills it once. After that the agent may have put links there, so the host writes nothing more.
-pub(super) fn prepare(engine: &Engine, task: &TaskRow, agent: &Agent, sandbox: &Sandbox) -> Result<PathBuf> {
-    let (home, fresh) = (folder(engine, task), folder(engine, task).with_extension("new"));
-    if home.exists() {
-        return Ok(home);
+/// Writes the files of its home into `staged`.
+pub(super) async fn pack(
+    cli: &dyn Cli,
+    profile: &Profile,
+    sandbox: &Sandbox,
+    worktree: &str,
+    staged: &Path,
+) -> Result<Belongings> {
+    let mut texts = profile.args.clone();
+    let mut named = Vec::new();
+    texts.extend(
+        profile
+            .variable("OPENCODE_CONFIG_CONTENT")
+            .into_iter()
+            .flat_map(|json| json.split('"'))
+            .map(str::to_owned),
+    );
+    for (path, settings) in settings(cli, profile, sandbox, worktree)? {
+        collect_texts(&settings, &mut texts);
+        collect_variable_names(&settings, &mut named);
+        let text = if path.ends_with(".toml") {
+            toml::to_string(&settings).unwrap_or_default()
+        } else {
+            settings.to_string()
+        };
+        files::write(&staged.join(path), text)?;
     }
-    let step = agent
-        .cli
-        .and_then(|cli| cli.one_time_step(&fresh.join(cli.about().folder.1), Path::new(super::COPPICE)));
-    let copies =
-        settings(agent, sandbox, &task.worktree)?.into_iter().map(|(path, text)| (fresh.join(path), text));
-    copies
-        .chain(step.into_iter().flat_map(|step| step.files))
-        .try_for_each(|(path, text)| files::write(&path, text))?;
-    let moved = std::fs::create_dir_all(&fresh).and_then(|()| std::fs::rename(&fresh, &home));
-    moved.map(|()| home).map_err(|cause| Error::storage("make a sandbox's home", cause))
+    for folder in cli.about().rules {
+        for entry in profile
+            .place(folder)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
+            files::write(
+                &staged.join(folder).join(entry.file_name()),
+                files::read_bounded(&entry.path(), folder)?,
+            )?;
+        }
+    }
+    let step = cli.one_time_step(&staged.join(cli.about().folder.1), Path::new(super::COPPICE));
+    step.iter().flat_map(|step| &step.files).try_for_each(|(path, text)| files::write(path, text))?;
+
+    let mut variables = profile.variables.clone();
+    variables.extend(cli.own_variables(profile)?);
+    let profile = Profile { variables, args: Vec::new(), checkout: profile.checkout.clone(), ..*profile };
+    if let Some(command) = cli.key_command(&profile)? {
+        files::write(&staged.join(KEY_FILE), print_key(&command, &profile).await?)?;
+    }
+    let is_named = |name: &str| {
+        let spellings = [format!("{{env:{name}}}"), format!("${{{name}}}")];
+        named.iter().any(|known| known == name)
+            || texts.iter().any(|text| spellings.iter().any(|spelling| text.contains(spelling)))
+    };
+    let mut variables = profile.variables.clone();
+    variables.retain(|name, _| {
+        cli.needs(name, &profile) || PROXY.contains(&&*name.to_uppercase()) || is_named(name)
+    });
+    let certificates = PROXY[4..].iter().filter_map(|name| variables.get(*name)).map(PathBuf::from);
+    let reads = certificates.chain(MANAGED.map(PathBuf::from)).collect();
+    Ok(Belongings { variables, reads, texts })
+}
+
+fn collect_texts(value: &Value, texts: &mut Vec<String>) {
+    match value {
+        Value::String(text) => texts.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|item| collect_texts(item, texts)),
+        Value::Object(table) => table.values().for_each(|item| collect_texts(item, texts)),
+        _ => {}
+    }
+}
+
+/// Codex's providers and servers name the variables that hold their keys.
+fn collect_variable_names(value: &Value, names: &mut Vec<String>) {
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        match key.as_str() {
+            "env_key" | "env_http_headers" | "bearer_token_env_var" | "env_vars" => {
+                collect_texts(inner, names)
+            }
+            _ => collect_variable_names(inner, names),
+        }
+    }
+}
+
+/// It is the user's own command, and needs their keyring, so it runs outside.
+async fn print_key(command: &str, profile: &Profile) -> Result<Vec<u8>> {
+    let mut shell = tokio::process::Command::new("/bin/sh");
+    shell.args(["-c", command]).env_clear().envs(&profile.variables).current_dir(&profile.checkout);
+    let output = shell.stdin(Stdio::null()).kill_on_drop(true).output();
+    let why = match tokio::time::timeout(Duration::from_secs(60), output).await {
+        Ok(Ok(output)) if output.status.success() => return Ok(output.stdout),
+        Ok(Ok(output)) => text::one_line(&String::from_utf8_lossy(&output.stderr), 300),
+        Ok(Err(cause)) => cause.to_string(),
+        Err(_) => "it did not answer in 60 s".into(),
+    };
+    Err(failure(format!("Your `apiKeyHelper` failed: {why}"), "Mend it, then try again."))
 }
 
 /// The CLI's files as the sandbox gets them, by their paths in a home.
 pub(super) fn settings(
-    agent: &Agent,
+    cli: &dyn Cli,
+    profile: &Profile,
     sandbox: &Sandbox,
     worktree: &str,
-) -> Result<Vec<(&'static str, String)>> {
-    let Some(cli) = agent.cli else { return Ok(Vec::new()) };
+) -> Result<Vec<(&'static str, Value)>> {
     let (mut copies, wanted) = (Vec::new(), sandbox.mcps.clone().unwrap_or_default());
     let (mut missing, mut searched) = (wanted.clone(), Vec::new());
     for carried in cli.about().carried {
-        let mut settings = read(agent, carried)?;
+        let mut settings = profile.settings(carried.path)?.as_object().cloned().unwrap_or_default();
         settings.retain(|key, _| carried.keys.is_empty() || carried.keys.contains(&key.as_str()));
         if !carried.servers.is_empty() {
             let mut servers =
@@ -62,12 +169,7 @@ pub(super) fn settings(
         }
         let mut settings = Value::Object(settings);
         cli.settle_in(carried.path, &mut settings, worktree);
-        let text = if is_toml(carried) {
-            toml::to_string(&settings).unwrap_or_default()
-        } else {
-            settings.to_string()
-        };
-        copies.extend((text != "{}").then_some((carried.path, text)));
+        copies.extend((settings != serde_json::json!({})).then_some((carried.path, settings)));
     }
     if let Some(name) = missing.first() {
         let message =
@@ -75,33 +177,4 @@ pub(super) fn settings(
         return Err(failure(message, "Add that server there, or take it out of the sandbox."));
     }
     Ok(copies)
-}
-
-fn is_toml(carried: &Carried) -> bool {
-    carried.path.ends_with(".toml")
-}
-
-/// The user's own copy, which is empty if they have none. Gemini and OpenCode allow comments in their JSON.
-fn read(agent: &Agent, carried: &Carried) -> Result<Map<String, Value>> {
-    let ((variable, usual), path) =
-        (agent.cli.map(|cli| cli.about().folder).unwrap_or_default(), Path::new(carried.path));
-    let moved = agent
-        .variable(variable)
-        .map(|folder| Path::new(&folder).join(path.strip_prefix(usual).unwrap_or(path)));
-    let mut places = moved.into_iter().chain(agent.variable("HOME").map(|home| Path::new(&home).join(path)));
-    let found =
-        places.find_map(|file| Some((coppice_core::text::decode(&std::fs::read(&file).ok()?).ok()?, file)));
-    let Some((text, file)) = found.filter(|(text, _)| !text.trim().is_empty()) else { return Ok(Map::new()) };
-    // Only the line is given: the parser's own message may quote a secret.
-    let parsed = if is_toml(carried) {
-        toml::from_str(&text)
-            .map_err(|cause| cause.span().map(|span| text[..span.start].matches('\n').count()))
-    } else {
-        json5::from_str(&text).map_err(|cause| cause.position().map(|position| position.line))
-    };
-    parsed.map_err(|line| {
-        let place = line.map(|line| format!(" on line {}", line + 1)).unwrap_or_default();
-        let message = format!("The sandbox needs your {}, which has a mistake{place}", file.display());
-        failure(message, "Mend that file, then try again.")
-    })
 }

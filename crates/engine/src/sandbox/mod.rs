@@ -9,6 +9,7 @@ mod carry;
 pub mod commits;
 mod container;
 mod home;
+mod network;
 mod programs;
 mod trial;
 mod vet;
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use coppice_api::env;
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{Error, ErrorCode, Result, SandboxEngine};
+use coppice_core::{Error, ErrorCode, ProjectId, Result, SandboxEngine};
 use coppice_terminal::protocol::Spec;
 pub use home::folder as home;
 pub use programs::Program;
@@ -26,6 +27,7 @@ pub use trial::lacking;
 pub use vet::{check_agent, check_ready, choose_engine};
 
 use crate::agents::Agent;
+use crate::agents::profile::Profile;
 use crate::engine::Engine;
 use crate::store::TaskRow;
 use crate::{environment, files};
@@ -37,9 +39,9 @@ pub const COPPICE: &str = "/coppice/bin/coppice";
 /// The line of the human's shell, whose end nothing waits for.
 pub const SHELL: &str = "sh";
 
-/// Reads the variables, then runs the program. As a container's first process, the shell stays to reap orphans.
-const ENTER: &str =
-    r#"PATH=/coppice/bin:$PATH; . /coppice/env; mkdir -p "$HOME"; [ $$ = 1 ] || exec "$@"; "$@"; exit $?"#;
+const ENTER: &str = r#"PATH=/coppice/bin:$PATH; . /coppice/env; mkdir -p "$HOME""#;
+/// As a container's first process, the shell stays to reap orphans.
+const RUN: &str = r#"[ $$ = 1 ] || exec "$@"; "$@"; exit $?"#;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Mount {
@@ -96,6 +98,11 @@ impl Quarters {
     }
 }
 
+/// The commits that a project's sandboxes may read.
+pub fn history(engine: &Engine, project: &ProjectId) -> PathBuf {
+    engine.home.data().join("history").join(&project.0)
+}
+
 fn failure(message: impl Into<String>, hint: impl Into<String>) -> Error {
     Error::new(ErrorCode::Sandbox, message, hint)
 }
@@ -103,8 +110,11 @@ fn failure(message: impl Into<String>, hint: impl Into<String>) -> Error {
 /// What an agent's run has that a command has not.
 pub struct ForAgent<'a> {
     pub agent: &'a Agent,
+    pub profile: &'a Profile,
     pub program: &'a Program,
     pub files: &'a Path,
+    /// Files of the user's that its arguments name.
+    pub reads: Vec<PathBuf>,
 }
 
 /// Makes `spec` run in the task's sandbox, if it has one. It must be followed by [`release`].
@@ -123,10 +133,12 @@ pub async fn confine(
     let (quarters, earlier) = (Quarters::of(engine, task, line), carry::earlier(engine, task, line));
     let (folder, repo, row, cwd) =
         (quarters.folder.clone(), project.repo(), task.clone(), worktree.to_owned());
+    let history = history(engine, &project.id);
     let make = move || {
         let _ = std::fs::remove_dir_all(&folder);
         let worktree = coppice_git::Worktree { path: cwd, guarded: true };
-        Ok((repo.make_private(&worktree, &folder.join("git"), &row.target)?, worktree.head()?))
+        repo.make_private(&worktree, &folder.join("git"), &row.target, &history)?;
+        Ok((vec![history], worktree.head()?))
     };
     let (objects, head) = engine.git(make).await?;
     files::write(&quarters.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
@@ -146,10 +158,20 @@ pub async fn confine(
             .filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable),
     );
     variables.push((env::HOME.into(), INSIDE.into()));
-    if let Some(ForAgent { agent, program, files }) = run {
-        let (own, socket) =
-            (home::prepare(engine, task, agent, sandbox)?, spec.socket.with_extension("guest"));
-        variables.extend(home::credentials(agent));
+    let mut addresses = Vec::new();
+    if let Some(ForAgent { agent, profile, program, files, mut reads }) = run {
+        let (own, socket) = (home::folder(engine, task), spec.socket.with_extension("guest"));
+        std::fs::create_dir_all(&own).map_err(|cause| Error::storage("make a sandbox's home", cause))?;
+        if let Some(cli) = agent.cli {
+            let staged = quarters.folder.join("settings");
+            let belongings = home::pack(cli, profile, sandbox, &task.worktree, &staged).await?;
+            mounts.extend(staged.exists().then(|| Mount::read(staged, "/coppice/settings")));
+            reads.extend(belongings.reads);
+            // What the sandbox and Coppice set outranks these.
+            variables.splice(..0, belongings.variables.into_iter().filter(|(name, _)| !is_hosts(name)));
+            addresses = belongings.texts;
+        }
+        mounts.extend(reads.iter().filter(|path| path.exists()).map(|path| Mount::read(path, path)));
         variables.extend([
             ("HOME".into(), own.display().to_string()),
             (env::HOLDER.into(), "/coppice/holder.sock".into()),
@@ -173,7 +195,16 @@ pub async fn confine(
     mounts.extend(programs::coppice(engine, sandbox, &quarters.folder)?);
     mounts.push(Mount::read(write_variables(&quarters.folder, &variables)?, "/coppice/env"));
 
-    let enter = format!("{}; {ENTER}", carry::COPY);
+    let mut outer = Vec::new();
+    if network::is_own(sandbox) {
+        let settings = variables.iter().map(|(_, value)| value).chain(&addresses);
+        let (argv, more) =
+            network::prepare(&engine.program, task.search_path.as_deref(), &quarters.folder, settings)?;
+        outer = argv;
+        mounts.extend(more);
+    }
+
+    let enter = [carry::COPY, network::JOIN, ENTER, home::COPY, RUN].join("; ");
     let argv: Vec<_> = ["-c", &enter, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
     let cell = Cell {
         sandbox,
@@ -183,7 +214,7 @@ pub async fn confine(
         has_terminal: true,
         is_kept: line != SHELL,
     };
-    let argv = command(cell, task.search_path.as_deref(), argv)?;
+    let argv = [outer, command(cell, task.search_path.as_deref(), argv)?].concat();
     // A container engine leaves files where it is started, and must read none that the sandbox wrote.
     Ok(Spec { argv, cwd: quarters.folder, replaces_env: false, ..spec })
 }
@@ -224,6 +255,7 @@ pub async fn release(engine: &Engine, task: &TaskRow, line: &str) -> Result<Opti
         let program = vet::engine_program(sandbox, task.search_path.as_deref())?;
         was_starved = container::remove(&program, sandbox, &quarters).await?;
     }
+    let _ = std::fs::remove_dir_all(quarters.folder.join("settings"));
     let _ = std::fs::remove_file(quarters.folder.join("env"));
     let limit =
         sandbox.memory.as_ref().map(|memory| format!(" (its sandbox allows {memory})")).unwrap_or_default();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine};
 
-use super::{bubblewrap, container, failure, home};
+use super::{bubblewrap, container, failure, home, network};
 use crate::agents::Agent;
 use crate::engine::Engine;
 use crate::files;
@@ -62,6 +62,9 @@ pub async fn check_ready(
     }
     if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
         return container::check(&program, sandbox).await;
+    }
+    if network::is_own(sandbox) {
+        network::program(search_path)?;
     }
     if sandbox.gpu == Some(true) && bubblewrap::gpus().is_empty() {
         return Err(failure(
@@ -136,8 +139,8 @@ pub fn check_agent(sandbox: &Sandbox, agent: &Agent) -> Result<()> {
             "Turn it on. A container's `network_mode` can name a network that reaches only the model.",
         ));
     }
-    if agent.cli.is_some() && sandbox.engine.is_some() {
-        home::settings(agent, sandbox, "")?;
+    if let Some(cli) = agent.cli.filter(|_| sandbox.engine.is_some()) {
+        home::settings(cli, &agent.profile(Path::new("/")), sandbox, "")?;
     }
     Ok(())
 }

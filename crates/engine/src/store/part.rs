@@ -33,6 +33,8 @@ pub struct Part {
     pub is_taken: bool,
     /// The human has asked it for more, which no budget or deadline binds.
     pub is_exempt: bool,
+    /// A run's number, and the dollars of its batch's budget that were set aside for it.
+    pub allowance: Option<(u32, f64)>,
     /// No agent runs unless it is sent a message.
     pub agentless: bool,
 

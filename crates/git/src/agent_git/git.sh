@@ -38,6 +38,19 @@ check_rename() {
   done
 }
 
+# All worktrees share one stash. An entry's subject names the branch that it was made on.
+check_stash() {
+  shift $((leading + 1))
+  case $1 in pop | drop | clear | branch) is_this_repository || return ;; *) return ;; esac
+  entry='stash@{0}'
+  for argument; do
+    case $argument in stash@*) entry=$argument ;; [0-9] | [0-9][0-9]) entry="stash@{$argument}" ;; esac
+  done
+  subject=$("$git" log -1 --no-show-signature --format=%s "$entry" -- 2>/dev/null) || return
+  subject=${subject%%:*}
+  [ "$1" != clear ] && is_own "${subject##* }" || refuse "A task may not take away a stash that it did not make."
+}
+
 find_verb "$@"
 unguard
 case $verb in
@@ -52,7 +65,10 @@ rev-parse)
 add | am | apply | checkout | cherry-pick | clean | commit | merge | mv | pull | rebase | reset | restore | revert | rm | switch)
   check_checkout "$@"
   ;;
-stash) case " $* " in *" list "* | *" show "*) ;; *) check_checkout "$@" ;; esac ;;
+stash)
+  case " $* " in *" list "* | *" show "*) ;; *) check_checkout "$@" ;; esac
+  check_stash "$@"
+  ;;
 branch) check_rename "$@" ;;
 push)
   # The guard still has its say, and the user's hook is skipped as asked.

@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use crate::files::{quote, write_script};
 use crate::private::config_entry;
 use crate::{Result, Worktree};
 
@@ -23,16 +24,6 @@ pub struct AgentGit<'a> {
     pub git: &'a Path,
     pub branch: &'a str,
     pub target: &'a str,
-}
-
-fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-fn write_script(file: &Path, text: &str) -> std::io::Result<()> {
-    fs::create_dir_all(file.parent().unwrap_or(file))?;
-    fs::write(file, text)?;
-    fs::set_permissions(file, fs::Permissions::from_mode(0o755))
 }
 
 impl AgentGit<'_> {

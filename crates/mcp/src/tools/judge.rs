@@ -51,6 +51,7 @@ impl Tool for Judge {
     const DESCRIPTION: &'static str = "Filter and rank finished results with a gate, the best first, 20 to a page. While any is \
         `pending`, call it again with the same arguments; nothing is judged twice.";
     const EFFECT: Effect = Effect::Sets;
+    const MOVES_AGENTS: bool = true;
     type Output = Filtered;
 
     async fn call(self, session: &Session) -> Result<Filtered> {

@@ -66,6 +66,8 @@ trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     const EFFECT: Effect;
+    /// It sets agents to work, or ends them, and they may do anything. A client must ask its user first.
+    const MOVES_AGENTS: bool = false;
     type Output: Serialize + JsonSchema;
 
     fn call(self, session: &Session) -> impl Future<Output = Result<Self::Output>> + Send;
@@ -77,6 +79,7 @@ pub struct Entry {
     pub name: &'static str,
     pub description: &'static str,
     pub effect: Effect,
+    pub moves_agents: bool,
     pub input: fn() -> Map<String, Value>,
     pub output: fn() -> Map<String, Value>,
     pub call: fn(Session, Value) -> Pending,
@@ -109,6 +112,7 @@ fn entry<T: Tool>() -> Entry {
         name: T::NAME,
         description: T::DESCRIPTION,
         effect: T::EFFECT,
+        moves_agents: T::MOVES_AGENTS,
         input: || schema::<T>(SchemaSettings::draft07().with_transform(RecursiveTransform(plain_input))),
         output: || {
             schema::<T::Output>(

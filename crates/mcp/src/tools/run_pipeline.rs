@@ -43,6 +43,7 @@ impl Tool for RunPipeline {
     const DESCRIPTION: &'static str = "Start, validate or resume a pipeline: steps that run one at a time in one worktree, with \
         bounded loops. Returns at once; `wait` for its batch.";
     const EFFECT: Effect = Effect::Acts;
+    const MOVES_AGENTS: bool = true;
     type Output = Begun;
 
     async fn call(self, session: &Session) -> Result<Begun> {

@@ -41,6 +41,7 @@ impl Tool for SendTo {
         goes by itself, so do not send it again) or `unconfirmed`. A finished task goes back to work. It cannot answer a \
         permission dialog; only the human can.";
     const EFFECT: Effect = Effect::Acts;
+    const MOVES_AGENTS: bool = true;
     type Output = Sent;
 
     async fn call(self, session: &Session) -> Result<Sent> {

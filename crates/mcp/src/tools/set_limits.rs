@@ -25,6 +25,7 @@ impl Tool for SetLimits {
     const DESCRIPTION: &'static str =
         "Change how many tasks run at once, never above the human's ceiling; pause the queue; or reorder it.";
     const EFFECT: Effect = Effect::Sets;
+    const MOVES_AGENTS: bool = true;
     type Output = Set;
 
     async fn call(self, session: &Session) -> Result<Set> {

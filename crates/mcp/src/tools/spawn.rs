@@ -43,6 +43,7 @@ impl Tool for Spawn {
         a `template` over `items` or `files`. Pass ALL the work in one call: Coppice keeps to `max_parallel` and queues the rest. \
         Returns at once.";
     const EFFECT: Effect = Effect::Acts;
+    const MOVES_AGENTS: bool = true;
     type Output = Started;
 
     async fn call(self, session: &Session) -> Result<Started> {

@@ -21,6 +21,7 @@ impl Tool for Stop {
     const DESCRIPTION: &'static str = "End tasks' agents and every process they started, and get what was confirmed. Their \
         work is kept, and `send` resumes them. A quiet task is not stuck: `read` its screen first.";
     const EFFECT: Effect = Effect::Sets;
+    const MOVES_AGENTS: bool = true;
     type Output = Confirmed;
 
     async fn call(self, session: &Session) -> Result<Confirmed> {
