@@ -51,6 +51,7 @@ test.each(Object.keys(STRICT))("a denied command stays denied, on the host and i
   const { name, set, ...options } = STRICT[title];
   const { world, model, alone } = await realCli(name, options);
   set?.(world);
+  world.lend("bwrap");
   world.config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
   tryBoth(model);
   await alone("Try both");
@@ -99,7 +100,7 @@ test("codex keeps the user's writable roots in a pipeline", async () => {
   fs.mkdirSync(folder);
   world.write(config, `${world.read(config)}\n[sandbox_workspace_write]\nwritable_roots = ["${folder}"]`);
   const shell = `touch ${folder}/in "$COPPICE_SHARED/in" && touch ${folder}/both; touch ${world.env.HOME}/out`;
-  model.on("Write them", { shell }, { say: "Tried." });
+  model.on("Write them", { shell }, { mcp: "report", args: { summary: "Tried." } });
   const file = world.write(`${world.root}/one.json`, JSON.stringify({ steps: [{ id: "a", prompt: "Write them" }] }));
   await world.run(["pipeline", "run", file, "--follow"]);
   expect([fs.readdirSync(folder), world.exists(`${world.env.HOME}/out`)]).toEqual([["both", "in"], false]);

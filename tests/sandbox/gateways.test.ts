@@ -8,6 +8,7 @@ import { ENGINES } from "../support/podman.ts";
 
 async function setUp(name, options) {
   const made = await realCli(name, { setUp: false, unattended: true, ...options });
+  made.world.lend("bwrap");
   made.world.config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
   made.model.on("Say hello", { say: "Hello." });
   return made;

@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Model } from "./model.ts";
 import { ROOT, World } from "./world.ts";
 
@@ -118,7 +118,13 @@ export function addCli(world, model, name, { trusted = true, unattended = false,
       env: { ...world.env, ...env, GEMINI_CLI_TRUST_WORKSPACE: "true" },
       stdio: "ignore",
     };
-    await once(spawn(setup.command, [...chosen, ...first, ...ONE_PROMPT[name], prompt], options), "close");
+    const cli = spawn(
+      setup.command,
+      [...chosen, ...first, ...ONE_PROMPT[name], `Message from the user: ${prompt}`],
+      options,
+    );
+    onTestFinished(() => void cli.kill());
+    await once(cli, "close");
   };
 }
 
