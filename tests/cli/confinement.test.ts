@@ -55,6 +55,15 @@ describe.each([
     expect(world.read(`${world.home}/config.toml`)).toContain("[agents.evil]");
   });
 
+  test("a cache that one check replaces with a link opens nothing for the next", async () => {
+    const world = setUp();
+    const [cache, keys] = [`${world.env.HOME}/.cache/pip`, `${world.env.HOME}/.ssh`];
+    fs.mkdirSync(keys);
+    world.env.PIP_CACHE_DIR = cache;
+    await submitted(world, "first", "touch first", "--check", `rm -r ${cache} && ln -s ${keys} ${cache}`);
+    await refused(world, "second", "touch second", "--check", `touch ${keys}/planted`);
+  });
+
   test("a refusal names the path and the setting, which then allows it", async () => {
     const world = setUp();
     const task = await refused(world, "work", "touch work.txt", "--check", 'echo 1 >"$HOME/data/out"');

@@ -2,7 +2,8 @@
 
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { isAlive, pidFrom } from "../support/processes.ts";
+import { gate } from "../support/agents.ts";
+import { contentOf, isAlive, pidFrom } from "../support/processes.ts";
 import { changedBy, landed, refused, submitted } from "../support/tasks.ts";
 import { eventually } from "../support/window-driver.ts";
 import { World } from "../support/world.ts";
@@ -172,4 +173,20 @@ test("a hook's background child holds nothing up, and is ended unless it is in t
   await eventually("them to end", () => !["post-checkout", "pre-commit", "post-commit"].map(pid).some(isAlive));
   expect(isAlive(pid("post-merge"))).toBe(true);
   process.kill(pid("post-merge"));
+});
+
+test("a hook that unsets GIT_DIR has the throwaway folder too, and a crash in it leaves the worktree whole", async () => {
+  const world = new World();
+  const door = gate(world);
+  world.hook(
+    "pre-commit",
+    `unset GIT_DIR; git stash store "$(git stash create)" || exit; echo 1 >"$WORLD/in"; head -c1 "$WORLD/gate"`,
+  );
+  world.agent("worker", "echo more >>README.md");
+  const task = await world.task("Job", "worker");
+  await contentOf(`${world.root}/in`);
+  await world.killEngine();
+  door.open(2);
+  const { branch, submission } = await world.untilTask(task, { state: "review" });
+  expect([world.git("rev-parse", branch), world.git("stash", "list")]).toEqual([submission.commit, ""]);
 });

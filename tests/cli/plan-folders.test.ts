@@ -75,3 +75,22 @@ test("a dry run is refused for whatever the real run would be", async () => {
   world.write("plans/1.2-schema.md", "---\nid: schema\n---\nDepends on: 1.10\n");
   expect(await world.fails("run", "plans", "--dry-run")).toContain("cycle");
 });
+
+test("a task answers to its plan's number, and a plan that is imported again frees its dependants", async () => {
+  const world = new World();
+  world.agent("worker", 'touch "$COPPICE_TASK"');
+  world.write("plans/1.1-a.md", "# Add helper\n");
+  world.write("plans/1.10-b.md", "# Use helper\n\nDepends on:\n1.1\n");
+  world.write("plans/1.2-c.md", "# Old work\n");
+  world.write("plans/README.md", "| Plan | Status |\n|---|---|\n| 1.2 | Done |\n");
+  await world.text("run", "plans", "--agent", "worker");
+  for (const name of ["1.1", "1.1-a", "1.1-a.md", "plans/1.1-a.md"]) {
+    expect(await world.json("show", name)).toMatchObject({ title: "Add helper" });
+  }
+  await world.fails("show", "1.2");
+  await world.text("close", "1.1");
+  await world.text("run", "plans", "--agent", "worker");
+  await world.untilTask(await world.json("show", "1.1"), { state: "review" });
+  await world.text("approve", "1.1", "--follow");
+  await world.untilTask(await world.json("show", "1.10"), { state: "review" });
+});

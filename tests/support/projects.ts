@@ -47,7 +47,8 @@ export function cached(name) {
 
 /** A world whose repository holds the sample project, uncommitted, with `programs` on its PATH. */
 export function sampleWorld(name, programs) {
-  const world = new World();
+  // Outside the temporary folder, as a real project is, so that its commands are confined as they would be.
+  const world = new World({ parent: "/var/tmp" });
   for (const [program, file] of Object.entries({ flock: which("flock"), ...programs })) {
     fs.rmSync(path.join(world.bin, program), { force: true });
     fs.symlinkSync(fs.realpathSync(file), path.join(world.bin, program));

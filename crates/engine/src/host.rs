@@ -42,6 +42,9 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     let store = Store::open(&home.database()).await?;
     let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
 
+    if let Err(error) = job::leave_shadows(&engine).await {
+        crate::log::line(format_args!("{error}"));
+    }
     let socket = home.engine_socket();
     // The guests' comes first, so that both are there once the engine is known to be up.
     let (guests, listener) = (listen(&home.guest_sockets().join("engine.sock"))?, listen(&socket)?);

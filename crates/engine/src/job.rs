@@ -84,6 +84,17 @@ pub async fn end_abandoned(engine: &Engine) -> Result<()> {
     ended.map(drop).map_err(|cause| Error::storage("list processes", cause))
 }
 
+/// Mends the worktrees in which an earlier engine was running a hook.
+pub async fn leave_shadows(engine: &Engine) -> Result<()> {
+    let mut db = engine.store.read().await?;
+    for (project, target) in db.targets().await? {
+        for task in db.yet_to_land(&project, &target).await? {
+            task.tree().leave_shadow().map_err(|cause| Error::storage("mend a worktree", cause))?;
+        }
+    }
+    Ok(())
+}
+
 impl<'a> Job<'a> {
     pub async fn begin(engine: &'a Engine, task: &TaskRow) -> Result<Self> {
         let project = engine.store.read().await?.project(&task.project).await?;

@@ -5,8 +5,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::files::{quote, write_script};
 use crate::run::{git_after, said};
+use crate::shadow::FOR_HOOKS;
 use crate::{Error, Result, Supervisor, Worktree};
 
 const BEFORE_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
@@ -118,27 +118,7 @@ impl Hooks<'_> {
     }
 
     fn shadow(&self) -> Result<PathBuf> {
-        let shadow = self.worktree.make_shadow("hook-shadow", true)?;
-        // The worktree's `.git` must stay as it is, since its agent may be running. Tools such as lint-staged
-        // unset GIT_DIR, so this `git` sets it again.
-        let path = |path: &Path| quote(&path.to_string_lossy());
-        let script = format!(
-            r#"#!/bin/sh
-PATH=${{PATH#*{bin}:}}
-case $1 in -C) place=$2 ;; init | clone) place=/ ;; *) place=. ;; esac
-if [ -z "$GIT_DIR" ] && [ "$({git} -C "$place" rev-parse --absolute-git-dir 2>/dev/null)" -ef {admin} ]; then
-  export GIT_DIR={shadow} GIT_WORK_TREE={top}
-fi
-exec {git} "$@"
-"#,
-            bin = path(&shadow.join("bin")),
-            admin = path(&self.worktree.admin()?),
-            shadow = path(&shadow),
-            top = path(&self.worktree.path),
-            git = path(&Supervisor::current().program),
-        );
-        write_script(&shadow.join("bin/git"), &script)?;
-        Ok(shadow)
+        self.worktree.make_shadow(FOR_HOOKS, true)
     }
 
     fn run(&self, shadow: &Path, name: &'static str, arguments: &[&str]) -> Result<()> {
@@ -150,19 +130,14 @@ exec {git} "$@"
         let writable = [shadow.to_owned(), self.worktree.common()?.join("lfs")];
         let prefix =
             fence.as_ref().map(|fence| fence.prefix(&writable)).transpose().map_err(Error::Unconfinable)?;
-        // Not `git hook run`, which would put the real git first on the hook's PATH.
-        let alias = r#"alias.run-hook=!run() { PATH="$GIT_DIR/bin:$PATH"; "$@"; }; run"#;
         let mut hook =
-            git_after(&prefix.unwrap_or_default(), &self.worktree.path, &["-c", alias, "run-hook"]);
-        hook = hook
-            .args([self.folder.join(name)])
-            .args(arguments)
-            .called(&format!("hook {name}"))
-            .env("GIT_DIR", shadow);
+            git_after(&prefix.unwrap_or_default(), &self.worktree.path, &["hook", "run", name, "--"]);
+        hook = hook.args(arguments).called(&format!("hook {name}")).env("GIT_DIR", shadow);
         if name != "post-checkout" {
             hook = hook.env("GIT_INDEX_FILE", shadow.join("index"));
         }
-        let _link = self.worktree.keep_link(shadow.to_owned())?;
+        // Tools such as lint-staged unset GIT_DIR.
+        let _link = self.worktree.lead_to(shadow.to_owned())?;
         let output = hook.with_identity()?.output()?;
         if output.status.success() {
             return Ok(());

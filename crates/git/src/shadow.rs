@@ -5,12 +5,14 @@
 //! stashes. A shadow reads as the repository does, and keeps what is written to it.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::files::{quote, remove, write_script};
 use crate::private::{config_entry, lay_out_folder};
 use crate::{Result, Worktree};
+
+pub(crate) const FOR_HOOKS: &str = "hook-shadow";
 
 /// A worktree whose `.git` leads to a shadow, until this is dropped.
 pub struct Shadowed {
@@ -24,15 +26,23 @@ pub struct Shadowed {
 impl Worktree {
     /// Nothing else may use the worktree meanwhile.
     pub fn shadow(&self) -> Result<Shadowed> {
-        let shadowed = self.keep_link(self.make_shadow("shadow", false)?)?;
+        self.lead_to(self.make_shadow("shadow", false)?)
+    }
+
+    pub(crate) fn lead_to(&self, folder: PathBuf) -> Result<Shadowed> {
+        let link = self.path.join(".git");
+        let shadowed =
+            Shadowed { folder, modules: self.admin()?.join("modules"), real: fs::read(&link)?, link };
         fs::write(&shadowed.link, format!("gitdir: {}\n", shadowed.folder.display()))?;
         Ok(shadowed)
     }
 
-    /// Puts `.git` back as it is now when the result is dropped, whatever has been written there.
-    pub(crate) fn keep_link(&self, folder: PathBuf) -> Result<Shadowed> {
+    /// Leads `.git` back to the real folder, if a process was killed while a hook ran here.
+    pub fn leave_shadow(&self) -> std::io::Result<()> {
         let link = self.path.join(".git");
-        Ok(Shadowed { folder, modules: self.admin()?.join("modules"), real: fs::read(&link)?, link })
+        let text = if self.guarded { String::new() } else { fs::read_to_string(&link).unwrap_or_default() };
+        let real = text.trim_end().strip_suffix(&format!("/coppice/{FOR_HOOKS}"));
+        real.map_or(Ok(()), |real| fs::write(link, format!("{real}\n")))
     }
 
     /// It is in the worktree's own git folder, so the user's `includeIf "gitdir:…"` settings apply to it.
@@ -77,11 +87,11 @@ impl Worktree {
 
 impl Drop for Shadowed {
     fn drop(&mut self) {
-        if fs::read(&self.link).is_ok_and(|link| link == self.real) {
-            return;
-        }
         // A worktree whose link is lost is reported as missing by its next use.
-        let _ = remove(&self.link).and_then(|()| fs::write(&self.link, &self.real));
+        if !self.link.symlink_metadata().is_ok_and(|found| found.is_file() && found.nlink() == 1) {
+            let _ = remove(&self.link);
+        }
+        let _ = fs::write(&self.link, &self.real);
     }
 }
 

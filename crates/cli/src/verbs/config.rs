@@ -49,8 +49,9 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let is_text = ["check", "setup", "model"].iter().any(|name| key.ends_with(&format!(".{name}")))
         || key.contains(".env.")
         || key.contains(".checks.");
+    let plain = |text: &str| if key.ends_with(".writable") { json!([text]) } else { json!(text) };
     let typed =
-        |text: String| serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or(Value::String(text));
+        |text: String| serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or_else(|| plain(&text));
     let request = SetSetting {
         key: key.split('.').map(str::to_owned).collect(),
         value: args.value.map_or(Value::Null, typed),

@@ -76,7 +76,7 @@ impl Cli for Claude {
         call.push(["--settings", &file.to_string_lossy()]);
         call.files.push((file, settings.to_string()));
         call.merged = &["--settings", "--max-budget-usd"];
-        if claude_settings::skips_project(launch)? {
+        if claude_settings::skips_project(launch) {
             let sources = launch.profile.option(&["--setting-sources"]).unwrap_or("user");
             call.push(["--setting-sources", if sources.contains("user") { "user" } else { "" }]);
             // That leaves the project's instructions out too.

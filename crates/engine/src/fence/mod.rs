@@ -51,7 +51,14 @@ impl Fence {
         }
         let (repo, side) = (project.repo(), environment::side_folder(&engine.home, worktree));
         let asked = own.writable.iter().chain(&task.settings.writable).flatten();
-        let mut granted: Vec<_> = asked.map(|path| repo.root.join(files::expand(path))).collect();
+        let mut granted: Vec<_> = asked.map(|path| files::expand(&path.replace("$HOME/", "~/"))).collect();
+        // One that is relative is in the user's checkout, where nothing is made unasked.
+        granted.retain_mut(|path| {
+            path.is_absolute() || {
+                *path = repo.root.join(&path);
+                path.exists()
+            }
+        });
         granted.extend([worktree.to_owned(), side.clone()]);
         granted.extend(environment::shared(&engine.home, task));
         let mut protected = job.local_folders();
@@ -75,10 +82,16 @@ impl Fence {
         let protected = existing(self.protected.iter().cloned());
         let own_temporary = self.variables.get("TMPDIR").map(PathBuf::from);
         let temporary = existing(["/tmp", "/dev/shm"].map(PathBuf::from).into_iter().chain(own_temporary));
-        let mut caches = existing(caches::prepare(&self.variables));
-        caches.extend(temporary.iter().cloned());
-        caches.retain(|cache| !protected.iter().any(|folder| folder.starts_with(cache)));
-        let writable = existing(caches.into_iter().chain(self.granted.clone()).chain(git_folders.to_vec()));
+        let mut open = caches::prepare(&self.variables);
+        open.extend(temporary.iter().cloned());
+        open.retain(|place| {
+            place.canonicalize().is_ok_and(|real| !protected.iter().any(|folder| folder.starts_with(&real)))
+        });
+        open.extend(self.granted.iter().chain(git_folders).cloned());
+        // An earlier command may have made a link of one that is inside another.
+        let is_inside_another =
+            |place: &&PathBuf| open.iter().any(|other| other != *place && place.starts_with(other));
+        let writable = existing(open.iter().filter(|place| !is_inside_another(place)).cloned());
         Rules { temporary, protected, writable }
     }
 }

@@ -20,7 +20,11 @@ pub async fn check_unchanged(engine: &Engine, task: &TaskRow) -> Result<Option<S
         // An agent's report fixes its submission, so what it commits afterwards does not hold an approval up.
         let unreported =
             if worktree.was_made_by_agent(&head)? { std::mem::take(&mut committed) } else { Vec::new() };
-        Ok(([committed, worktree.uncommitted()?].concat(), unreported))
+        // Not all that git calls changed would be submitted, as a sandbox's nested repository would not.
+        if !worktree.uncommitted()?.is_empty() {
+            committed.extend(worktree.committed_since(&worktree.snapshot_tree()?)?);
+        }
+        Ok((committed, unreported))
     };
     // A worktree that is gone has nothing to leave behind.
     let Ok((added, unreported)) = engine.git_for(task, look).await else { return Ok(None) };
