@@ -107,6 +107,12 @@ impl coppice_git::Fence for Fence {
         let wrapper = if is_landlock_enough { None } else { wrappers::command(&rules, &sockets) };
         let command = match wrapper {
             Some(command) => command,
+            None if !sockets.is_empty() => {
+                return Err(format!(
+                    "{} can write anywhere, and hiding it takes a working bubblewrap",
+                    sockets[0].display()
+                ));
+            }
             None if landlock::is_available() => {
                 if is_nested {
                     let private = self.side.join("tmp");

@@ -22,7 +22,8 @@ pub(super) fn engine_sockets(variables: &Variables, allowed: &[PathBuf]) -> Vec<
     ];
     let system = ["/var/run/docker.sock", "/run/podman/podman.sock"].map(PathBuf::from);
     let mut found = existing(own.into_iter().flatten().chain(system));
-    found.retain(|socket| !allowed.contains(socket));
+    let is_usable = |socket: &PathBuf| rustix::fs::access(socket, rustix::fs::Access::WRITE_OK).is_ok();
+    found.retain(|socket| is_usable(socket) && !allowed.contains(socket));
     found
 }
 
