@@ -62,10 +62,10 @@ test("HTML in a title, a plan, a question and a diff is shown as text", async ()
 
 test("work that reached the target unapproved is flagged in the tree, and its notice can be dismissed", async () => {
   const world = new World();
-  const merge = 'git -C "$WORLD/shop" merge -q --ff-only "$(git rev-parse HEAD)"';
-  world.agent("hasty", `touch hasty.txt; git add .; git commit -qm Hasty; ${merge}`);
-  await world.task("Hasty", "hasty");
+  world.agent("hasty", "touch hasty.txt; git add .; git commit -qm Hasty");
+  const task = await world.task("Hasty", "hasty", "--follow");
   const window = await openWindow(world);
+  world.git("merge", "-q", "--ff-only", task.branch);
   await window.sees("Hasty", "[role=treeitem]:has([aria-label='Reached the target unapproved'])");
   await window.press("i");
   await window.sees("without an approval", ".asked");

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually, openWindow } from "../support/window.ts";
+import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
 
 const background = (window) => window.run(() => getComputedStyle(document.body).backgroundColor);
@@ -24,12 +25,15 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.click("Sandboxes");
   await window.fill("New sandbox", "offline\n");
   await window.click("offline", "summary");
+  await window.fill("Network mode", "host\n");
+  await window.sees("bubblewrap · your network", ".sandbox summary");
   await window.choose("Network", "false");
   await window.fill("Mounts", "/data:rw\n");
   await window.fill("Tools", "None\n");
   await window.fill("CPUs", "1.5\n");
   expect(await saved("the sandbox", ({ sandboxes }) => sandboxes.offline.cpus && sandboxes.offline)).toMatchObject({
     network: false,
+    network_mode: "host",
     mounts: [{ host_path: "/data", readonly: false }],
     tools: [],
     cpus: 1.5,
@@ -103,4 +107,38 @@ test("an agent is edited, its variables are masked and reach it, and removing it
   expect(await saved("the undoing", (mine) => mine?.env.TOKEN && mine)).toEqual(edited);
   const task = await world.task("Try", "mine", "--follow");
   expect(world.read(`${task.worktree}/told.txt`)).toBe("--fast second\n");
+});
+
+test("writable paths and the leave to run unconfined are edited, and unset when they are taken back", async () => {
+  const world = new World();
+  world.commit({ ".coppice/project.toml": 'writable = ["/srv/shared data"]\n' });
+  const window = await openWindow(world);
+  const saved = (what, look) => window.until(what, async () => look((await world.api("settings")).project));
+  const group = "[aria-label=Confinement]";
+  const paths = ["~/test data, large", "/srv/it's here"];
+  await window.click("Settings");
+  await window.sees("not trusted", `${group} .writable`);
+  await window.click("Trust");
+  await window.sees("repository’s, trusted", `${group} .writable`);
+
+  for (const path of paths) {
+    await window.fill("New writable path", `${path}\n`);
+    await window.sees(path, `${group} code`);
+  }
+  expect((await world.api("settings")).project.writable).toEqual(paths);
+  await window.fill("New writable path", `${paths[0]}\n`);
+  await window.sees("is there already", group);
+
+  await window.choose("Setup, checks and hooks", "true");
+  await saved("the leave", ({ unconfined }) => unconfined === true);
+  await window.sees("with all your rights", `${group} .notice`);
+  expect(await seriousFindings(window)).toEqual([]);
+  await window.choose("Setup, checks and hooks", "");
+  await window.seesNo(`${group} .notice`);
+
+  await window.click(`Remove ${paths[0]}`);
+  expect(await saved("one path", ({ writable }) => writable.length === 1 && writable)).toEqual([paths[1]]);
+  await window.click(`Remove ${paths[1]}`);
+  await saved("no paths", ({ writable }) => !writable);
+  expect(world.read(`${world.home}/config.toml`)).not.toMatch(/writable|unconfined/);
 });

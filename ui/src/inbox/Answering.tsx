@@ -10,7 +10,7 @@ import { Refusal } from "../design/states";
 import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/commitMessage";
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
-import { useDraft } from "../state/remembered";
+import { select, useDraft } from "../state/remembered";
 import { KINDS, wantsAnswer } from "./kinds";
 import { Report } from "./Report";
 
@@ -34,6 +34,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const question = item.kind === "question";
   const shareable = question && task.batch !== null;
   const refused = !wantsAnswer(item) && refusesMessage(task, item.text);
+  const reviewable = keyed && item.kind === "notice" && task.state === "review" && !refused;
   const editMessage = () => openMessageEditor(task);
 
   useCommands([
@@ -86,6 +87,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
               Edit the message
             </Button>
           )}
+          {reviewable && <Button onClick={() => select(task.id, "changes")}>Review it</Button>}
           {!wantsAnswer(item) && (
             <Button kind="quiet" keys={keyed ? spell(BINDINGS.dismiss) : undefined} disabled={!ready} onClick={dismiss}>
               Dismiss

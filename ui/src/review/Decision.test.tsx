@@ -1,5 +1,6 @@
 import { renderHook, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
+import { toast } from "sonner";
 import { beforeEach, expect, test, vi } from "vitest";
 import type { InboxItem, Submission } from "../api/generated";
 import { call } from "../api/tauri";
@@ -82,4 +83,24 @@ test("a hook's refusal leads to the editor, and stays in sight there", async () 
   await userEvent.click(screen.getByRole("button", { name: "Edit the message" }));
   expect(document.activeElement).toBe(editor());
   expect(screen.getByRole("status").textContent).toMatch(/No ticket$/);
+});
+
+test.each(["before", "after"])("a refusal that comes %s its task leaves the screen is not lost", async (when) => {
+  const error = { code: "wrong_state", message: "It was not approved", hint: "Look again." };
+  const told = vi.spyOn(toast, "error").mockClear();
+  let refuse = () => {};
+  vi.mocked(call).mockReturnValue(new Promise((_, reject) => (refuse = () => reject(error))));
+  const { rerender } = show(decision(when));
+  await approvable();
+  await userEvent.keyboard("a");
+  if (when === "before") {
+    refuse();
+    await screen.findByText(error.message);
+  }
+  rerender(decision("next"));
+  refuse();
+  await waitFor(() => expect(told).toHaveBeenCalledOnce());
+  expect(screen.queryByRole("alert")).toBeNull();
+  rerender(decision(when, submission(2)));
+  expect(screen.getByRole("alert").textContent).toContain(error.message);
 });

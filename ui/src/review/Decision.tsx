@@ -14,6 +14,7 @@ import { useDraft } from "../state/remembered";
 import { useSession } from "../state/session";
 import { useCommitMessage, useMessageRefusal } from "./commitMessage";
 import { MessageButton, MessageEditor } from "./MessageEditor";
+import { useApproval } from "./useApproval";
 
 type Props = { task: Task; submission: Submission; comments: Comment[]; approvable: boolean };
 
@@ -24,11 +25,10 @@ export function Decision({ task, submission, comments, approvable }: Props) {
   useEffect(() => useSession.setState({ messageToEdit: null }), []);
   const message = useCommitMessage(task, submission);
   const refusal = useMessageRefusal(task);
-  const approval = useRequest("approve");
+  const approval = useApproval(task, submission);
   const request = useRequest("request_changes", () => setText(""));
   const mayApprove = useSettled() && approvable && !approval.isPending && !message.emptied;
-  const approve = () =>
-    approval.mutate({ task: task.id, submission: submission.number, ...(message.edited && { message: message.text }) });
+  const approve = () => approval.send(message.edited ? message.text : undefined);
   const edit = () => setEditing(true);
   const deciding = !writing && !editing;
   useCommands([

@@ -28,7 +28,7 @@ export function SubmissionReview({ task, latest }: { task: Task; latest: Submiss
   return (
     <div className="pane">
       {replaced && (
-        <Notice title="The agent has submitted newer work" text={`This is still submission ${shown.number}.`}>
+        <Notice title="Newer work has been submitted" text={`This is still submission ${shown.number}.`}>
           <Button onClick={() => setFirst(latest)}>Show submission {latest.number}</Button>
         </Notice>
       )}

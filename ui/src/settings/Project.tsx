@@ -3,6 +3,7 @@ import { Asks } from "../create/Trusting";
 import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useOverview, useRequest } from "../state/queries";
+import { Confinement } from "./Confinement";
 import { Entries } from "./Entries";
 import { ChoiceSetting, Group, TextSetting } from "./rows";
 
@@ -44,6 +45,7 @@ export function Project({ settings }: { settings: Settings }) {
         />
       </Group>
       <Repository settings={settings} />
+      <Confinement settings={settings} />
       <Group title="Landing">
         <ChoiceSetting
           at={["project", "land"]}

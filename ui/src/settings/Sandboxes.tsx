@@ -33,18 +33,24 @@ export function Sandboxes({ settings: { sandboxes } }: { settings: Settings }) {
 }
 
 function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
-  const { engine, image, network, memory, cpus, pids, gpu, timeout_s, tools, mcps, mounts, env } = sandbox;
+  const { engine, image, network, network_mode, memory, cpus, pids, gpu, timeout_s, tools, mcps, mounts, env } =
+    sandbox;
   const key = ["sandboxes", name];
   const setting = (field: keyof Sandbox, label: string, value: string | number | boolean | undefined) => ({
     at: [...key, field],
     label,
     value: String(value ?? ""),
   });
-  const needsContainer = [image, memory, cpus, pids].some((value) => value !== undefined);
+  const offline = network === false || network_mode === "none";
+  const shared = !offline && network_mode === "host";
+  const namedNetwork = offline || shared ? undefined : network_mode;
+  const needsContainer = [image, memory, cpus, pids, namedNetwork].some((value) => value !== undefined);
   const summary = [
     engine ?? (needsContainer ? "podman or docker" : "bubblewrap"),
     image,
-    network === false && "no network",
+    offline && "no network",
+    shared && "your network",
+    namedNetwork && `network ${namedNetwork}`,
     memory,
     cpus && plural(cpus, "CPU"),
     mounts?.length && plural(mounts.length, "mount"),
@@ -66,7 +72,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
       </summary>
       {engine === "bubblewrap" && needsContainer && (
         <Notice
-          title="bubblewrap has no image, and cannot limit memory, CPUs or processes."
+          title="bubblewrap has no image or named network, and cannot limit memory, CPUs or processes."
           text="Choose another engine."
         />
       )}
@@ -76,6 +82,11 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
         detail="A built-in agent needs it for its model"
         choices={{ true: "Allowed", false: "None" }}
         parse={isTrue}
+      />
+      <TextSetting
+        {...setting("network_mode", "Network mode", network_mode)}
+        detail="`host` shares yours, local services included. Other names need podman or docker"
+        placeholder="A network of its own"
       />
       <TextSetting
         {...setting("mounts", "Mounts", writeMounts(mounts ?? []))}

@@ -1,0 +1,56 @@
+// A refusal can outlive the view that asked: a task whose worktree has changed leaves Review to be
+// checked again, just before or just after the engine answers.
+
+import { useMutation } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { toast } from "sonner";
+import { create } from "zustand";
+import { explain } from "../api/errors";
+import type { Submission, Task } from "../api/generated";
+import { request } from "../state/queries";
+import { select, useRemembered } from "../state/remembered";
+
+type Refused = { error: unknown; submission: number };
+
+const useRefused = create<Record<string, Refused | undefined>>(() => ({}));
+const onScreen = new Set<string>();
+const keyOf = (repo: string | null, task: string) => JSON.stringify([repo, task]);
+
+function tellIfOutOfSight(repo: string | null, task: string, error: unknown) {
+  const id = keyOf(repo, task);
+  if (onScreen.has(id)) return;
+  const { message, hint } = explain(error);
+  const isHere = () => useRemembered.getState().repo === repo;
+  const show = { label: "Show", onClick: () => isHere() && select(task, "changes") };
+  toast.error(message, { id, description: hint, duration: 30_000, action: isHere() ? show : undefined });
+}
+
+export function useApproval({ id: task }: Task, { number }: Submission) {
+  const repo = useRemembered((now) => now.repo);
+  const key = keyOf(repo, task);
+  useEffect(() => {
+    onScreen.add(key);
+    if (useRefused.getState()[key]) toast.dismiss(key);
+    return () => {
+      onScreen.delete(key);
+      const refused = useRefused.getState()[key];
+      // The next submission may take this one's place in the same render.
+      if (refused?.submission === number) queueMicrotask(() => tellIfOutOfSight(repo, task, refused.error));
+    };
+  }, [key, repo, task, number]);
+
+  const approval = useMutation({
+    mutationFn: (message: string | undefined) =>
+      request("approve", { task, submission: number, ...(message !== undefined && { message }) }),
+    onMutate: () => useRefused.setState({ [key]: undefined }),
+    onError(error) {
+      if (explain(error).code === "wrong_state") useRefused.setState({ [key]: { error, submission: number } });
+      tellIfOutOfSight(repo, task, error);
+    },
+  });
+
+  // It explains the submission that replaced the refused one, and no later one.
+  const refused = useRefused((now) => now[key]);
+  const kept = refused && number <= refused.submission + 1 ? refused.error : null;
+  return { send: approval.mutate, isPending: approval.isPending, error: approval.error ?? kept };
+}
