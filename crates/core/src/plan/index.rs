@@ -9,9 +9,14 @@ use super::front_matter::key;
 #[derive(Default)]
 pub struct Index(HashMap<String, Status>);
 
+/// `007`, `1.2`, `1-2` or `13a`. A date is no plan's own.
 fn number(text: &str) -> Option<String> {
-    let digits = text.split(|c: char| !c.is_ascii_digit() && c != '.').next()?.trim_end_matches('.');
-    (!digits.is_empty()).then(|| digits.trim_start_matches('0').to_owned())
+    let mut words = text.trim_end_matches(".md").split(['-', '_', ' ', ']', ':']);
+    let first = words.next()?.trim_end_matches('.');
+    let is_dated = first.starts_with("20") && matches!(first.len(), 4 | 8) && !first.contains('.');
+    let second = words.next().filter(|word| word.parse::<u32>().is_ok()).unwrap_or_default();
+    (first.starts_with(|c: char| c.is_ascii_digit()) && !is_dated)
+        .then(|| format!("{}-{second}", first.trim_start_matches('0')))
 }
 
 impl Index {
@@ -25,13 +30,23 @@ impl Index {
             };
             let cells: Vec<_> =
                 row.split('|').map(|cell| cell.trim_matches([' ', '*', '`', '[', '#'])).collect();
-            let Some(status) = column.and_then(|column| cells.get(column)).copied().map(Status::read) else {
+            let Some(column) = column else {
                 column = cells.iter().position(|cell| key(cell) == "status");
                 continue;
             };
-            let mut words = cells.iter().take(2).flat_map(|cell| cell.split([' ', '(', ')', '/', '`', ']']));
-            let name =
-                words.find(|word| super::is_plan_file(word)).map(str::to_owned).or_else(|| number(cells[0]));
+            // A bar in an earlier cell moves the status to the right, and a remark may follow it.
+            let mut verdicts = cells
+                .iter()
+                .skip(column)
+                .map(|cell| Status::read(cell.split(['(', '—', ';']).next().unwrap_or(cell)));
+            let status = verdicts.find(|status| !matches!(status, Status::Unclear(_))).unwrap_or_default();
+            let file = |cell: &str| {
+                cell.split([' ', '(', ')', '/', '`', ']'])
+                    .find(|word| super::is_plan_file(word))
+                    .map(str::to_owned)
+            };
+            // A title may mention some other file.
+            let name = file(cells[0]).or_else(|| number(cells[0])).or_else(|| file(cells.get(1)?));
             // Rows that disagree are of different tables, and settle nothing.
             if let Some(name) = name {
                 let known = found.entry(name).or_insert(status.clone());

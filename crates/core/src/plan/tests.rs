@@ -264,3 +264,21 @@ fn a_readmes_table_says_which_plans_are_done() {
     let statuses = ["001-a.md", "002-b.md", "c.md", "1.1-d.md"].map(|file| index.holds_back(file));
     assert_eq!(statuses, [Some(Status::Done), None, Some(Status::Cancelled), None]);
 }
+
+#[test]
+fn a_row_of_that_table_may_hold_file_names_bars_and_remarks() {
+    let rows =
+        "| 1 | Fix AGENTS.md | DONE |\n| 2 | `wait ready|run` | DONE |\n| 3 | C | DONE (no TODO is left) |";
+    let index = Index::read(&format!("| Plan | Title | Status |\n|---|---|---|\n{rows}"));
+    for file in ["1-a.md", "2-b.md", "3-c.md"] {
+        assert_eq!(index.holds_back(file), Some(Status::Done), "{file}");
+    }
+}
+
+#[test]
+fn a_row_of_that_table_speaks_for_one_plan_only() {
+    let index =
+        Index::read("| Plan | Status |\n|---|---|\n| 2026-01-03 | done |\n| 1-2 | done |\n| 13a | done |");
+    let files = ["2026-01-05-a.md", "1-3-b.md", "13b-c.md", "1-2-d.md", "13a-e.md"];
+    assert_eq!(files.map(|file| index.holds_back(file).is_some()), [false, false, false, true, true]);
+}
