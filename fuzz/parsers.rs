@@ -5,7 +5,7 @@
 use coppice_core::gate::{self, Verdict};
 use coppice_core::pipeline::{Pipeline, Ruling};
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{json, names, plan, said, template, text, writes};
+use coppice_core::{json, names, plan, template, text, writes};
 use coppice_terminal::protocol::{Frame, Hello};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             Err(_) => {}
         },
         4 => drop(json::parse("file", bytes).map(|value| (Sandbox::from_json(value.clone()), Pipeline::from_json("file", value)))),
-        5 => drop((Verdict::read(&words), Ruling::read(&words), said::failure(&words), json::answer(&words))),
+        5 => drop((Verdict::read(&words), Ruling::read(&words), coppice_core::pipeline::status::succeeded(&words), json::answer(&words))),
         6 => {
             let slug = names::slug(&words);
             assert!(names::is_plain(&slug) && !slug.ends_with('-'));

@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 bash scripts/setup.sh test
 bash scripts/build-ui.sh
 cargo build --locked --workspace
+bash scripts/build-released.sh
 if (($# == 0)); then
   cargo test --locked --workspace --quiet
   npm test --silent --workspace ui

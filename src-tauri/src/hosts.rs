@@ -96,14 +96,15 @@ impl Hosts {
     }
 
     fn start(self: &Arc<Self>, name: String, settings: HostSettings) -> Remote {
-        let (link, wanted) =
-            (coppice_api::Link::new(name.clone(), settings.clone()), Arc::<Notify>::default());
+        let link = coppice_api::Link::new(name.clone(), settings.clone());
+        let wanted = Arc::<Notify>::default();
         let follower = tauri::async_runtime::spawn(self.clone().maintain(link.clone(), wanted.clone()));
         Remote { link, standing: Standing { name, settings, connection: 0, away: None }, wanted, follower }
     }
 
     async fn maintain(self: Arc<Self>, link: Arc<coppice_api::Link>, wanted: Arc<Notify>) {
-        let (mut pause, mut longest) = (FIRST_RETRY, LONGEST_FIRST_CONTACT);
+        let mut pause = FIRST_RETRY;
+        let mut longest = LONGEST_FIRST_CONTACT;
         loop {
             let Err(error) = self.relay(&link, || (pause, longest) = (FIRST_RETRY, LONGEST_RETRY)).await;
             self.update(&link, |standing| standing.away = Some(error));

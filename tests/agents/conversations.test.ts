@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { realCli } from "../support/clis.ts";
+import { ended, pipeline } from "../support/compose.ts";
 import { holderOf } from "../support/processes.ts";
 
 describe.each(["claude", "codex"])("%s", (name) => {
@@ -25,6 +26,19 @@ describe.each(["claude", "codex"])("%s", (name) => {
       ["Carry on", 1],
       ["Do Second", 1],
     ]);
+  });
+
+  test("a step that gives no verdict is asked for one, in the same conversation", async () => {
+    const { world, model } = await realCli(name);
+    model.on("You did not say", { say: "Three fail.\nSTATUS: failure" });
+    model.on("Run the tests", { say: "The tests now fail." });
+    const steps = [
+      { id: "test", prompt: "Run the tests", agent: name, mode: "print", on_fail: "note" },
+      { id: "skipped", agent: name, gate: { check: "false" } },
+      { id: "note", agent: name, gate: { check: "true" } },
+    ];
+    expect(await ended(world, await pipeline(world, { steps }))).toMatchObject({ trail: "test note" });
+    expect((await model.heard("You did not say")).prompts.join()).toContain("Run the tests");
   });
 
   test("an interrupted task resumes its exact conversation", async () => {

@@ -64,7 +64,7 @@ test("an approval pushes the submission and opens a pull request, and dependants
   expect(world.git("-C", remote, "branch", "--format=%(refname:short)")).toBe("main");
   world.git("push", "-q", "origin", "main");
   expect(await world.json("approve", task.id, "--follow")).toMatchObject([
-    { state: "landed", pull_request: ADDRESS, landed: null },
+    { state: "proposed", pull_request: ADDRESS, landed: null },
   ]);
   expect(github.created).toMatchObject([
     { title: "feature", body: "--Adds a file", baseRefName: "main", headRefName: task.branch },

@@ -78,7 +78,7 @@ test("implement, test, fix", async () => {
 test("implement, test, fix with the real Claude Code, under a measured budget", async () => {
   const { world, model } = await realCli("claude");
   await exampleShop(world);
-  const mended = `${world.read("src/cart.mjs")}export const DISCOUNT = 0.1;\n`;
+  const fixed = `${world.read("src/cart.mjs")}export const DISCOUNT = 0.1;\n`;
   const edit = (content) => [
     { tool: "Read", args: { file_path: "src/cart.mjs" } },
     { write: "src/cart.mjs", content },
@@ -90,7 +90,7 @@ test("implement, test, fix with the real Claude Code, under a measured budget", 
     (turn) => ({ write: shared(turn), content: "From implement" }),
     { say: "Done.\nSTATUS: success" },
   );
-  model.on("Mend the code", ...edit(mended), (turn) => ({ tool: "Read", args: { file_path: shared(turn) } }), {
+  model.on("Fix the code", ...edit(fixed), (turn) => ({ tool: "Read", args: { file_path: shared(turn) } }), {
     say: "Mended.\nSTATUS: success",
   });
 
@@ -100,11 +100,11 @@ test("implement, test, fix with the real Claude Code, under a measured budget", 
   );
   expect(run).toMatchObject({ state: "finished", trail: "implement test fix test" });
   expect(run.usage.cost_usd).toBeGreaterThan(0);
-  const fixing = await model.heard("Mend the code", 3);
+  const fixing = await model.heard("Fix the code", 3);
   expect([fixing.prompt, fixing.results[2]]).toEqual([
     expect.stringContaining("a cart adds up"),
     expect.stringContaining("From implement"),
   ]);
   await world.text("approve", run.result, "--follow");
-  expect(world.read("src/cart.mjs")).toBe(mended);
+  expect(world.read("src/cart.mjs")).toBe(fixed);
 });

@@ -41,10 +41,32 @@ test("following a run fails if its work does not pass the project's check", asyn
   expect(await world.fails("pipeline", "run", file, "--follow")).toContain("their work is failed, and not in review");
 });
 
-test("an agent that says the tests failed and exits 0 has failed", async () => {
+test.each(["The tests now fail.", "3 tests failed before I gave up.", "All is well."])(
+  "“%s” is no verdict, so no branch is taken on it",
+  async (words) => {
+    const world = setUp();
+    const steps = [
+      step("first", `echo '${words}'`),
+      step("test", `echo '${words}'`, { on_fail: "fix" }),
+      step("fix", "true", { next: "test" }),
+    ];
+    const started = await pipeline(world, { steps });
+    expect(await ended(world, started)).toMatchObject({ state: "broken", trail: "first test" });
+    expect((await world.json("inbox"))[0].text).toContain("Step `test` did not say whether it succeeded");
+    await world.text("pipeline", "resume", started.id, "--from", "end");
+    const { result } = await ended(world, started);
+    expect((await world.json("show", result)).summary).toContain("first (no verdict)");
+  },
+);
+
+test("an agent whose STATUS line says failure has failed, though it exits 0", async () => {
   const world = setUp();
   const steps = [
-    step("test", `${from(2)} && echo fine || echo 'Sorry, the tests failed.'`, { on_fail: "fix" }),
+    step(
+      "test",
+      `${from(2)} && echo 'It failed before. STATUS is below' && echo STATUS: success || echo STATUS: failure`,
+      { on_fail: "fix" },
+    ),
     step("fix", "true", { next: "test" }),
   ];
   const run = await ended(world, await pipeline(world, { steps }));

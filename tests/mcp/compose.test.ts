@@ -83,11 +83,11 @@ test("a client may name a check, but may not have Coppice run a command or loose
     { id: "check", gate: { check: "has-x" }, on_fail: "fix" },
     { id: "fix", prompt: "$ echo >x", next: "check" },
   ];
-  await mcp.call("define", { kind: "pipeline", name: "mend", text: JSON.stringify({ steps }) });
-  expect(await mcp.call("run_pipeline", { pipeline: "mend", dry_run: true })).toMatchObject({ batch: null, steps: 2 });
+  await mcp.call("define", { kind: "pipeline", name: "fix", text: JSON.stringify({ steps }) });
+  expect(await mcp.call("run_pipeline", { pipeline: "fix", dry_run: true })).toMatchObject({ batch: null, steps: 2 });
   const runs = [
-    await mcp.call("run_pipeline", { pipeline: "mend", key: "k" }),
-    await mcp.call("run_pipeline", { pipeline: "mend", key: "k" }),
+    await mcp.call("run_pipeline", { pipeline: "fix", key: "k" }),
+    await mcp.call("run_pipeline", { pipeline: "fix", key: "k" }),
   ];
   expect(runs[1].batch).toBe(runs[0].batch);
   // A step that fails into its handler is no news.

@@ -15,14 +15,14 @@ const VERDICT = {
 };
 
 const NEW_CHAPTER = {
-  description: "Draft a chapter, mend it until its links work, and have it edited",
+  description: "Draft a chapter, fix it until its links work, and have it edited",
   budget: 5,
   deadline_seconds: 3600,
   governors: { Editor: { description: "Decides on a rewrite", spec: "Halt if the draft cannot be saved." } },
   steps: [
     { id: "draft", prompt: "Write a chapter on {input}" },
-    { id: "links", gate: { check: "grep -q mended chapter.md" }, on_fail: "mend" },
-    { id: "mend", prompt: "Mend the broken links", next: "links", max_retries: 3 },
+    { id: "links", gate: { check: "grep -q fixed chapter.md" }, on_fail: "fix" },
+    { id: "fix", prompt: "Fix the broken links", next: "links", max_retries: 3 },
     {
       id: "edit",
       prompt: "Edit it for a young reader",
@@ -34,7 +34,7 @@ const NEW_CHAPTER = {
 
 const WRITER = `case "$(cat "$1")" in
   *"Edit it for"*) ${status("working")}; echo "Reading chapter.md"; read ;;
-  *"Mend the broken"*) echo mended >>chapter.md; coppice report --cost 0.31 --summary "Mended two links." ;;
+  *"Fix the broken"*) echo fixed >>chapter.md; coppice report --cost 0.31 --summary "Mended two links." ;;
   *) echo Conifers >chapter.md; coppice report --cost 1.12 --summary "Drafted nine sections." ;;
 esac`;
 

@@ -13,6 +13,9 @@ export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const BUILD = process.env.COPPICE_BUILD ?? path.join(process.env.CARGO_TARGET_DIR ?? `${ROOT}/target`, "debug");
 export const COPPICE = path.join(BUILD, "coppice");
 
+/** The last release, which `scripts/build-released.sh` builds. */
+export const RELEASED = path.join(process.env.CARGO_TARGET_DIR ?? `${ROOT}/target`, "released/coppice");
+
 const TOOLS =
   "sh bash git env cat ls mkdir rm mv cp ln touch head tail wc tr sed grep sort seq sleep stty " +
   "mkfifo base64 basename dirname uname chmod setsid yes true false test printf";
@@ -34,6 +37,7 @@ export function needRoot(why) {
 export class World {
   /** Makes a repository on `main` with one commit. Everything is removed when the test ends. */
   constructor({ init = [], cleanUp = onTestFinished, parent = os.tmpdir() } = {}) {
+    this.program = COPPICE;
     this.root = fs.realpathSync(fs.mkdtempSync(path.join(parent, "cop-")));
     this.home = path.join(this.root, "coppice");
     this.repo = path.join(this.root, "shop");
@@ -114,7 +118,7 @@ export class World {
 
   /** Runs the CLI to its end, whatever its exit code. */
   run(args, { cwd = this.repo, env = {} } = {}) {
-    const child = spawn(COPPICE, args, { cwd, env: { ...this.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(this.program, args, { cwd, env: { ...this.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
     const result = { code: null, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"])
       child[name].setEncoding("utf8").on("data", (text) => (result[name] += text));
@@ -235,7 +239,11 @@ export class World {
     const parts = [await print("list"), await print("inbox")];
     for (const { id } of tasks.slice?.(0, 2) ?? [])
       parts.push(await print("show", id), await print("read", id, "--screen"));
-    console.log([...parts, this.exists(`${this.home}/engine.log`) && this.read(`${this.home}/engine.log`)].join("\n"));
+    console.log(
+      [...parts, this.exists(`${this.home}/engine.log`) && this.read(`${this.home}/engine.log`).slice(-3000)].join(
+        "\n",
+      ),
+    );
   }
 
   async destroy() {

@@ -47,7 +47,8 @@ impl Client {
 
     /// The same caller, at the engine that `link` leads to. `repo` is a path on that machine.
     pub fn through(self, link: Arc<Link>, repo: Option<String>) -> Self {
-        let (repo, automated) = (repo.or(link.settings.repo.clone()), self.origin.automated);
+        let repo = repo.or(link.settings.repo.clone());
+        let automated = self.origin.automated;
         Self {
             link: Some(link),
             origin: Origin { repo, automated, ..Origin::default() },
@@ -90,14 +91,17 @@ impl Client {
         if self.link.is_none() {
             return Ok(self.open(method, params).await?.0);
         }
-        let (mut request, mut first_sent, mut down_since) =
-            (self.request(method, params)?, None::<Instant>, None);
-        let key = (!calls::only_looks(method)).then(|| uuid::Uuid::new_v4().to_string());
+        let mut request = self.request(method, params)?;
+        let mut first_sent = None::<Instant>;
+        let mut down_since = None;
+        let key = (!calls::rule(method).is_some_and(|rule| rule.only_looks))
+            .then(|| uuid::Uuid::new_v4().to_string());
         loop {
             let outcome = async {
                 let connection = self.connect().await?;
                 let age_ms = first_sent.map(|sent| sent.elapsed().as_millis() as i64);
-                (request.once, down_since) = (key.clone().map(|key| Once { key, age_ms }), None);
+                request.once = key.clone().map(|key| Once { key, age_ms });
+                down_since = None;
                 first_sent.get_or_insert_with(Instant::now);
                 self.exchange(connection, &request).await
             };

@@ -106,7 +106,8 @@ impl Link {
         else {
             return Err(self.unreachable("its command has no pipes"));
         };
-        let (mut output, complaint) = (BufReader::new(output), tokio::spawn(last_words(errors)));
+        let mut output = BufReader::new(output);
+        let complaint = tokio::spawn(last_words(errors));
         let greeting = tokio::time::timeout(PATIENCE, greeting(&mut output)).await;
         let Some((api, version)) = greeting.map_err(|_| self.unreachable("it did not answer in 45 s"))?
         else {
@@ -117,8 +118,8 @@ impl Link {
             ));
         };
         if api != wire::VERSION {
-            let (own, older) =
-                (env!("CARGO_PKG_VERSION"), if api < wire::VERSION { &self.name } else { "this machine" });
+            let own = env!("CARGO_PKG_VERSION");
+            let older = if api < wire::VERSION { &self.name } else { "this machine" };
             return Err(Error::new(
                 ErrorCode::Unsupported,
                 format!(
@@ -130,7 +131,8 @@ impl Link {
             ));
         }
         let mut session = Session::new_client(tokio::io::join(output, input), bridge::config());
-        let (control, up) = (session.control(), self.up.clone());
+        let control = session.control();
+        let up = self.up.clone();
         self.was_up.store(true, Ordering::Relaxed);
         up.send_replace(true);
         tokio::spawn(async move {
@@ -154,7 +156,8 @@ impl Drop for Link {
 
 /// The API's version and the program's. A shell's profile may have printed other lines first.
 async fn greeting(output: &mut BufReader<ChildStdout>) -> Option<(u32, String)> {
-    let (mut output, mut line) = (output.take(1024 * 1024), Vec::new());
+    let mut output = output.take(1024 * 1024);
+    let mut line = Vec::new();
     while output.read_until(b'\n', &mut line).await.ok()? > 0 {
         if let [GREETING, api, version, ..] =
             String::from_utf8_lossy(&line).split_whitespace().collect::<Vec<_>>()[..]
@@ -167,7 +170,8 @@ async fn greeting(output: &mut BufReader<ChildStdout>) -> Option<(u32, String)> 
 }
 
 async fn last_words(mut errors: ChildStderr) -> String {
-    let (mut said, mut buffer) = (String::new(), [0; 1024]);
+    let mut said = String::new();
+    let mut buffer = [0; 1024];
     while let Ok(length @ 1..) = errors.read(&mut buffer).await {
         said = text::tail(&(said + &String::from_utf8_lossy(&buffer[..length])), 400).to_owned();
     }

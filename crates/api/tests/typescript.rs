@@ -26,10 +26,11 @@ fn the_windows_types_match_the_api() {
     let mut found = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
     let mut table = String::new();
     macro_rules! declare {
-        ($($method:ident: $request:ident => $reply:ty,)+) => {$(
+        ($($method:ident: $request:ident => $reply:ty, $rule:expr;)+) => {$(
             found.visit::<$request>();
             found.visit::<$reply>();
-            let (request, reply) = ($request::name(&found.0), <$reply>::name(&found.0));
+            let request = $request::name(&found.0);
+            let reply = <$reply>::name(&found.0);
             table += &format!("  {}: {{ params: {request}; reply: {reply} }};\n", $request::METHOD);
         )+};
     }

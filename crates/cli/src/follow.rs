@@ -42,7 +42,7 @@ pub async fn until_settled(
             return Err(Error::new(
                 ErrorCode::WrongState,
                 &item.text,
-                format!("Mend the cause, then run `coppice answer {} 1`.", item.id),
+                format!("Fix the cause, then run `coppice answer {} 1`.", item.id),
             ));
         }
         if let Some(first) = awaited.first().filter(|_| !goes_on && awaited.iter().all(|task| task.blocked)) {

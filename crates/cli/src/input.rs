@@ -7,7 +7,8 @@ use coppice_api::{Error, ErrorCode, Result};
 use coppice_core::{json, limits, text};
 
 fn bytes(path: &Path) -> Result<Vec<u8>> {
-    let (mut bytes, most) = (Vec::new(), limits::MESSAGE_BYTES as u64 + 1);
+    let mut bytes = Vec::new();
+    let most = limits::MESSAGE_BYTES as u64 + 1;
     let read = match path == Path::new("-") {
         true => std::io::stdin().take(most).read_to_end(&mut bytes),
         false => std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),

@@ -65,7 +65,8 @@ impl Output {
 }
 
 pub fn complain(error: &Error) {
-    let (message, hint) = (text::inert(&error.message), text::inert(&error.hint));
+    let message = text::inert(&error.message);
+    let hint = text::inert(&error.hint);
     let _ = writeln!(
         anstream::stderr(),
         "{} {message}\n{} {hint}",

@@ -16,7 +16,7 @@ fn mark(task: &Task) -> (&'static str, Style) {
         (State::Running, Some(Activity::RateLimited)) => ("!", YELLOW),
         (State::Running | State::Checking | State::Landing, _) => ("●", BLUE),
         (State::Queued, _) => ("○", DIM),
-        (State::Review, _) => ("◆", MAGENTA),
+        (State::Review | State::Proposed, _) => ("◆", MAGENTA),
         (State::Landed | State::Done, _) => ("✓", GREEN),
         (State::Failed, _) => ("✗", RED),
         (State::Stopped | State::Closed, _) => ("■", DIM),

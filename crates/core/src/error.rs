@@ -41,6 +41,8 @@ pub enum ErrorCode {
     HostUnreachable,
     /// A sandbox cannot be made, or cannot enforce one of its settings.
     Sandbox,
+    /// A fault in Coppice itself.
+    Internal,
 }
 
 impl Error {

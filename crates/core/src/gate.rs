@@ -154,7 +154,8 @@ pub fn with_includes(
     find: &mut impl FnMut(&str) -> Result<Option<String>>,
 ) -> Result<Option<String>> {
     let Some(mut whole) = find(name)? else { return Ok(None) };
-    let (mut seen, mut level) = (vec![name.to_lowercase()], whole.clone());
+    let mut seen = vec![name.to_lowercase()];
+    let mut level = whole.clone();
     for depth in 1.. {
         let mut next = String::new();
         for included in bracketed(&level) {

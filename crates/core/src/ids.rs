@@ -19,9 +19,8 @@ macro_rules! id {
             Deserialize,
             TS,
             JsonSchema,
-            sqlx::Type,
         )]
-        #[sqlx(transparent)]
+        #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(transparent))]
         #[schemars(inline)]
         pub struct $name(pub String);
 

@@ -27,7 +27,8 @@ pub fn fields<T: DeserializeOwned + JsonSchema>(value: Value) -> Result<(T, Vec<
     let schema = schemars::schema_for!(T);
     let listed: Vec<_> =
         schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).collect();
-    let (mut kept, mut unknown) = (Map::new(), Vec::new());
+    let mut kept = Map::new();
+    let mut unknown = Vec::new();
     for (key, value) in given.into_iter().filter(|(key, value)| key != "$schema" && !value.is_null()) {
         let key = key.trim().to_lowercase().replace('-', "_");
         let alone = |value: Value| {
@@ -70,7 +71,9 @@ fn plainly(cause: &str) -> String {
 
 /// The objects and lists in `text`, in order, leaving out those inside another.
 pub fn embedded(text: &str) -> Vec<Value> {
-    let (mut found, mut rest, mut misses) = (Vec::new(), text, 0);
+    let mut found = Vec::new();
+    let mut rest = text;
+    let mut misses = 0;
     // Each miss may read to the end, so their number is bounded.
     while let Some(start) = rest.find(['{', '[']).filter(|_| misses < 1000) {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter();

@@ -33,7 +33,8 @@ impl Node {
             stem,
         ];
         let exact = exact.into_iter().flatten().map(key).filter(|key| !key.is_empty());
-        let (mut numbers, mut labelled) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut labelled = Vec::new();
         for text in [stem, Some(&*self.title)].into_iter().flatten() {
             let rest = text.trim_start_matches(char::is_alphabetic).trim_start_matches([' ', '-', '_']);
             let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
@@ -121,7 +122,8 @@ pub fn resolve(new: &[(Node, Vec<String>)], known: &[Node]) -> Result<Vec<Vec<Ta
 
 /// A depth-first search with its own stack, since a chain may be 10,000 long.
 fn cycle(edges: &[Vec<usize>]) -> Option<Vec<usize>> {
-    let (mut finished, mut on_path) = (vec![false; edges.len()], vec![false; edges.len()]);
+    let mut finished = vec![false; edges.len()];
+    let mut on_path = vec![false; edges.len()];
     for start in 0..edges.len() {
         let mut path = vec![start];
         while let Some(&at) = path.last() {
@@ -132,7 +134,8 @@ fn cycle(edges: &[Vec<usize>]) -> Option<Vec<usize>> {
                 }
                 Some(next) => path.push(*next),
                 None => {
-                    (finished[at], on_path[at]) = (true, false);
+                    finished[at] = true;
+                    on_path[at] = false;
                     path.pop();
                 }
             }

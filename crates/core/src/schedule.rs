@@ -75,7 +75,8 @@ pub fn decide(
     queue: &[Queued],
 ) -> Decision {
     let mut used: HashMap<Pool, u32> = HashMap::new();
-    let (mut given_up, mut written) = (0, Vec::new());
+    let mut given_up = 0;
+    let mut written = Vec::new();
     for task in running {
         if task.waits_on_human && task.claim.is_only_slots() && given_up < max_waiting {
             given_up += 1;
@@ -207,7 +208,8 @@ mod tests {
             };
             let limits = (0..tasks.len()).filter_map(claim).flat_map(|claim| claim.pools).map(|pool| (pool, 1)).collect();
             let mut queue: Vec<_> = (0..tasks.len()).filter(|task| parent(*task).is_none()).collect();
-            let (mut running, mut finished) = (Vec::new(), Vec::new());
+            let mut running = Vec::new();
+            let mut finished = Vec::new();
             for choice in order.iter().cycle().take(4 * tasks.len()) {
                 let held: Vec<_> =
                     running.iter().map(|task| Running { claim: claim(*task).unwrap_or_default(), waits_on_human: false }).collect();

@@ -9,9 +9,9 @@ macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident),+ $(,)? }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(Default, Serialize, Deserialize, TS, JsonSchema, sqlx::Type)]
+        #[derive(Default, Serialize, Deserialize, TS, JsonSchema)]
         #[serde(rename_all = "snake_case")]
-        #[sqlx(rename_all = "snake_case")]
+        #[cfg_attr(feature = "sql", derive(sqlx::Type), sqlx(rename_all = "snake_case"))]
         pub enum $name { #[default] $($(#[$variant_doc])* $variant),+ }
 
         impl std::fmt::Display for $name {
@@ -24,7 +24,7 @@ macro_rules! words {
 
 words! {
     /// Where a task is in its life.
-    State { Queued, Running, Checking, Review, Landing, Landed, Done, Failed, Stopped, Closed }
+    State { Queued, Running, Checking, Review, Landing, Proposed, Landed, Done, Failed, Stopped, Closed }
 }
 
 words! {
@@ -68,6 +68,10 @@ words! {
         Paused,
         /// Commits of the task are on its target, and were never approved.
         Unapproved,
+        /// One of Coppice's own steps for the task keeps failing. It goes on trying.
+        Stuck,
+        /// The same for its batch or its pipeline.
+        Stalled,
         /// Something the human should know; nothing waits on it.
         Notice,
     }
@@ -117,25 +121,68 @@ words! {
     SandboxEngine { Bubblewrap, Podman, Docker }
 }
 
+words! {
+    /// Who did something. `coordinator` also stands for an outside MCP client.
+    Actor { Coppice, Human, Coordinator, Agent }
+}
+
+words! {
+    /// What happened to a task.
+    EventKind {
+        /// What its agent is doing has changed. The log leaves these out.
+        Activity,
+        Created, Started, Requeued, Prioritized, LimitsChanged, Adopted,
+        Asked, Answered, Messaged, NeedsAttention, Dismissed,
+        Submitted, SentBack, Passed, Won, Lost, Failed, Stopped, Resumed,
+        ChangesRequested, Approved, Withdrawn, NotLanded, Proposed, Landed, RevertRequested, Reverted, Undone,
+        Closed, Restored,
+        /// Its state changed, and no more than that was recorded.
+        Changed,
+    }
+}
+
+words! {
+    /// Where a task's worktree is.
+    Checkout {
+        /// No agent has had the worktree, so a half-made one can be thrown away.
+        Unmade,
+        Ready,
+        /// To be cleared away, since nobody will look at it.
+        Leaving,
+        Away,
+        /// To be brought back from the trash, or from its refs.
+        Returning,
+        /// The next task of its chain or pipeline has it.
+        HandedOn,
+    }
+}
+
+words! {
+    /// What a command was run for.
+    Occasion { Worktree, Submission, Gate, Landing }
+}
+
+impl Purpose {
+    /// Its failures and successes are the business of its composition, not of the human or a coordinator.
+    pub fn is_backstage(self) -> bool {
+        matches!(self, Self::Judge | Self::Step | Self::Loser)
+    }
+}
+
 impl State {
     /// Coppice or an agent still has something to do before the human's turn.
     pub fn is_busy(self) -> bool {
         matches!(self, Self::Queued | Self::Running | Self::Checking | Self::Landing)
     }
 
-    /// Tasks that come after this one may start.
-    pub fn is_complete(self) -> bool {
-        matches!(self, Self::Landed | Self::Done)
-    }
-
     /// It has finished, and passed whatever it had to.
     pub fn has_passed(self) -> bool {
-        matches!(self, Self::Review | Self::Landing | Self::Landed | Self::Done)
+        matches!(self, Self::Review | Self::Landing | Self::Proposed | Self::Landed | Self::Done)
     }
 
     /// The task's agent is ended on entering this state.
     pub fn ends_agent(self) -> bool {
-        matches!(self, Self::Landed | Self::Failed | Self::Stopped | Self::Closed)
+        matches!(self, Self::Proposed | Self::Landed | Self::Failed | Self::Stopped | Self::Closed)
     }
 }
 

@@ -32,7 +32,8 @@ pub fn for_plan(template: &str, title: &str, path: &str, plan: &str) -> String {
 /// Replaces each path of `moved`, where it stands as a path of its own, with where it really is.
 pub fn move_paths(text: &str, moved: &[(String, String)]) -> String {
     let is_inner = |c: char| c.is_alphanumeric() || "_-".contains(c);
-    let (mut result, mut rest) = (String::new(), text);
+    let mut result = String::new();
+    let mut rest = text;
     while let Some(next) = rest.chars().next() {
         let is_start =
             !text[..text.len() - rest.len()].ends_with(|c: char| is_inner(c) || "./~@".contains(c));
@@ -40,7 +41,10 @@ pub fn move_paths(text: &str, moved: &[(String, String)]) -> String {
             Some((to, rest.strip_prefix(from).filter(|after| !after.starts_with(is_inner))?))
         });
         match found {
-            Some((to, after)) => (result, rest) = (result + to, after),
+            Some((to, after)) => {
+                result += to;
+                rest = after;
+            }
             None => {
                 result.push(next);
                 rest = &rest[next.len_utf8()..];

@@ -44,6 +44,10 @@ mod tests {
             ("Src\\A.rs", "src/a.rs"),
             ("x/../src/", "src/a"),
             (".", "a"),
+            ("src/{a,b}.rs", "src/b.rs"),
+            ("{src,lib}/a.rs", "lib/a.rs"),
+            ("src/[id]/a.rs", "src/[id]/a.rs"),
+            ("src/[id]/a.rs", "src/[id]"),
         ] {
             assert!(overlap(left, right) && overlap(right, left), "{left} {right}");
         }

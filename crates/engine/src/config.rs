@@ -88,7 +88,8 @@ pub fn remote_hosts(home: &Home) -> Result<BTreeMap<String, HostSettings>> {
 }
 
 pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {
-    let (mut hosts, name) = (remote_hosts(home)?, text::one_line(name, 60));
+    let mut hosts = remote_hosts(home)?;
+    let name = text::one_line(name, 60);
     let hint = format!(
         r#"Add [hosts.{name}] with command = ["ssh", "{name}"] to {}."#,
         home.config_file().display()

@@ -1,5 +1,6 @@
 //! What every part of a running engine shares.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -8,16 +9,18 @@ use coppice_api::Home;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
 use coppice_git::Supervisor;
 use coppice_terminal::{Holder, Record, tree};
-use tokio::sync::{RwLock, watch};
+use tokio::sync::RwLock;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::environment::Variables;
 use crate::environment::stored::{self, Leases};
-use crate::job::Jobs;
-use crate::replies::Replies;
 use crate::store::{Store, TaskRow};
-use crate::turns::Turns;
+use crate::support::OrWarn;
+use crate::support::keyed_mutex::KeyedMutex;
+use crate::support::stopping::Jobs;
+use crate::support::watch::Watches;
 
 pub struct Engine {
     pub home: Home,
@@ -26,17 +29,19 @@ pub struct Engine {
     pub program: PathBuf,
     pub started_at: i64,
     /// By project, and by index among its scratch worktrees.
-    pub scratch: Turns<(ProjectId, usize)>,
+    pub scratch: KeyedMutex<(ProjectId, usize)>,
+    /// The projects that may have scratch worktrees.
+    pub has_scratch: Mutex<HashSet<ProjectId>>,
     pub jobs: Jobs,
     pub leases: Leases,
-    pub replies: Replies,
+    pub watches: Watches,
     /// By task: the commit that is checked out at its path ahead of its start, once that is complete.
-    pub spares: Turns<TaskId, Option<String>>,
-    /// Spares are checked out one at a time, to leave the machine to the agents.
-    pub making_spare: tokio::sync::Mutex<()>,
+    pub prewarmed: KeyedMutex<TaskId, Option<String>>,
+    /// Those are checked out one at a time, to leave the machine to the agents.
+    pub prewarming: tokio::sync::Mutex<()>,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
-    stopping: watch::Sender<bool>,
+    stopping: CancellationToken,
     /// Blocking work cannot be cancelled, so shutting down waits on this for it.
     blocking: Arc<RwLock<()>>,
     last_config: Mutex<Option<Config>>,
@@ -49,14 +54,15 @@ impl Engine {
             store,
             program,
             started_at: crate::store::now(),
-            scratch: Turns::new(),
+            scratch: KeyedMutex::new(),
+            has_scratch: Mutex::default(),
             jobs: Jobs::default(),
             leases: Leases::default(),
-            spares: Turns::new(),
-            making_spare: tokio::sync::Mutex::default(),
-            replies: Replies::default(),
+            prewarmed: KeyedMutex::new(),
+            prewarming: tokio::sync::Mutex::default(),
+            watches: Watches::default(),
             next_start: Mutex::new(Instant::now()),
-            stopping: watch::Sender::new(false),
+            stopping: CancellationToken::new(),
             blocking: Arc::default(),
             last_config: Mutex::default(),
         }
@@ -77,11 +83,11 @@ impl Engine {
     }
 
     pub fn holder(&self, task: &TaskRow) -> Holder {
-        Holder::at(self.home.holder_socket(&task.id, task.run))
+        Holder::at(self.home.holder_socket(&task.id, task.run.number))
     }
 
     pub fn record(&self, task: &TaskRow) -> Record {
-        Record::at(self.home.run(&task.id, task.run))
+        Record::at(self.home.run(&task.id, task.run.number))
     }
 
     /// The text of the task's terminal, live or as it ended.
@@ -107,8 +113,14 @@ impl Engine {
 
     pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         let running = self.blocking.clone().read_owned().await;
-        let guarded = move || (work(), running).0;
-        tokio::task::spawn_blocking(guarded).await.map_err(|cause| Error::storage("finish a step", cause))
+        let span = tracing::Span::current();
+        let guarded = move || {
+            let _running = running;
+            span.in_scope(work)
+        };
+        tokio::task::spawn_blocking(guarded).await.map_err(|cause| {
+            Error::new(ErrorCode::Internal, format!("A step did not finish: {cause}"), "Try again.")
+        })
     }
 
     pub async fn git<T: Send + 'static>(
@@ -130,7 +142,7 @@ impl Engine {
     }
 
     pub fn supervisor_for(&self, task: &TaskRow) -> Result<Supervisor> {
-        Ok(self.supervisor(Some(stored::load(self, task)?.variables)))
+        Ok(self.supervisor(Some(stored::load(&self.home, task)?.variables)))
     }
 
     pub fn supervisor(&self, variables: Option<Variables>) -> Supervisor {
@@ -143,23 +155,22 @@ impl Engine {
         Supervisor {
             program: git.and_then(Result::ok).unwrap_or_else(|| "git".into()),
             time_limit: Duration::from_secs(seconds.get().into()),
-            end_tree: Arc::new(|pid| drop(tree::end_below(pid))),
+            end_tree: Arc::new(|pid| drop(tree::end_below(pid).or_warn("end a git command"))),
             variables,
             ..Supervisor::default()
         }
     }
 
-    pub fn stop_flag(&self) -> watch::Receiver<bool> {
-        self.stopping.subscribe()
+    pub fn stop_token(&self) -> CancellationToken {
+        self.stopping.clone()
     }
 
     pub fn stop(&self) {
-        self.stopping.send_replace(true);
+        self.stopping.cancel();
     }
 
     pub fn stopping(&self) -> impl Future<Output = ()> + use<> {
-        let mut stopping = self.stopping.subscribe();
-        async move { drop(stopping.wait_for(|stopping| *stopping).await) }
+        self.stop_token().cancelled_owned()
     }
 
     pub async fn drain(&self) {
@@ -214,17 +225,9 @@ pub fn explain(error: coppice_git::Error) -> Error {
             ErrorCode::Unsupported,
             "Install bubblewrap, or agree to run them with your rights: `coppice config project.unconfined true`.",
         ),
+        Locked { .. } => (ErrorCode::Git, "Let that end, or end it. Then run `coppice finish` on the task."),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),
         Failed { .. } | Io(_) => (ErrorCode::Git, "Fix what git reports, then try again."),
     };
     Error::new(code, error.to_string(), hint)
-}
-
-/// `length` characters that are hard to misread, of which the first is a letter.
-pub fn random_id(length: usize) -> String {
-    const ALPHABET: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
-    let bytes = std::iter::repeat_with(|| uuid::Uuid::new_v4().into_bytes().into_iter().take(6)).flatten();
-    let pick =
-        |(at, byte): (usize, u8)| ALPHABET[byte as usize % if at == 0 { 23 } else { ALPHABET.len() }] as char;
-    bytes.take(length).enumerate().map(pick).collect()
 }

@@ -10,21 +10,27 @@ use coppice_api::{Client, Home, start, wire};
 use coppice_core::{Error, ErrorCode, Result};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::net::UnixListener;
-use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::engine::Engine;
+use crate::jobs;
+use crate::jobs::command;
+use crate::logging;
+use crate::scheduler::reconcile;
+use crate::server;
 use crate::store::{Store, Touched};
-use crate::{command, environment, job, reconcile, server};
+use crate::support::{OrWarn, files, reserve};
+use crate::tasks::leases;
 
 pub struct Hosted {
     engine: Arc<Engine>,
-    stopped: watch::Receiver<()>,
+    stopped: CancellationToken,
 }
 
 impl Hosted {
     /// Resolves once the engine has shut down and given up the lock.
     pub async fn stopped(&self) {
-        let _ = self.stopped.clone().changed().await;
+        self.stopped.cancelled().await;
     }
 
     /// Agents carry on under their holders.
@@ -38,22 +44,23 @@ impl Hosted {
 pub async fn host(home: Home) -> Result<Option<Hosted>> {
     home.create()?;
     let Some(lock) = take_lock(&home).await? else { return Ok(None) };
-    crate::reserve::adjust(&home);
-    let store = Store::open(&home.database()).await?;
+    reserve::adjust(&home);
+    logging::start(&home);
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "The engine is starting");
+    let store = Store::open(&home.database()).await.inspect_err(|error| tracing::error!("{error}"))?;
     let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
 
-    if let Err(error) = job::leave_shadows(&engine).await {
-        crate::log::line(format_args!("{error}"));
-    }
+    jobs::leave_shadows(&engine).await.or_warn("repair the worktrees in which hooks were running");
     let socket = home.engine_socket();
     // The guests' comes first, so that both are there once the engine is known to be up.
-    let (guests, listener) = (listen(&home.guest_sockets().join("engine.sock"))?, listen(&socket)?);
-    let watcher = watch_home(&engine)
-        .inspect_err(|cause| crate::log::line(format_args!("config.toml is not watched: {cause}")));
+    let guests = listen(&home.guest_sockets().join("engine.sock"))?;
+    let listener = listen(&socket)?;
+    let watcher = watch_home(&engine).or_warn("watch config.toml");
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
-    engine.spawn(environment::stored::sweep(engine.clone()));
-    let (shared, git_lock) = (engine.clone(), Arc::new(open_lock(&home.data().join("git.lock"))?));
+    engine.spawn(leases::sweep(engine.clone()));
+    let shared = engine.clone();
+    let git_lock = Arc::new(open_lock(&home.data().join("git.lock"))?);
     let held = git_lock.clone();
     engine.spawn(async move {
         command::abandon_all(&shared).await;
@@ -61,23 +68,26 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         reconcile::run(shared).await;
     });
 
-    let (running, stopped) = watch::channel(());
+    let stopped = CancellationToken::new();
+    let running = stopped.clone().drop_guard();
     let hosted = Hosted { engine: engine.clone(), stopped };
     tokio::spawn(async move {
         engine.stopping().await;
         // A socket left behind tells holders that the engine crashed and should be started again.
-        let _ = fs::remove_file(socket);
+        files::discard(&socket);
         command::abandon_all(&engine).await;
         engine.drain().await;
         coppice_git::share_lock(None);
-        let _ = (git_lock.unlock(), lock.unlock());
+        tracing::info!("The engine has stopped");
+        git_lock.unlock().or_warn("release the lock on git");
+        lock.unlock().or_warn("release the engine's lock");
         drop((watcher, running));
     });
     Ok(Some(hosted))
 }
 
 fn listen(socket: &Path) -> Result<UnixListener> {
-    let _ = fs::remove_file(socket);
+    files::discard(socket);
     UnixListener::bind(socket)
         .and_then(|listener| {
             fs::set_permissions(socket, fs::Permissions::from_mode(0o600)).map(|()| listener)
@@ -97,9 +107,9 @@ async fn outwait_orphans(engine: &Engine, lock: &File) {
         if lock.try_lock().is_ok() {
             break;
         } else if tries == 500
-            && let Err(error) = job::end_abandoned(engine).await
+            && let Err(error) = jobs::end_abandoned(engine).await
         {
-            crate::log::line(format_args!("An earlier engine's hooks may still be running: {error}"));
+            tracing::warn!("An earlier engine's hooks may still be running: {error}");
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
@@ -129,11 +139,13 @@ async fn answers(home: &Home) -> bool {
 
 /// Agents get this link's folder on their `PATH`, which exposes nothing else beside the program.
 fn link_program(home: &Home) -> Result<PathBuf> {
-    let (folder, program) = (home.data().join("bin"), start::program()?);
-    let (link, fresh) = (folder.join("coppice"), folder.join("coppice.new"));
+    let folder = home.data().join("bin");
+    let program = start::program()?;
+    let link = folder.join("coppice");
+    let fresh = folder.join("coppice.new");
     let replace = || {
         fs::create_dir_all(&folder)?;
-        let _ = fs::remove_file(&fresh);
+        files::discard(&fresh);
         std::os::unix::fs::symlink(program.canonicalize()?, &fresh)?;
         fs::rename(&fresh, &link)
     };
@@ -143,8 +155,9 @@ fn link_program(home: &Home) -> Result<PathBuf> {
 
 /// A raised limit starts tasks at once, and an engine whose folder is deleted ends.
 fn watch_home(engine: &Arc<Engine>) -> notify::Result<RecommendedWatcher> {
-    let (config, socket, weak) =
-        (engine.home.config_file(), engine.home.engine_socket(), Arc::downgrade(engine));
+    let config = engine.home.config_file();
+    let socket = engine.home.engine_socket();
+    let weak = Arc::downgrade(engine);
     let folders = [
         config.parent().map(PathBuf::from),
         socket.parent().map(PathBuf::from),

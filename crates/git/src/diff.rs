@@ -147,7 +147,8 @@ mod tests {
         let before = [("a/b/edited", "3\n"), ("a/moved", "4"), ("becomes-a-folder", "5"), ("gone/file", "6")];
         let after =
             [("a/b/edited", "7\n"), ("c/moved", "4"), ("becomes-a-folder/file", "8"), ("grows/new", "9")];
-        let (base, head) = (commit(&[&same[..], &before].concat()), commit(&[&same[..], &after].concat()));
+        let base = commit(&[&same[..], &before].concat());
+        let head = commit(&[&same[..], &after].concat());
 
         let repo = Repo { root: root.into(), common: root.join(".git") };
         let changes = Objects::of(&repo).unwrap().changes(&base, &head).unwrap();

@@ -28,6 +28,8 @@ pub enum Error {
         "It builds on commits of yours that {remote} does not have on {branch} ({commits} of them). Pushing it would publish those too, so nothing was pushed"
     )]
     Unpublished { remote: String, branch: String, commits: usize },
+    #[error("{} is held by git, which is still running as process {pid}", lock.display())]
+    Locked { lock: PathBuf, pid: u32 },
     #[error("A {0} is in progress in the worktree")]
     InProgress(&'static str),
     #[error("Git cannot safely work on a sandbox's files: {0}")]

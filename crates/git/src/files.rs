@@ -46,7 +46,7 @@ pub fn destination(link: &Path, target: &Path) -> PathBuf {
 }
 
 /// As one word of a shell script.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
@@ -54,4 +54,13 @@ pub(crate) fn write_script(file: &Path, text: &str) -> io::Result<()> {
     fs::create_dir_all(file.parent().unwrap_or(file))?;
     fs::write(file, text)?;
     fs::set_permissions(file, fs::Permissions::from_mode(0o755))
+}
+
+pub(crate) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// A folder as an entry of `GIT_ALTERNATE_OBJECT_DIRECTORIES`, in which a bare colon would end it.
+pub(crate) fn as_alternate(folder: &Path) -> String {
+    format!("\"{}\"", folder.to_string_lossy().replace('\\', r"\\").replace('"', "\\\""))
 }

@@ -2,9 +2,9 @@
 //! one refused and none of them writes to the shared git folder.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::files::{as_alternate, is_executable};
 use crate::run::{git_after, said};
 use crate::shadow::FOR_HOOKS;
 use crate::{Error, Result, Supervisor, Worktree};
@@ -14,10 +14,6 @@ const BEFORE_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-ms
 pub struct Hooks<'a> {
     worktree: &'a Worktree,
     pub folder: PathBuf,
-}
-
-pub(crate) fn is_executable(file: &Path) -> bool {
-    file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
 impl Worktree {
@@ -151,8 +147,9 @@ impl Hooks<'_> {
     fn take_index(&self, shadow: &Path) -> Result<()> {
         let worktree = self.worktree;
         let borrowing = |arguments: &[&str]| {
-            let objects = shadow.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-            worktree.git(arguments).env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{objects}\""))
+            worktree
+                .git(arguments)
+                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", as_alternate(&shadow.join("objects")))
         };
         let before = worktree.staged_tree()?;
         let after = borrowing(&["write-tree"]).env("GIT_INDEX_FILE", shadow.join("index")).text()?;

@@ -43,7 +43,8 @@ impl Objects {
     /// Whether two commits merge with no file to be merged.
     pub fn are_apart(&self, left: &str, right: &str) -> Result<bool> {
         let base = self.tree(&self.merge_base(left, right)?)?;
-        let (left, right) = (self.tree(left)?, self.tree(right)?);
+        let left = self.tree(left)?;
+        let right = self.tree(right)?;
         Ok(self.changed_paths(&base, &left)?.is_disjoint(&self.changed_paths(&base, &right)?)
             && !self.0.merge_trees(&base, &left, &right, None)?.has_conflicts())
     }
@@ -65,7 +66,8 @@ impl Objects {
             if before.id() == after.id() {
                 sides.iter_mut().try_for_each(|side| side.remove(name))?;
             } else if depth > 0 && before.kind() == Some(ObjectType::Tree) {
-                let (old, new) = (self.0.find_tree(before.id())?, self.0.find_tree(after.id())?);
+                let old = self.0.find_tree(before.id())?;
+                let new = self.0.find_tree(after.id())?;
                 for (side, inner) in sides.iter_mut().zip(self.unshared(&old, &new, depth - 1)?) {
                     side.insert(name, inner.id(), before.filemode())?;
                 }
@@ -81,7 +83,8 @@ impl Objects {
         let mut changes = Vec::new();
         for index in 0..diff.deltas().len() {
             let patch = Patch::from_diff(&diff, index)?.ok_or_else(|| git2::Error::from_str("no patch"))?;
-            let (delta, (_, additions, deletions)) = (patch.delta(), patch.line_stats()?);
+            let delta = patch.delta();
+            let (_, additions, deletions) = patch.line_stats()?;
             let name = |file: git2::DiffFile| {
                 String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
             };

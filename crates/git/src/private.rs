@@ -109,13 +109,12 @@ fn copy_history(worktree: &Worktree, mut tips: Vec<String>, history: &Path) -> R
             worktree.git(&["rev-list", "--no-walk", "--ignore-missing", "--stdin"]).input(&copied)?.text()?;
         wanted.extend(known.lines().map(|commit| format!("^{commit}\n")));
         // Git would make the pack in the repository, which may be on another disk.
-        let own =
-            worktree.common()?.join("objects").to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
+        let own = worktree.common()?.join("objects");
         let pack =
             worktree.git(&["pack-objects", "--quiet", "--revs", "--non-empty", "--missing=allow-promisor"]);
         let pack = pack
             .env("GIT_OBJECT_DIRECTORY", history)
-            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{own}\""));
+            .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", crate::files::as_alternate(&own));
         pack.args([history.join("pack/pack")]).input(wanted)?.run()?;
         let latest = tips.iter().map(String::as_str).chain(copied.lines()).take(REMEMBERED);
         fs::write(list, latest.map(|tip| format!("{tip}\n")).collect::<String>())?;

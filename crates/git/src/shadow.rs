@@ -100,7 +100,7 @@ fn forward_hooks(from: &Path, to: &Path) -> std::io::Result<()> {
     fs::create_dir_all(to)?;
     for entry in from.read_dir().into_iter().flatten() {
         let hook = entry?.path();
-        if hook.extension().is_none() && crate::hooks::is_executable(&hook) {
+        if hook.extension().is_none() && crate::files::is_executable(&hook) {
             let script = to.join(hook.file_name().unwrap_or_default());
             write_script(&script, &format!("#!/bin/sh\nexec {} \"$@\"\n", quote(&hook.to_string_lossy())))?;
         }

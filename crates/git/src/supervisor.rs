@@ -17,6 +17,8 @@ use crate::{Error, Result};
 
 /// How often a silent git is looked at.
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+/// Any longer between two looks is time in which this process was suspended, and does not count.
+const LONGEST_TICK: Duration = Duration::from_millis(500);
 /// A git that is nearly done is left to finish when it is stopped.
 const GRACE: Duration = Duration::from_millis(500);
 /// How much of a hook's output is kept.
@@ -91,7 +93,8 @@ impl Supervisor {
     pub(crate) fn wait(&self, child: &mut Child, verb: &str) -> Result<Output> {
         let mut stdout = Pipe::new(child.stdout.take().map(OwnedFd::from), usize::MAX)?;
         let mut stderr = Pipe::new(child.stderr.take().map(OwnedFd::from), LONGEST_COMPLAINT)?;
-        let started = Instant::now();
+        let mut ran_for = Duration::ZERO;
+        let mut looked_at = Instant::now();
         let mut stopped_at = None;
         loop {
             let open = [&stdout, &stderr].into_iter().filter_map(|pipe| pipe.file.as_ref());
@@ -108,7 +111,8 @@ impl Supervisor {
             if let Some(status) = status {
                 return Ok(Output { status, stdout: stdout.bytes, stderr: stderr.bytes });
             }
-            let error = if started.elapsed() > self.time_limit {
+            ran_for += std::mem::replace(&mut looked_at, Instant::now()).elapsed().min(LONGEST_TICK);
+            let error = if ran_for > self.time_limit {
                 let output = String::from_utf8_lossy(&stderr.bytes).trim().to_owned();
                 Error::TimedOut { verb: verb.into(), seconds: self.time_limit.as_secs(), output }
             } else if (self.is_stopped)() && stopped_at.get_or_insert_with(Instant::now).elapsed() > GRACE {

@@ -96,7 +96,8 @@ impl Repo {
         base: &str,
     ) -> Result<()> {
         let path = worktree.path.as_path();
-        let (kept, head) = (self.kept_admin(key), self.resolve(&closed(key, "head"))?);
+        let kept = self.kept_admin(key);
+        let head = self.resolve(&closed(key, "head"))?;
         let tip = self.tip(branch)?;
         let in_use =
             self.checkout_of(branch)?.is_some_and(|checkout| checkout.path.file_name() != path.file_name());
@@ -161,7 +162,8 @@ fn keep_ignored(worktree: &Worktree, kept: &Path) -> Result<()> {
     nested.retain(|path| path.ends_with('/'));
     for path in [worktree.git(&list).fields()?, nested].concat() {
         let path = path.trim_end_matches('/');
-        let (from, to) = (worktree.path.join(path), kept.join(path));
+        let from = worktree.path.join(path);
+        let to = kept.join(path);
         // A folder is listed along with what is in it.
         if from.symlink_metadata().is_ok() && !can_be_made_again(&from) {
             fs::create_dir_all(to.parent().unwrap_or(kept))?;

@@ -160,6 +160,15 @@ impl Worktree {
         Ok(admin.join(relative.trim()).canonicalize()?)
     }
 
+    /// The locks that are now on its index, its HEAD and its branch.
+    pub fn lock_files(&self, branch: &str) -> Result<Vec<PathBuf>> {
+        let admin = self.admin()?;
+        let on_branch = self.common()?.join(format!("refs/heads/{branch}.lock"));
+        let mut locks = vec![admin.join("index.lock"), admin.join("HEAD.lock"), on_branch];
+        locks.retain(|lock| lock.exists());
+        Ok(locks)
+    }
+
     /// Where Coppice keeps what it knows of this worktree. It moves and goes with the worktree.
     pub(crate) fn notes(&self) -> Result<PathBuf> {
         Ok(self.admin()?.join("coppice"))

@@ -26,7 +26,8 @@ pub async fn bind_http(port: u16) -> Result<(TcpListener, String)> {
 
 pub async fn serve_http(client: Client, listener: TcpListener, token: &str) -> Result<()> {
     let failed = |cause| Error::invalid(format!("The HTTP server failed: {cause}"), "Start it again.");
-    let (server, port) = (Server::new(client).await?, listener.local_addr().map_err(failed)?.port());
+    let server = Server::new(client).await?;
+    let port = listener.local_addr().map_err(failed)?.port();
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_allowed_origins(["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{port}")))

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use coppice_api::{InboxItem, Overview, RunProgress, Slots, Task};
+use coppice_core::task::Action;
 use coppice_core::{Activity, BatchId, Grade, InboxKind, Purpose, State, TaskId, text};
 use serde::Serialize;
 
@@ -23,6 +24,9 @@ pub struct Ref {
     quiet_s: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// For a task that has failed or stopped: whether `send` would set it going again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    can_send: Option<bool>,
     /// A question that is the coordinator's to answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     asks_you: Option<String>,
@@ -84,7 +88,7 @@ pub fn group(task: &Task, inbox: &[InboxItem]) -> Group {
         }
         State::Running | State::Checking => Group::Running,
         State::Queued => Group::Queued,
-        State::Review | State::Landing => Group::Review,
+        State::Review | State::Landing | State::Proposed => Group::Review,
         State::Landed | State::Done | State::Closed => Group::Finished,
     }
 }
@@ -114,6 +118,8 @@ impl Ref {
                 .filter(|_| task.state == State::Running)
                 .map(|at| (now - at).max(0) / 1000),
             reason: reason.map(|reason| text::one_line(reason, 160)),
+            can_send: matches!(task.state, State::Failed | State::Stopped)
+                .then(|| task.actions.contains(&Action::Send)),
             asks_you,
             summary: task
                 .summary

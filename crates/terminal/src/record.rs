@@ -86,7 +86,8 @@ impl Record {
     pub fn signals(&self, mut offset: u64) -> io::Result<(Vec<Signal>, u64)> {
         let mut file = BufReader::new(File::open(self.spool())?);
         file.seek(SeekFrom::Start(offset))?;
-        let (mut signals, mut line) = (Vec::new(), Vec::new());
+        let mut signals = Vec::new();
+        let mut line = Vec::new();
         while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             offset += line.len() as u64;
             signals.extend(serde_json::from_slice(&line).ok());
@@ -161,7 +162,8 @@ impl Spool {
 }
 
 pub(crate) fn replay(size: Size, bytes: &[u8]) -> Screen {
-    let (mut screen, mut scanner) = (Screen::new(size), Scanner::default());
+    let mut screen = Screen::new(size);
+    let mut scanner = Scanner::default();
     for (index, chunk) in bytes.chunks(16 * 1024).enumerate() {
         if index > 0 {
             screen.compact();
@@ -173,7 +175,8 @@ pub(crate) fn replay(size: Size, bytes: &[u8]) -> Screen {
 
 /// Takes output as a holder does, with a compaction, a snapshot and a resize between its parts.
 pub fn digest<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
-    let (mut screen, mut scanner) = (Screen::new(Size { cols: 20, rows: 4 }), Scanner::default());
+    let mut screen = Screen::new(Size { cols: 20, rows: 4 });
+    let mut scanner = Scanner::default();
     let mut tracker = crate::status::Tracker::default();
     for part in parts {
         scanner.feed(part, |piece| {

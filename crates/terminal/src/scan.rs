@@ -36,7 +36,8 @@ impl Scanner {
             joined.extend_from_slice(bytes);
             &joined
         };
-        let (mut sent, mut at) = (0, 0);
+        let mut sent = 0;
+        let mut at = 0;
         let whole = loop {
             let Some(found) = memchr::memchr(ESC, &bytes[at..]) else {
                 break at + whole_characters(&bytes[at..]);
@@ -118,7 +119,9 @@ mod tests {
     fn queries_and_reports_never_reach_viewers_wherever_the_stream_is_cut() {
         let stream = "a\x1b[6né\x1b]7501;state=idle\x1b\\\x1b[1m日\x1b]11;?\x07\x1b]0;title\x07".as_bytes();
         for cut in 0..stream.len() {
-            let (mut scanner, mut shown, mut reports) = (Scanner::default(), Vec::new(), Vec::new());
+            let mut scanner = Scanner::default();
+            let mut shown = Vec::new();
+            let mut reports = Vec::new();
             for part in [&stream[..cut], &stream[cut..]] {
                 scanner.feed(part, |piece| match piece {
                     Piece::Output(bytes) => shown.push(String::from_utf8(bytes.to_vec()).unwrap()),

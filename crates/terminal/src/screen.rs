@@ -264,7 +264,8 @@ mod tests {
         ) {
             let stream = parts.concat().into_bytes();
             let (before, after) = stream.split_at(cut.index(stream.len()));
-            let (mut whole, mut scanner) = (Screen::new(SIZE), Scanner::default());
+            let mut whole = Screen::new(SIZE);
+            let mut scanner = Scanner::default();
             scanner.feed(before, |piece| whole.take(&piece));
             if compacts {
                 whole.compact();

@@ -91,7 +91,8 @@ impl Drawing {
     }
 
     fn lines(&mut self, grid: &Grid<Cell>, through: i32) {
-        let (blank, last) = (Cell::default(), grid.bottommost_line().0);
+        let blank = Cell::default();
+        let last = grid.bottommost_line().0;
         let mut wrapped_into = false;
         for line in grid.topmost_line().0..=through {
             let row = &grid[Line(line)][..];

@@ -51,9 +51,11 @@ pub fn end_below(root: u32) -> io::Result<Ended> {
 pub fn end_marked(variable: &str, mark: &Path, root: Option<u32>) -> io::Result<Ended> {
     let mut marker = OsString::from(format!("{variable}="));
     marker.push(mark);
-    let (mut seen, mut alive) = (HashSet::new(), members(&marker, root)?);
+    let mut seen = HashSet::new();
+    let mut alive = members(&marker, root)?;
     for signal in [Signal::TERM, Signal::KILL] {
-        let (deadline, mut signalled) = (Instant::now() + GRACE, HashSet::new());
+        let deadline = Instant::now() + GRACE;
+        let mut signalled = HashSet::new();
         let mut pause = Duration::from_millis(2);
         // No portable event announces the end of a process that is not a child, so look again.
         while !alive.is_empty() && Instant::now() < deadline {
@@ -107,4 +109,22 @@ pub fn descends_from(pid: u32, test: impl Fn(&[OsString]) -> bool) -> bool {
         next = process.parent();
     }
     false
+}
+
+/// A git that is at work in `folder`, or below it. The helpers that editors keep running take no lock.
+pub fn git_working_in(folder: &Path) -> io::Result<Option<u32>> {
+    let folder = folder.canonicalize()?;
+    let mut system = System::new().map_err(io::Error::other)?;
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_cwd(UpdateKind::Always)
+        .with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let is_helper = |word: &OsString| word == "fsmonitor--daemon" || word == "cat-file";
+    let is_at_work = |process: &&sysinfo::Process| {
+        process.name() == "git"
+            && process.cwd().is_some_and(|cwd| cwd.starts_with(&folder))
+            && !process.cmd().iter().any(is_helper)
+    };
+    Ok(system.processes().values().find(is_at_work).map(|process| process.pid().as_u32()))
 }

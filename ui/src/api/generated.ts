@@ -6,6 +6,7 @@ export type Calls = {
   agents: { params: ListAgents; reply: Array<AgentInfo> };
   set_up_agent: { params: SetUpAgent; reply: null };
   doctor: { params: Doctor; reply: Array<Finding> };
+  bug_report: { params: GetBugReport; reply: string };
   projects: { params: ListProjects; reply: Array<Project> };
   open_project: { params: OpenProject; reply: Project };
   branches: { params: GetBranches; reply: Branches };
@@ -26,6 +27,7 @@ export type Calls = {
   disk_use: { params: GetDiskUse; reply: DiskUse };
   clear_trash: { params: ClearTrash; reply: number };
   events: { params: GetEvents; reply: Array<Event> };
+  log: { params: GetLog; reply: Array<LogEntry> };
   new_task: { params: NewTask; reply: Task };
   preview_plans: { params: PreviewPlans; reply: PlanPreview };
   spawn: { params: Spawn; reply: Spawned };
@@ -64,6 +66,11 @@ export type Calls = {
  * What a task's agent is doing.
  */
 export type Activity = "starting" | "working" | "idle" | "question" | "permission" | "rate_limited" | "parked" | "unknown";
+
+/**
+ * Who did something. `coordinator` also stands for an outside MCP client.
+ */
+export type Actor = "coppice" | "human" | "coordinator" | "agent";
 
 /**
  * Makes a coordinator the parent of a batch's tasks.
@@ -196,7 +203,11 @@ previous: number | null,
  */
 since: number | null, base: string, head: string, files: Array<FileChange>, comments: Array<Comment>, };
 
-export type CheckResult = { command: string, passed: boolean, duration_ms: number, };
+export type CheckResult = { command: string, passed: boolean, duration_ms: number, 
+/**
+ * The id of the verification that has its output. Null if that was not kept.
+ */
+verification: number | null, };
 
 export type Clash = { task: TaskId, files: Array<string>, };
 
@@ -291,7 +302,7 @@ agents: number,
  */
 busy: number, };
 
-export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "untrusted" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable" | "host_unreachable" | "sandbox";
+export type ErrorCode = "invalid_input" | "invalid_config" | "not_a_repository" | "no_commits" | "no_plans" | "unknown_agent" | "missing_agent" | "not_found" | "wrong_state" | "forbidden" | "untrusted" | "limit_exceeded" | "unsupported" | "timeout" | "git" | "storage" | "engine_unavailable" | "host_unreachable" | "sandbox" | "internal";
 
 /**
  * Something that happened to a task.
@@ -305,6 +316,11 @@ seq: number, task: TaskId, state: State, activity: Activity | null,
  * The task's coordinator should hear of this: it finished, failed, stopped or needs an answer.
  */
 notable: boolean, at: number, };
+
+/**
+ * What happened to a task.
+ */
+export type EventKind = "activity" | "created" | "started" | "requeued" | "prioritized" | "limits_changed" | "adopted" | "asked" | "answered" | "messaged" | "needs_attention" | "dismissed" | "submitted" | "sent_back" | "passed" | "won" | "lost" | "failed" | "stopped" | "resumed" | "changes_requested" | "approved" | "withdrawn" | "not_landed" | "proposed" | "landed" | "revert_requested" | "reverted" | "undone" | "closed" | "restored" | "changed";
 
 export type FileChange = { path: string, 
 /**
@@ -376,6 +392,11 @@ export type GetBranches = {
  */
 target?: string, };
 
+/**
+ * What a bug report needs, as text with no secrets in it.
+ */
+export type GetBugReport = Record<symbol, never>;
+
 export type GetCatalog = Record<symbol, never>;
 
 export type GetChanges = { task: string, 
@@ -401,6 +422,23 @@ export type GetEvents = { cursor?: number, notable_only?: boolean, };
  * What a pipeline's or a sandbox's file asks to do on this machine. `trust` takes the fingerprint.
  */
 export type GetFileTrust = { file: string, };
+
+/**
+ * Who did what to the caller's tasks, oldest first; at most 10,000 entries.
+ */
+export type GetLog = { 
+/**
+ * Only this task or batch.
+ */
+task?: string, 
+/**
+ * Only what happened at this time or later.
+ */
+since?: number, 
+/**
+ * Only the entries whose `seq` is higher.
+ */
+after?: number, };
 
 export type GetOverview = { 
 /**
@@ -462,7 +500,7 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "notice";
+export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "notice";
 
 /**
  * `all` keeps every result, `any` the first to pass, and `best` the one that is judged highest.
@@ -503,6 +541,19 @@ export type Level = "ok" | "warning" | "problem";
 export type ListAgents = Record<symbol, never>;
 
 export type ListProjects = Record<symbol, never>;
+
+/**
+ * One line of a task's history.
+ */
+export type LogEntry = { seq: number, at: number, task: TaskId, name: string, actor: Actor, kind: EventKind, 
+/**
+ * The task's state afterwards.
+ */
+state: State, 
+/**
+ * Why, or what was said.
+ */
+reason: string | null, };
 
 /**
  * The mark lasts until the file's `version` changes.
@@ -547,6 +598,11 @@ target?: string,
  * A shell command that a submission must pass.
  */
 check?: string, };
+
+/**
+ * What a command was run for.
+ */
+export type Occasion = "worktree" | "submission" | "gate" | "landing";
 
 /**
  * Remembers the request's repository as a project.
@@ -703,7 +759,11 @@ task: string, what: Readable,
 /**
  * For `file`: a path in the worktree.
  */
-path?: string, offset?: number, 
+path?: string, 
+/**
+ * For `check`: the id of one verification, for its output alone.
+ */
+verification?: number, offset?: number, 
 /**
  * The page's size in bytes; 1 MiB at most.
  */
@@ -722,6 +782,7 @@ export type Receipt = "queued" | "delivered" | "unconfirmed" | "withdrawn";
 export type Report = { summary?: string, 
 /**
  * It could not do what was asked, or what it tested does not pass.
+ * If this is left out, the report is no verdict on a pipeline's step.
  */
 failed?: boolean, 
 /**
@@ -1086,7 +1147,7 @@ unattended?: boolean, };
 /**
  * Where a task is in its life.
  */
-export type State = "queued" | "running" | "checking" | "review" | "landing" | "landed" | "done" | "failed" | "stopped" | "closed";
+export type State = "queued" | "running" | "checking" | "review" | "landing" | "proposed" | "landed" | "done" | "failed" | "stopped" | "closed";
 
 /**
  * Ends the tasks' processes and keeps their work. Returns once that is confirmed. They stop
@@ -1152,6 +1213,10 @@ activity: Activity | null,
  */
 reason: string | null, 
 /**
+ * What the caller may do to it now.
+ */
+actions: Array<TaskAction>, 
+/**
  * It is queued behind a task that failed, so it cannot start until someone acts.
  */
 blocked: boolean, 
@@ -1232,7 +1297,7 @@ landed: string | null,
  */
 reverted: string | null, 
 /**
- * It was landed by opening this pull request. `landed` is set once the target has its work.
+ * The pull request that was opened for it. It is `proposed` until the target has its work.
  */
 pull_request: string | null, 
 /**
@@ -1248,6 +1313,8 @@ port: number | null, exit_code: number | null, usage: Usage, created_at: number,
  */
 active_at: number | null, };
 
+export type TaskAction = "approve" | "request_changes" | "withdraw" | "revert" | "send" | "prioritize" | "resume" | "stop" | "finish" | "close" | "restore" | "report" | "ask";
+
 export type TaskDetail = { 
 /**
  * As captured when the task was created, with the plan's text in it.
@@ -1256,7 +1323,11 @@ prompt: string, messages: Array<Message>,
 /**
  * Oldest first.
  */
-submissions: Array<Submission>, id: TaskId, 
+submissions: Array<Submission>, 
+/**
+ * Oldest first.
+ */
+verifications: Array<Verification>, id: TaskId, 
 /**
  * Unique in its project, and accepted wherever an id is.
  */
@@ -1269,6 +1340,10 @@ activity: Activity | null,
  * Why it is queued, what it is blocked on, or why it failed or came back.
  */
 reason: string | null, 
+/**
+ * What the caller may do to it now.
+ */
+actions: Array<TaskAction>, 
 /**
  * It is queued behind a task that failed, so it cannot start until someone acts.
  */
@@ -1350,7 +1425,7 @@ landed: string | null,
  */
 reverted: string | null, 
 /**
- * It was landed by opening this pull request. `landed` is set once the target has its work.
+ * The pull request that was opened for it. It is `proposed` until the target has its work.
  */
 pull_request: string | null, 
 /**
@@ -1437,6 +1512,15 @@ export type Verdict = { grade: Grade,
  * From 0 to 1, if a judge gave one.
  */
 score: number | null, feedback: string, criteria: Array<Criterion>, };
+
+/**
+ * One run of a check or of the setup command. `read` gives its output.
+ */
+export type Verification = { id: number, occasion: Occasion, 
+/**
+ * The task's latest at the time.
+ */
+submission: number | null, is_setup: boolean, command: string, passed: boolean, duration_ms: number, created_at: number, };
 
 export type Visit = { task: TaskId, 
 /**

@@ -15,7 +15,9 @@ export function needsHuman({ inbox, tasks, batches }: Overview) {
  * tasks it takes; so is a chain or a gathered batch, which its last task stands for.
  */
 function outcomes({ tasks, batches }: Overview): State[] {
-  const present = tasks.filter(({ role, state, landed }) => role === "worker" && (state !== "closed" || landed));
+  const present = tasks.filter(
+    ({ role, state, landed, reverted }) => role === "worker" && !reverted && (state !== "closed" || landed),
+  );
   const runs = new Map(batches.map(({ id, pipeline }) => [id, pipeline]));
   const isOutcome = (task: Task) => {
     const run = task.batch ? runs.get(task.batch) : null;

@@ -1,4 +1,13 @@
-import { CirclePause, CircleX, Flag, Info, MailWarning, MessageCircleQuestion, ShieldAlert } from "lucide-react";
+import {
+  CirclePause,
+  CircleX,
+  Flag,
+  Info,
+  MailWarning,
+  MessageCircleQuestion,
+  ShieldAlert,
+  TriangleAlert,
+} from "lucide-react";
 import type { InboxItem, InboxKind } from "../api/generated";
 import type { Status } from "../task/status";
 
@@ -11,6 +20,8 @@ export const KINDS: Record<InboxKind, Status> = {
   failed: { label: "Failed", icon: CircleX, tone: "red" },
   paused: { label: "Batch paused", icon: CirclePause, tone: "red" },
   unapproved: { label: "Reached the target unapproved", icon: Flag, tone: "red" },
+  stuck: { label: "Coppice is stuck", icon: TriangleAlert, tone: "red" },
+  stalled: { label: "Batch stuck", icon: TriangleAlert, tone: "red" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
 

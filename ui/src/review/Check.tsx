@@ -7,11 +7,17 @@ import { duration } from "../design/figures";
 import { Refusal } from "../design/states";
 import { useRemembered } from "../state/remembered";
 
-export const CheckVerdict = ({ check }: { check: CheckResult }) => (
+export const CheckVerdict = ({
+  check,
+  what = "Check",
+}: {
+  check: Omit<CheckResult, "verification">;
+  what?: string;
+}) => (
   <span className="row small">
     {check.passed ? <CircleCheck data-tone="green" /> : <CircleX data-tone="red" />}
     <span className="figure">
-      Check {check.passed ? "passed" : "failed"} in{" "}
+      {what} {check.passed ? "passed" : "failed"} in{" "}
       {check.duration_ms < 1000 ? "under 1s" : duration(check.duration_ms)}
     </span>
     <code className="muted clip" title={check.command}>
@@ -25,22 +31,20 @@ const TAIL_BYTES = 64 * 1024;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's colour and cursor codes
 const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
 
-async function readTail(repo: string | null, task: string) {
-  const read = (offset: number) => call("read", { task, what: "check", offset, limit: TAIL_BYTES }, repo);
+async function readTail(repo: string | null, task: string, verification?: number) {
+  const read = (offset: number) => call("read", { task, what: "check", verification, offset, limit: TAIL_BYTES }, repo);
   const first = await read(0);
   const cut = first.next !== null;
   const { text } = cut ? await read(first.total_bytes - TAIL_BYTES) : first;
   return { cut, text: text.replace(ESCAPES, "") };
 }
 
-/** The output of the last command that Coppice ran for the task. It follows one that is running. */
-export function CheckLog({ task }: { task: Task }) {
+/** The output of one verification or, without one, of whatever ran last. */
+export function CheckLog({ task, verification }: { task: Task; verification?: number }) {
   const repo = useRemembered((now) => now.repo);
-  const running = task.state === "checking" || task.state === "landing";
   const log = useQuery({
-    queryKey: ["check log", repo, task.id, task.state, task.submission?.number],
-    queryFn: () => readTail(repo, task.id),
-    refetchInterval: running && 1000,
+    queryKey: ["check log", repo, task.id, verification ?? task.state],
+    queryFn: () => readTail(repo, task.id, verification),
   });
   const box = useRef<HTMLPreElement>(null);
   const atEnd = useRef(true);
@@ -63,7 +67,7 @@ export function CheckLog({ task }: { task: Task }) {
       {log.data.cut && (
         <span className="muted">{`The last 64 KiB. For all of it: coppice read ${task.name} --check\n…`}</span>
       )}
-      {log.data.text || <span className="muted">{running ? "No output yet." : "It printed nothing."}</span>}
+      {log.data.text || <span className="muted">It printed nothing.</span>}
     </pre>
   );
 }

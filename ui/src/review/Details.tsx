@@ -32,9 +32,9 @@ export function Details({ task, submission }: { task: Task; submission: Submissi
           <VerdictReport verdict={task.verdict} />
         </Section>
       )}
-      {submission.check && (
+      {submission.check?.verification && (
         <Section title="Check output">
-          <CheckLog task={task} />
+          <CheckLog task={task} verification={submission.check.verification} />
         </Section>
       )}
       {messages.length > 0 && (

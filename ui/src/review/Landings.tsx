@@ -19,13 +19,14 @@ export function Landings({ roomy }: { roomy: boolean }) {
   const landed = tasks
     .filter(({ state }) => state === "landed")
     .sort((left, right) => (right.finished_at ?? 0) - (left.finished_at ?? 0));
-  const all = [...landing, ...landed];
+  const proposed = tasks.filter(({ state }) => state === "proposed");
+  const all = [...landing, ...proposed, ...landed];
   const [chosen, setOpen] = useState<boolean>();
   const open = chosen ?? roomy;
   useCommands([
     { label: "Show or hide the landing queue", group: "Review", when: all.length > 0, run: () => setOpen(!open) },
   ]);
-  const counts = Object.entries({ landing, landed }).filter(([, tasks]) => tasks.length > 0);
+  const counts = Object.entries({ landing, proposed, landed }).filter(([, tasks]) => tasks.length > 0);
   if (all.length === 0) return null;
   const Chevron = open ? ChevronDown : ChevronUp;
   return (
@@ -47,8 +48,7 @@ export function Landings({ roomy }: { roomy: boolean }) {
 
 function Landing({ task }: { task: Task }) {
   // The engine's reason for an open pull request repeats the link.
-  const open = task.pull_request && task.reason?.endsWith(task.pull_request);
-  const note = open ? `is not on ${task.target} yet` : sentence(task.reason);
+  const note = task.state === "proposed" ? `is not on ${task.target} yet` : sentence(task.reason);
   return (
     <div className="landing row">
       <StatusIcon task={task} />
@@ -56,7 +56,7 @@ function Landing({ task }: { task: Task }) {
         {task.title}
       </button>
       <span className="grow clip muted small" title={task.reason ?? undefined}>
-        {task.state === "landed" && <Outcome task={task} />} {note}
+        {task.state !== "landing" && <Outcome task={task} />} {note}
       </span>
       {landingActions(task).map(({ short, icon, run }) => (
         <Button key={short} kind="quiet" icon={icon} aria-label={`${short} ${task.title}`} onClick={run}>

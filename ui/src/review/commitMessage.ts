@@ -30,7 +30,10 @@ export type CommitMessage = ReturnType<typeof useCommitMessage>;
 
 /** An edit outlives its approval, because the landing may yet be refused. */
 export function useForgetLandedMessages(tasks: Task[]) {
-  useEffect(() => forgetDrafts(tasks.filter(({ state }) => state === "landed").map(draftName)), [tasks]);
+  useEffect(
+    () => forgetDrafts(tasks.filter(({ state }) => state === "landed" || state === "proposed").map(draftName)),
+    [tasks],
+  );
 }
 
 export const refusesMessage = (task: Task, text: string | null) =>

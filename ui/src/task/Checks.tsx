@@ -1,19 +1,29 @@
 import { ListChecks } from "lucide-react";
-import type { Submission, Task } from "../api/generated";
+import { useState } from "react";
+import type { Occasion, Submission, Task, Verification } from "../api/generated";
 import { Elapsed } from "../design/figures";
 import { Empty, Pending } from "../design/states";
 import { CheckLog, CheckVerdict } from "../review/Check";
 import { VerdictReport } from "../review/Verdict";
 import { useRead } from "../state/queries";
-import { ranNoAgent } from "./purpose";
 
-/** The gate's verdict, every submission's check, and the output of the latest. */
+const OCCASIONS: Record<Occasion, (submission: number | null) => string> = {
+  worktree: () => "Its worktree",
+  submission: (number) => `Submission ${number ?? 1}`,
+  gate: () => "Gate",
+  landing: (number) => `Landing of ${number}`,
+};
+
+/** The gate's verdict, and every run of a check, each with its own output. */
 export function Checks({ task }: { task: Task }) {
   const detail = useRead("task", { task: task.id });
+  const [chosen, choose] = useState<number>();
   if (!detail.data) return <Pending read={detail} what="checks" />;
-  const { submissions } = detail.data;
-  const checked = task.state === "checking" || submissions.some(({ check }) => check);
-  if (!checked && !task.verdict) {
+  const { submissions, verifications } = detail.data;
+  const unlogged = submissions.filter(({ check }) => check && !check.verification);
+  const shown = verifications.find(({ id }) => id === chosen) ?? verifications.at(-1);
+  const checking = task.state === "checking";
+  if (!checking && !shown && unlogged.length === 0 && !task.verdict) {
     return (
       <Empty
         icon={ListChecks}
@@ -30,32 +40,52 @@ export function Checks({ task }: { task: Task }) {
           <VerdictReport verdict={task.verdict} />
         </section>
       )}
-      {checked && <Submissions task={task} submissions={submissions} />}
-      {(checked || ranNoAgent(task)) && (
+      <ol>
+        {checking && <li className="row small muted">Checking…</li>}
+        {verifications.toReversed().map((run) => (
+          <Run key={run.id} run={run} isShown={run === shown} show={() => choose(run.id)} />
+        ))}
+        {unlogged.toReversed().map((submission) => (
+          <Unlogged key={submission.number} submission={submission} />
+        ))}
+      </ol>
+      {(shown || unlogged.length > 0) && (
         <>
-          <h2 className="label">Output of the latest run</h2>
-          <CheckLog task={task} />
+          <h2 className="label">
+            Output: {shown ? OCCASIONS[shown.occasion](shown.submission) : "the last command that ran"}
+          </h2>
+          <CheckLog task={task} verification={shown?.id} />
         </>
       )}
     </div>
   );
 }
 
-function Submissions({ task, submissions }: { task: Task; submissions: Submission[] }) {
-  const checking = task.state === "checking";
+function Run({ run, isShown, show }: { run: Verification; isShown: boolean; show: () => void }) {
   return (
-    <ol>
-      {submissions.toReversed().map(({ number, check, created_at }, index) => (
-        <li key={number} className="row small">
-          <span className="label figure">Submission {number}</span>
-          <span className="grow">
-            {check ? <CheckVerdict check={check} /> : checking && index === 0 ? "Checking…" : "Not checked"}
-          </span>
-          <span className="muted figure">
-            <Elapsed since={created_at} /> ago
-          </span>
-        </li>
-      ))}
-    </ol>
+    <li>
+      <button type="button" className="row small" aria-pressed={isShown} onClick={show}>
+        <span className="label figure">{OCCASIONS[run.occasion](run.submission)}</span>
+        <span className="grow">
+          <CheckVerdict check={run} what={run.is_setup ? "Setup" : "Check"} />
+        </span>
+        <span className="muted figure">
+          <Elapsed since={run.created_at} /> ago
+        </span>
+      </button>
+    </li>
+  );
+}
+
+/** A check whose own output was not kept. */
+function Unlogged({ submission: { number, check, created_at } }: { submission: Submission }) {
+  return (
+    <li className="row small">
+      <span className="label figure">Submission {number}</span>
+      <span className="grow">{check && <CheckVerdict check={check} />}</span>
+      <span className="muted figure">
+        <Elapsed since={created_at} /> ago
+      </span>
+    </li>
   );
 }

@@ -7,7 +7,7 @@ import { TaskHeader } from "./TaskHeader";
 
 test("a pull request opens outside, and work that is not yet on the target cannot be reverted", async () => {
   vi.mocked(openLink).mockResolvedValue();
-  show(<TaskHeader task={task("a", { state: "landed", pull_request: "https://example.com/pull/7" })} />);
+  show(<TaskHeader task={task("a", { state: "proposed", pull_request: "https://example.com/pull/7" })} />);
   await userEvent.click(screen.getByRole("button", { name: "pull request #7" }));
   expect(openLink).toHaveBeenCalledWith("https://example.com/pull/7");
   expect(screen.queryByRole("button", { name: "More actions" })).toBeNull();

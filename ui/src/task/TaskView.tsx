@@ -112,7 +112,8 @@ function Reason({ task }: { task: Task }) {
     );
   }
   if (!reason) return null;
-  const calm = isSpent(task) || (!task.blocked && ["queued", "stopped", "landed", "done", "closed"].includes(state));
+  const calm =
+    isSpent(task) || (!task.blocked && ["queued", "stopped", "proposed", "landed", "done", "closed"].includes(state));
   const retry = retry_at !== null && (
     <>
       It tries again <Countdown key={retry_at} to={retry_at} />.

@@ -1,8 +1,8 @@
-// What the human can do to a task. This only decides what is offered; the engine decides what is allowed.
+// What the human can do to a task. The engine says which actions a task allows, and this gives them words.
 
 import { Archive, ArchiveRestore, ArrowUpToLine, Check, Eye, type LucideIcon, Play, Square, Undo2 } from "lucide-react";
 import { toast } from "sonner";
-import type { State, Task } from "../api/generated";
+import type { Task, TaskAction } from "../api/generated";
 import { call } from "../api/tauri";
 import { BINDINGS } from "../commands/keys";
 import type { Command } from "../commands/registry";
@@ -36,14 +36,14 @@ export function landingActions(task: Task): Action[] {
       label: "Withdraw from the landing queue",
       short: "Withdraw",
       icon: Undo2,
-      when: task.state === "landing",
+      when: task.actions.includes("withdraw"),
       run: () => stop(task),
     },
     {
       label: `Revert the task on ${task.target}`,
       short: "Revert",
       icon: Undo2,
-      when: task.state === "landed" && task.landed !== null && task.reverted === null,
+      when: task.actions.includes("revert"),
       run: () => askToRevert(task),
     },
   ];
@@ -54,47 +54,54 @@ const offered = (actions: Omit<Action, "group">[]) =>
   actions.filter(({ when }) => when).map((action) => ({ ...action, group: "Task" }));
 
 export function actionsFor(task: Task): Action[] {
-  const is = (...states: State[]) => states.includes(task.state);
+  const allows = (action: TaskAction) => task.actions.includes(action);
   const params = { task: task.id };
   const of = task.batch ?? task.parent ?? undefined;
   const actions: Omit<Action, "group">[] = [
-    { label: "Review the submission", short: "Review", icon: Eye, when: is("review"), run: () => showTab("changes") },
+    {
+      label: "Review the submission",
+      short: "Review",
+      icon: Eye,
+      when: allows("approve"),
+      run: () => showTab("changes"),
+    },
     {
       ...BINDINGS.first,
       short: "Move to front",
       icon: ArrowUpToLine,
-      when: is("queued"),
+      when: allows("prioritize"),
       run: () => act("set_limits", { of, first: [task.id] }),
     },
     {
       label: "Resume the task",
       short: "Resume",
       icon: Play,
-      when: is("stopped", "failed") && task.worktree !== null,
+      when: allows("resume"),
       run: () => act("resume", params),
     },
     {
       label: "Restore the task",
       short: "Restore",
       icon: ArchiveRestore,
-      when: is("closed"),
+      when: allows("restore"),
       run: () => act("restore", params),
     },
     {
       label: "Stop the task",
       short: "Stop",
       icon: Square,
-      when: is("queued", "running", "checking"),
+      when: allows("stop"),
       run: () => stop(task),
     },
     {
       label: "Finish: submit the work as it stands",
       short: "Finish",
       icon: Check,
-      when: is("running", "stopped", "failed") && task.run > 0 && task.worktree !== null,
+      // In any other state its work has been submitted already.
+      when: allows("finish") && ["running", "stopped", "failed"].includes(task.state),
       run: () => act("finish", params),
     },
-    { label: "Close the task", short: "Close", icon: Archive, when: !is("closed", "landing"), run: () => close(task) },
+    { label: "Close the task", short: "Close", icon: Archive, when: allows("close"), run: () => close(task) },
   ];
   return [...offered(actions), ...landingActions(task)];
 }

@@ -16,12 +16,14 @@ import {
   CircleX,
   Eye,
   GitMerge,
+  GitPullRequest,
   Hourglass,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
   Moon,
   ShieldAlert,
+  Undo2,
 } from "lucide-react";
 import type { Activity, State, Task } from "../api/generated";
 import { isSpent, mayFail } from "./purpose";
@@ -35,6 +37,7 @@ const STATES: Record<State, Status> = {
   checking: { label: "Checking", icon: ListChecks, tone: "blue" },
   review: { label: "In review", icon: Eye, tone: "violet" },
   landing: { label: "Landing", icon: CircleArrowUp, tone: "green" },
+  proposed: { label: "Pull request open", icon: GitPullRequest, tone: "violet" },
   landed: { label: "Landed", icon: GitMerge, tone: "green" },
   done: { label: "Done", icon: CircleCheck, tone: "green" },
   failed: { label: "Failed", icon: CircleX, tone: "red" },
@@ -55,12 +58,14 @@ const ACTIVITIES: Record<Activity, Status> = {
 
 const BLOCKED: Status = { label: "Blocked", icon: CircleSlash, tone: "amber" };
 const LOST: Status = { label: "Did not win", icon: CircleMinus, tone: "grey" };
+const REVERTED: Status = { label: "Reverted", icon: Undo2, tone: "grey" };
 const UNPASSED: Status = { label: "Did not pass", icon: CircleX, tone: "grey" };
 
 export function statusOf(task: Task): Status {
   const { state, activity, purpose } = task;
   if (state === "running" && activity) return ACTIVITIES[activity];
   if (state === "queued" && task.blocked) return BLOCKED;
+  if (state === "landed" && task.reverted) return REVERTED;
   if (purpose === "loser" && isSpent(task)) return LOST;
   if (state === "failed" && mayFail(task)) return purpose === "judge" ? { ...UNPASSED, label: "No verdict" } : UNPASSED;
   return STATES[state];

@@ -22,6 +22,7 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   state: "running",
   activity: null,
   reason: null,
+  actions: [],
   blocked: false,
   retry_at: null,
   purpose: "work",

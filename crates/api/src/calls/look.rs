@@ -12,6 +12,10 @@ pub struct ListAgents {}
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Doctor {}
 
+/// What a bug report needs, as text with no secrets in it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetBugReport {}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct ListProjects {}
 
@@ -47,6 +51,8 @@ pub struct Read {
     pub what: Readable,
     /// For `file`: a path in the worktree.
     pub path: Option<String>,
+    /// For `check`: the id of one verification, for its output alone.
+    pub verification: Option<i64>,
     pub offset: Option<usize>,
     /// The page's size in bytes; 1 MiB at most.
     pub limit: Option<usize>,
@@ -76,4 +82,16 @@ pub struct GetEvents {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub notable_only: bool,
+}
+
+/// Who did what to the caller's tasks, oldest first; at most 10,000 entries.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct GetLog {
+    /// Only this task or batch.
+    pub task: Option<String>,
+    /// Only what happened at this time or later.
+    pub since: Option<i64>,
+    /// Only the entries whose `seq` is higher.
+    pub after: Option<i64>,
 }

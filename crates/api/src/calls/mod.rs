@@ -1,4 +1,4 @@
-//! Every request, with its method name and its reply.
+//! Every request, with its method name, its reply and who may make it.
 //!
 //! A `task` field takes an id, a unique prefix of one, or a task's name, title or branch.
 
@@ -7,15 +7,19 @@ mod create;
 mod lenient;
 mod look;
 mod review;
+mod rule;
 mod settings;
 mod steer;
 mod talk;
 
 pub use compose::*;
+use coppice_core::task::Action;
 pub use create::*;
 pub use lenient::Strings;
 pub use look::*;
 pub use review::*;
+pub use rule::Rule;
+use rule::{action, anyone, human, supervisors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use settings::*;
@@ -36,88 +40,90 @@ pub trait Call: Serialize + DeserializeOwned + TS + 'static {
 macro_rules! each_call {
     ($with:ident) => {
         $with! {
-            engine_status: GetEngineStatus => EngineStatus,
-            engine_stop: StopEngine => (),
-            agents: ListAgents => Vec<AgentInfo>,
-            set_up_agent: SetUpAgent => (),
-            doctor: Doctor => Vec<Finding>,
-            projects: ListProjects => Vec<Project>,
-            open_project: OpenProject => Project,
-            branches: GetBranches => Branches,
-            overview: GetOverview => Overview,
-            task: GetTask => TaskDetail,
-            read: Read => Page,
-            changes: GetChanges => Changes,
-            patch: GetPatch => Page,
-            await_changes: AwaitChanges => Changes,
-            blob: GetBlob => String,
-            mark_viewed: MarkViewed => (),
-            save_comment: SaveComment => Vec<Comment>,
-            radar: GetRadar => Radar,
-            revert: Revert => Task,
-            settings: GetSettings => Settings,
-            set_setting: SetSetting => (),
-            trust: Trust => (),
-            disk_use: GetDiskUse => DiskUse,
-            clear_trash: ClearTrash => u64,
-            events: GetEvents => Vec<Event>,
-            new_task: NewTask => Task,
-            preview_plans: PreviewPlans => PlanPreview,
-            spawn: Spawn => Spawned,
-            judge: Judge => Judged,
-            run_pipeline: RunPipeline => PipelineRun,
-            resume_pipeline: ResumePipeline => PipelineRun,
-            pipeline: GetPipeline => PipelineRun,
-            catalog: GetCatalog => Catalog,
-            define: Define => (),
-            share: Share => Shared,
-            file_trust: GetFileTrust => Option<TrustState>,
-            sample: StartSample => Project,
-            stop: Stop => Vec<Stopped>,
-            stop_all: StopAll => Vec<Stopped>,
-            resume: Resume => Task,
-            finish: Finish => Task,
-            close: Close => Task,
-            restore: Restore => Task,
-            set_limits: SetLimits => (),
-            adopt: Adopt => Vec<Task>,
-            approve: Approve => Task,
-            request_changes: RequestChanges => Message,
-            report: Report => Task,
-            send: SendMessage => Message,
-            deliver: Deliver => Message,
-            withdraw: Withdraw => Message,
-            converse: Converse => Conversation,
-            await_reply: AwaitReply => Conversation,
-            ask: Ask => Asked,
-            await_answer: AwaitAnswer => Asked,
-            answer: Answer => (),
-            dismiss: Dismiss => (),
+            engine_status: GetEngineStatus => EngineStatus, anyone().looks();
+            engine_stop: StopEngine => (), human("stop the engine");
+            agents: ListAgents => Vec<AgentInfo>, anyone().looks();
+            set_up_agent: SetUpAgent => (), human("set up an agent");
+            doctor: Doctor => Vec<Finding>, human("run the doctor").looks();
+            bug_report: GetBugReport => String, human("gather a bug report").looks();
+            projects: ListProjects => Vec<Project>, human("list projects").looks();
+            open_project: OpenProject => Project, human("open a project");
+            branches: GetBranches => Branches, anyone().looks();
+            overview: GetOverview => Overview, anyone().looks().in_sandbox();
+            task: GetTask => TaskDetail, anyone().looks().in_sandbox();
+            read: Read => Page, anyone().looks().in_sandbox();
+            changes: GetChanges => Changes, anyone().looks();
+            patch: GetPatch => Page, anyone().looks();
+            await_changes: AwaitChanges => Changes, anyone().waits();
+            blob: GetBlob => String, anyone().looks();
+            mark_viewed: MarkViewed => (), human("review");
+            save_comment: SaveComment => Vec<Comment>, human("review");
+            radar: GetRadar => Radar, anyone().looks();
+            revert: Revert => Task, action(Action::Revert, "revert");
+            // An agent's `env` may hold keys.
+            settings: GetSettings => Settings, human("read the settings, or trust what they ask").looks();
+            set_setting: SetSetting => (), human("change the settings");
+            trust: Trust => (), human("trust a repository's commands");
+            disk_use: GetDiskUse => DiskUse, human("measure disk use").looks();
+            clear_trash: ClearTrash => u64, human("clear the trash");
+            events: GetEvents => Vec<Event>, anyone().looks().in_sandbox();
+            log: GetLog => Vec<LogEntry>, anyone().looks();
+            new_task: NewTask => Task, supervisors("start tasks").in_sandbox();
+            preview_plans: PreviewPlans => PlanPreview, anyone().looks();
+            spawn: Spawn => Spawned, supervisors("start tasks").in_sandbox();
+            judge: Judge => Judged, supervisors("start tasks").waits().in_sandbox();
+            run_pipeline: RunPipeline => PipelineRun, supervisors("start tasks").in_sandbox();
+            resume_pipeline: ResumePipeline => PipelineRun, supervisors("resume a pipeline").in_sandbox();
+            pipeline: GetPipeline => PipelineRun, anyone().looks().in_sandbox();
+            catalog: GetCatalog => Catalog, anyone().looks().in_sandbox();
+            define: Define => (), supervisors("define types or pipelines").in_sandbox();
+            share: Share => Shared, anyone().in_sandbox();
+            file_trust: GetFileTrust => Option<TrustState>, human("look at what a file asks for").looks();
+            sample: StartSample => Project, human("start the sample");
+            stop: Stop => Vec<Stopped>, action(Action::Stop, "stop tasks").in_sandbox();
+            stop_all: StopAll => Vec<Stopped>, human("stop everything");
+            resume: Resume => Task, action(Action::Resume, "resume tasks").in_sandbox();
+            finish: Finish => Task, action(Action::Finish, "finish another task");
+            close: Close => Task, action(Action::Close, "close a task");
+            restore: Restore => Task, action(Action::Restore, "restore a task");
+            set_limits: SetLimits => (), action(Action::Prioritize, "change limits").in_sandbox();
+            adopt: Adopt => Vec<Task>, supervisors("adopt a batch").in_sandbox();
+            approve: Approve => Task, action(Action::Approve, "approve");
+            request_changes: RequestChanges => Message, action(Action::RequestChanges, "request changes");
+            report: Report => Task, action(Action::Report, "report").in_sandbox();
+            send: SendMessage => Message, action(Action::Send, "send messages").in_sandbox();
+            deliver: Deliver => Message, human("vouch for a delivery");
+            withdraw: Withdraw => Message, human("withdraw a message");
+            converse: Converse => Conversation, supervisors("start a conversation").in_sandbox();
+            await_reply: AwaitReply => Conversation, anyone().waits().in_sandbox();
+            ask: Ask => Asked, action(Action::Ask, "ask").in_sandbox();
+            await_answer: AwaitAnswer => Asked, action(Action::Ask, "wait for an answer").waits().in_sandbox();
+            answer: Answer => (), human("answer the inbox");
+            dismiss: Dismiss => (), human("dismiss an inbox item");
         }
     };
 }
 
 macro_rules! implement {
-    ($($method:ident: $request:ident => $reply:ty,)+) => {
+    ($($method:ident: $request:ident => $reply:ty, $rule:expr;)+) => {
         $(impl Call for $request {
             const METHOD: &'static str = stringify!($method);
             type Reply = $reply;
         })+
+
+        /// `None` for a method that this version does not know.
+        pub fn rule(method: &str) -> Option<Rule> {
+            match method {
+                $($request::METHOD => Some($rule),)+
+                SUBSCRIBE => Some(anyone().waits().in_sandbox()),
+                // Typing in a terminal can answer a permission dialog.
+                ATTACH | SHELL => Some(human("attach to a terminal").waits()),
+                _ => None,
+            }
+        }
     };
 }
 each_call!(implement);
-
-/// Whether a request changes nothing, or is as good as never made once its caller has gone.
-pub fn only_looks(method: &str) -> bool {
-    let looks = "engine_status agents doctor projects branches overview task read changes patch blob radar settings \
-        disk_use events preview_plans pipeline catalog file_trust";
-    waits(method) || looks.split(' ').any(|known| known == method)
-}
-
-/// Whether a request waits for something, and so ends when its caller goes.
-pub fn waits(method: &str) -> bool {
-    [AwaitAnswer::METHOD, AwaitReply::METHOD, AwaitChanges::METHOD, Judge::METHOD].contains(&method)
-}
 
 /// Opens a stream of [`Changed`] lines.
 pub const SUBSCRIBE: &str = "subscribe";

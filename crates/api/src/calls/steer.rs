@@ -74,9 +74,8 @@ pub struct Adopt {
 pub struct Report {
     pub summary: Option<String>,
     /// It could not do what was asked, or what it tested does not pass.
-    #[serde(default)]
-    #[ts(as = "Option<_>", optional)]
-    pub failed: bool,
+    /// If this is left out, the report is no verdict on a pipeline's step.
+    pub failed: Option<bool>,
     /// What this run has cost, for an agent whose CLI does not say.
     pub cost_usd: Option<f64>,
 }

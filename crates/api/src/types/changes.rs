@@ -111,8 +111,8 @@ impl std::fmt::Display for FileChange {
             self.generated.then(|| "generated".into()),
             self.viewed.then(|| "viewed".into()),
         ];
-        let (status, notes) =
-            (format!("{:?}", self.status).to_lowercase(), notes.into_iter().flatten().collect::<Vec<_>>());
+        let status = format!("{:?}", self.status).to_lowercase();
+        let notes = notes.into_iter().flatten().collect::<Vec<_>>();
         write!(
             f,
             "{status:<8} {} ({})",

@@ -1,7 +1,10 @@
 //! A task, and what it submitted.
 
 use coppice_core::gate::Verdict;
-use coppice_core::{Activity, BatchId, Mode, ProjectId, Purpose, Role, State, TaskId};
+use coppice_core::task::Action;
+use coppice_core::{
+    Activity, Actor, BatchId, EventKind, Mode, Occasion, ProjectId, Purpose, Role, State, TaskId,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -28,6 +31,8 @@ pub struct Task {
     pub activity: Option<Activity>,
     /// Why it is queued, what it is blocked on, or why it failed or came back.
     pub reason: Option<String>,
+    /// What the caller may do to it now.
+    pub actions: Vec<Action>,
     /// It is queued behind a task that failed, so it cannot start until someone acts.
     pub blocked: bool,
     /// When it tries again after a rate limit.
@@ -72,7 +77,7 @@ pub struct Task {
     pub landed: Option<String>,
     /// The commit that undid it.
     pub reverted: Option<String>,
-    /// It was landed by opening this pull request. `landed` is set once the target has its work.
+    /// The pull request that was opened for it. It is `proposed` until the target has its work.
     pub pull_request: Option<String>,
     /// Commits of it reached the target without an approval.
     pub flag: Option<String>,
@@ -136,6 +141,23 @@ pub struct CheckResult {
     pub command: String,
     pub passed: bool,
     pub duration_ms: i64,
+    /// The id of the verification that has its output. Null if that was not kept.
+    #[serde(default)]
+    pub verification: Option<i64>,
+}
+
+/// One run of a check or of the setup command. `read` gives its output.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Verification {
+    pub id: i64,
+    pub occasion: Occasion,
+    /// The task's latest at the time.
+    pub submission: Option<u32>,
+    pub is_setup: bool,
+    pub command: String,
+    pub passed: bool,
+    pub duration_ms: i64,
+    pub created_at: i64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -147,6 +169,23 @@ pub struct TaskDetail {
     pub messages: Vec<Message>,
     /// Oldest first.
     pub submissions: Vec<Submission>,
+    /// Oldest first.
+    pub verifications: Vec<Verification>,
+}
+
+/// One line of a task's history.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct LogEntry {
+    pub seq: i64,
+    pub at: i64,
+    pub task: TaskId,
+    pub name: String,
+    pub actor: Actor,
+    pub kind: EventKind,
+    /// The task's state afterwards.
+    pub state: State,
+    /// Why, or what was said.
+    pub reason: Option<String>,
 }
 
 /// Something that happened to a task.

@@ -20,8 +20,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let (cli, failed) =
-        (super::cli(&args.cli)?, |cause| Error::storage(format_args!("run {}", args.argv[0]), cause));
+    let cli = super::cli(&args.cli)?;
+    let failed = |cause| Error::storage(format_args!("run {}", args.argv[0]), cause);
     let prompt = std::fs::File::open(&args.prompt).map_err(failed)?;
     let mut agent = tokio::process::Command::new(&args.argv[0])
         .args(&args.argv[1..])
@@ -30,7 +30,8 @@ pub async fn run(args: Args) -> Result<()> {
         .spawn()
         .map_err(failed)?;
     if let Some(output) = agent.stdout.take() {
-        let (mut lines, mut began) = (BufReader::new(output).split(b'\n'), false);
+        let mut lines = BufReader::new(output).split(b'\n');
+        let mut began = false;
         while let Some(line) = lines.next_segment().await.map_err(failed)? {
             let shown = match serde_json::from_slice(&line) {
                 Ok(event) => {

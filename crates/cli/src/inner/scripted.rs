@@ -108,10 +108,9 @@ async fn work(tools: &Tools, prompt: &str) -> Result<PathBuf> {
         let Some((question, options)) = between(lead, ")").and_then(|asked| asked.split_once(" (")) else {
             continue;
         };
-        let (request, mut answer) = (
-            json!({ "question": question, "options": options.split(" / ").collect::<Vec<_>>(), "to": to }),
-            Value::Null,
-        );
+        let request =
+            json!({ "question": question, "options": options.split(" / ").collect::<Vec<_>>(), "to": to });
+        let mut answer = Value::Null;
         while answer.is_null() {
             answer = tools.call("ask", request.clone()).await?["answer"].take();
         }

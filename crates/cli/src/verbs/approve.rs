@@ -1,5 +1,6 @@
 use coppice_api::calls::{Approve, GetOverview, GetTask};
 use coppice_api::{Error, ErrorCode, Result};
+use coppice_core::task::Action;
 use coppice_core::{State, text};
 
 use crate::{App, follow};
@@ -26,8 +27,11 @@ pub struct Args {
 pub async fn run(app: &App, mut args: Args) -> Result<()> {
     if args.all {
         let tasks = app.client.call_again(GetOverview::RECENT).await?.tasks;
-        args.ids =
-            tasks.into_iter().filter(|task| task.state == State::Review).map(|task| task.id.0).collect();
+        args.ids = tasks
+            .into_iter()
+            .filter(|task| task.actions.contains(&Action::Approve))
+            .map(|task| task.id.0)
+            .collect();
         app.out.say(if args.ids.is_empty() { "No task is in review." } else { "" });
     }
     if args.message.is_some() && args.ids.len() > 1 {
@@ -47,7 +51,7 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
     let is_approved = |task: &coppice_api::Task, _: &[_]| approved.iter().any(|other| other.id == task.id);
     let tasks = follow::until_settled(app, is_approved, |task| task.state == State::Landing, true).await?;
     outcome?;
-    match tasks.iter().filter(|task| task.state != State::Landed).count() {
+    match tasks.iter().filter(|task| !matches!(task.state, State::Landed | State::Proposed)).count() {
         0 => app.out.print(&tasks, |_| String::new()),
         missed => Err(Error::new(
             ErrorCode::WrongState,

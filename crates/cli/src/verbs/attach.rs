@@ -35,7 +35,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     };
     let mut connection = open().await?;
     let mut resized = signal(SignalKind::window_change()).map_err(wire::disconnected)?;
-    let (terminal, mut keys) = (Raw::enter(), keys());
+    let terminal = Raw::enter();
+    let mut keys = keys();
     let ending = loop {
         if let Some(ending) = relay(connection, &mut keys, &mut resized, terminal.0.is_some()).await {
             break ending;

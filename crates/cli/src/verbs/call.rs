@@ -49,7 +49,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     }
     let aside =
         |words: String| (!args.quiet && !app.out.json).then(|| anstream::eprintln!("{}", paint(DIM, words)));
-    let (mut changes, mut told) = (app.client.follow().await?, None);
+    let mut changes = app.client.follow().await?;
+    let mut told = None;
     loop {
         talk = app.client.call_again(AwaitReply { message: talk.message.id, timeout_s: 0 }).await?;
         if talk.is_over {

@@ -31,7 +31,8 @@ pub async fn run(app: &App, _: Args) -> Result<()> {
         tasks = until_quiet(&sample).await?;
         app.out.say(&format!("\n{}. The pages are in {}/trees.", show::tally(tasks.iter()), project.path));
     } else if let Some(Task { name, .. }) = in_review.first() {
-        let (folder, program) = (shlex::try_quote(&project.path).unwrap_or_default(), program());
+        let folder = shlex::try_quote(&project.path).unwrap_or_default();
+        let program = program();
         app.out.say(&format!("Nothing lands until you approve it:\n\n  cd {folder}\n  {program} diff {name}\n  {program} approve {name} --follow"));
     }
     app.out.print(&serde_json::json!({ "project": project, "tasks": tasks }), |_| String::new())

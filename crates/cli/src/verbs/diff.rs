@@ -81,7 +81,8 @@ fn files(changes: &Changes) -> String {
 }
 
 fn coloured(patch: &str, changes: &Changes, all: bool) -> String {
-    let (mut shown, mut is_folded) = (String::new(), false);
+    let mut shown = String::new();
+    let mut is_folded = false;
     for line in patch.lines() {
         let is_header = line.starts_with("diff --git ");
         if is_header {

@@ -1,4 +1,4 @@
-use coppice_api::calls::Doctor;
+use coppice_api::calls::{Doctor, GetBugReport};
 use coppice_api::{Error, Finding, Level, Result};
 use coppice_core::text;
 
@@ -7,9 +7,17 @@ use crate::output::{DIM, GREEN, RED, YELLOW, paint};
 
 /// Check git, the config and each agent, and say how to fix what is wrong
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print what a bug report needs: versions, settings, task states and the end of the log, with no secrets
+    #[arg(long)]
+    report: bool,
+}
 
-pub async fn run(app: &App, _: Args) -> Result<()> {
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    if args.report {
+        let report = app.client.call_again(GetBugReport {}).await?;
+        return app.out.print(&serde_json::json!({ "text": report }), |_| text::inert(&report));
+    }
     let findings = app.client.call_again(Doctor {}).await?;
     app.out.print(&findings, |findings| findings.iter().map(describe).collect())?;
     if let Some(problem) = findings.iter().find(|finding| finding.level == Level::Problem) {

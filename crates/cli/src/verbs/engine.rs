@@ -51,8 +51,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     };
     let mut described = json!(status);
     described["running"] = true.into();
-    let (agents, busy) =
-        (text::count(status.agents as usize, "agent"), text::count(status.busy as usize, "busy task"));
+    let agents = text::count(status.agents as usize, "agent");
+    let busy = text::count(status.busy as usize, "busy task");
     app.out.print(&described, |_| {
         format!(
             "The engine is running (pid {}) with {agents} and {busy}.\nData: {}\nConfig: {}",

@@ -25,8 +25,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         return coppice_mcp::serve_stdio(app.client.clone(), args.task_only).await;
     }
     app.client.call_again(GetBranches::default()).await?;
-    let ((listener, url), (file, token)) =
-        (coppice_mcp::bind_http(args.port).await?, token(&app.client.home)?);
+    let (listener, url) = coppice_mcp::bind_http(args.port).await?;
+    let (file, token) = token(&app.client.home)?;
     let started = serde_json::json!({ "url": url, "token_file": file });
     app.out
         .print(&started, |_| format!("Serving {url}\nSend the contents of {file} as the bearer token."))?;

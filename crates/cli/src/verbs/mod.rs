@@ -24,6 +24,7 @@ mod finish;
 mod inbox;
 mod judge;
 mod list;
+mod log;
 mod mcp;
 mod new;
 mod options;
@@ -97,7 +98,7 @@ macro_rules! verbs {
 
 verbs! {
     Run: run, New: new, Spawn: spawn, Pipeline: pipeline, Call: call, Judge: judge, Share: share, Catalog: catalog,
-    List: list, Show: show_task, Read: read, Diff: diff, Attach: attach, Wait: wait,
+    List: list, Show: show_task, Log: log, Read: read, Diff: diff, Attach: attach, Wait: wait,
     Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss,
     Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
     Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,

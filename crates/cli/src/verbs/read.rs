@@ -21,7 +21,7 @@ pub struct Args {
     /// The prompt that it was created with
     #[arg(long, group = "what")]
     prompt: bool,
-    /// The output of its latest check
+    /// The output of the checks on its latest submission
     #[arg(long, group = "what")]
     check: bool,
     /// A file in its worktree

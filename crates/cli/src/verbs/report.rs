@@ -20,7 +20,7 @@ pub struct Args {
 pub async fn run(app: &App, args: Args) -> Result<()> {
     app.out.print(
         &app.client
-            .call_again(Report { summary: args.summary, failed: args.failed, cost_usd: args.cost })
+            .call_again(Report { summary: args.summary, failed: Some(args.failed), cost_usd: args.cost })
             .await?,
         show::line,
     )

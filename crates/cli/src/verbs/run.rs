@@ -133,11 +133,9 @@ fn describe(spawned: &Spawned) -> String {
     let Some((batch, first)) = spawned.batch.as_ref().zip(spawned.tasks.first()) else {
         return lines.join("\n") + "\nNothing new to start.";
     };
-    let (count, limit, target) = (
-        text::count(spawned.tasks.len(), "task"),
-        batch.slots.limit.unwrap_or(0),
-        text::inert(&first.target),
-    );
+    let count = text::count(spawned.tasks.len(), "task");
+    let limit = batch.slots.limit.unwrap_or(0);
+    let target = text::inert(&first.target);
     let ending = match spawned.tasks.iter().all(|task| task.read_only) {
         true => "change nothing",
         false => "land there when you approve",

@@ -48,7 +48,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         }
     };
     let listen = |kind| signal(kind).map_err(|cause| Error::storage("listen for signals", cause));
-    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
+    let mut terminate = listen(SignalKind::terminate())?;
+    let mut interrupt = listen(SignalKind::interrupt())?;
     if args.detached {
         inner::close_output();
     } else {

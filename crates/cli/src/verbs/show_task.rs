@@ -1,6 +1,7 @@
 use coppice_api::calls::GetTask;
 use coppice_api::{Result, TaskDetail};
-use coppice_core::text;
+use coppice_core::task::Action;
+use coppice_core::{Occasion, text};
 
 use crate::output::{BOLD, DIM, paint};
 use crate::{App, show};
@@ -15,18 +16,25 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     app.out.print(&app.client.call_again(GetTask { task: args.id }).await?, describe)
 }
 
-fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
+fn describe(TaskDetail { task, messages, verifications, .. }: &TaskDetail) -> String {
     let submission = task.submission.as_ref();
+    let landing = verifications.last().filter(|last| {
+        last.occasion == Occasion::Landing && last.submission == submission.map(|it| it.number)
+    });
+    let verbs: Vec<_> = task.actions.iter().filter_map(|action| verb(*action)).collect();
     let fields = [
         ("id", Some(format!("{} ({})", task.id, task.name))),
         (
             "state",
             Some(
-                [Some(task.state.to_string()), task.activity.map(|activity| format!("agent {activity}"))]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join(", "),
+                [
+                    Some(if task.reverted.is_some() { show::status(task) } else { task.state.to_string() }),
+                    task.activity.map(|activity| format!("agent {activity}")),
+                ]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(", "),
             ),
         ),
         ("reason", task.reason.clone()),
@@ -71,6 +79,12 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
                 format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
             }),
         ),
+        (
+            "on landing",
+            landing.map(|check| {
+                format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
+            }),
+        ),
         ("commit", submission.and_then(|it| it.message.as_ref()?.lines().next().map(str::to_owned))),
         ("sandbox", task.sandbox.clone()),
         ("inputs", Some(task.inputs.join(", ")).filter(|inputs| !inputs.is_empty())),
@@ -84,6 +98,7 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
         ("warning", task.flag.clone()),
         ("ports", task.port.map(|port| format!("{port} to {}", port + coppice_api::PORTS_EACH - 1))),
         ("usage", show::usage(task.usage)),
+        ("you can", Some(verbs.join(", ")).filter(|verbs| !verbs.is_empty())),
         ("summary", task.summary.clone()),
     ];
     let mut lines = vec![paint(BOLD, &task.title)];
@@ -105,4 +120,20 @@ fn describe(TaskDetail { task, messages, .. }: &TaskDetail) -> String {
         ));
     }
     lines.join("\n")
+}
+
+fn verb(action: Action) -> Option<&'static str> {
+    Some(match action {
+        Action::Approve => "approve",
+        Action::RequestChanges => "request-changes",
+        Action::Withdraw | Action::Stop => "stop",
+        Action::Revert => "revert",
+        Action::Send => "send",
+        Action::Prioritize => "queue --first",
+        Action::Resume => "resume",
+        Action::Finish => "finish",
+        Action::Close => "close",
+        Action::Restore => "restore",
+        Action::Report | Action::Ask => return None,
+    })
 }

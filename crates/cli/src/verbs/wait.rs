@@ -25,7 +25,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let limit = args.timeout.map(Duration::try_from_secs_f64).transpose();
     let limit = limit
         .map_err(|_| Error::invalid("That timeout is not a length of time", "Give a number of seconds."))?;
-    let (mut ids, mut batches) = (Vec::new(), Vec::new());
+    let mut ids = Vec::new();
+    let mut batches = Vec::new();
     let known = if args.ids.is_empty() {
         Vec::new()
     } else {

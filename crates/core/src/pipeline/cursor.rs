@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::graph::{Graph, Way};
-use crate::{json, said, text};
+use crate::{json, text};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
@@ -21,11 +21,11 @@ pub struct Cursor {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Outcome<'a> {
-    /// Its gate passed, so what it said cannot make it a failure.
+    /// With its words, in which `retry_if` looks for its keywords.
     Passed(&'a str),
-    /// Nothing but its own words tells how it went.
-    Said(&'a str),
-    Failed,
+    Failed(&'a str),
+    /// It ended, and gave no verdict.
+    Unknown(&'a str),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,7 +64,8 @@ impl Ruling {
         asked.or_else(|| {
             let mut last =
                 words.trim().lines().last()?.split([' ', ':', '*', '`']).filter(|word| !word.is_empty());
-            let (action, target) = (last.next()?.trim_end_matches('.'), last.next());
+            let action = last.next()?.trim_end_matches('.');
+            let target = last.next();
             ruling(action, target).filter(|ruling| matches!(ruling, Self::Jump(_)) == target.is_some())
         })
     }
@@ -75,13 +76,23 @@ impl Cursor {
         self.enter(graph, 0)
     }
 
+    /// Whether the run would branch on a verdict, after a step that ended with these words.
+    pub fn needs_verdict(&self, graph: &Graph, words: &str) -> bool {
+        let node = &graph.nodes[self.step];
+        let has_keyword = node.retry_if.iter().any(|(_, keyword)| words.contains(keyword));
+        !has_keyword && (node.on_fail.is_some() || node.on_success.is_some())
+    }
+
     pub fn advance(&mut self, graph: &Graph, outcome: Outcome) -> Move {
         let node = &graph.nodes[self.step];
-        let (words, failed) = match outcome {
-            Outcome::Passed(words) => (words, false),
-            Outcome::Said(words) => (words, said::failure(words)),
-            Outcome::Failed => ("", true),
-        };
+        let (Outcome::Passed(words) | Outcome::Failed(words) | Outcome::Unknown(words)) = outcome;
+        if matches!(outcome, Outcome::Unknown(_)) && self.needs_verdict(graph, words) {
+            return Move::Broken(format!(
+                "Step `{}` did not say whether it succeeded, and what comes next depends on that",
+                node.id
+            ));
+        }
+        let failed = matches!(outcome, Outcome::Failed(_));
         self.failed = failed;
         if let Some((to, _)) = node.retry_if.iter().find(|(_, keyword)| words.contains(keyword)) {
             return self.jump(graph, *to);
@@ -119,7 +130,8 @@ impl Cursor {
     fn jump(&mut self, graph: &Graph, to: usize) -> Move {
         let goes_back = to <= self.step && !graph.is_handler(self.step);
         if let Some(payer) = graph.is_handler(to).then_some(to).or(goes_back.then_some(self.step)) {
-            let (spent, most) = (self.retries.entry(payer).or_default(), graph.max_retries(payer));
+            let spent = self.retries.entry(payer).or_default();
+            let most = graph.max_retries(payer);
             if *spent >= most {
                 return Move::Broken(format!(
                     "Step `{}` has used all {most} of its `max_retries`",
@@ -159,11 +171,18 @@ mod tests {
 
     /// The steps that run when each says the next of `words`, and how the run ends.
     fn walk(graph: &Graph, words: &[&str]) -> (String, Move) {
-        let (mut cursor, mut trail, mut words) = (Cursor::default(), Vec::new(), words.iter().cycle());
+        let mut cursor = Cursor::default();
+        let mut trail = Vec::new();
+        let mut words = words.iter().cycle();
         let mut next = cursor.begin(graph);
         while next == Move::Step {
             trail.push(graph.id(cursor.step));
-            next = cursor.advance(graph, Outcome::Said(words.next().unwrap()));
+            let outcome = match *words.next().unwrap() {
+                "failed" => Outcome::Failed(""),
+                "unknown" => Outcome::Unknown("The tests now fail."),
+                words => Outcome::Passed(words),
+            };
+            next = cursor.advance(graph, outcome);
         }
         (trail.join(" "), next)
     }
@@ -176,8 +195,9 @@ mod tests {
             {"id": "fix", "prompt": ".", "next": "test", "max_retries": 2},
         ]));
         assert_eq!(walk(&graph, &["ok"]), ("implement test".into(), Move::Finished));
-        assert_eq!(walk(&graph, &["ok", "the tests failed", "ok", "ok"]).0, "implement test fix test");
-        let (trail, end) = walk(&graph, &["ok", "the tests failed"]);
+        assert_eq!(walk(&graph, &["ok", "failed", "ok", "ok"]).0, "implement test fix test");
+        assert!(matches!(walk(&graph, &["unknown"]), (trail, Move::Broken(_)) if trail == "implement test"));
+        let (trail, end) = walk(&graph, &["ok", "failed"]);
         assert_eq!(trail, "implement test fix test fix test");
         assert_eq!(end, Move::Broken("Step `fix` has used all 2 of its `max_retries`".into()));
     }
@@ -186,7 +206,7 @@ mod tests {
     fn an_exhausted_retry_breaks_the_run_and_a_condition_skips() {
         let graph = graph(json!([
             {"id": "a", "prompt": ".", "retry_if": {"a": "AGAIN"}},
-            {"id": "mend", "prompt": ".", "condition": "prev.error"},
+            {"id": "fix", "prompt": ".", "condition": "prev.error"},
             {"id": "b", "prompt": "."},
         ]));
         assert!(matches!(walk(&graph, &["AGAIN"]), (trail, Move::Broken(_)) if trail == "a a a a"));
@@ -220,13 +240,15 @@ mod tests {
 
         #[test]
         fn every_pipeline_ends(steps in prop::collection::vec(any_step(), 6), dice in prop::collection::vec(0..42usize, 1..9)) {
-            let (graph, mut cursor, mut dice) = (graph(steps.into()), Cursor::default(), dice.iter().cycle());
+            let graph = graph(steps.into());
+            let mut cursor = Cursor::default();
+            let mut dice = dice.iter().cycle();
             let mut next = cursor.begin(&graph);
             // Between two spent retries a run visits each step, and its governor, at most twice.
             for _ in 0..(6 * 3 + 1) * 6 * 4 {
                 let roll = dice.next().unwrap();
                 next = match next {
-                    Move::Step => cursor.advance(&graph, [Outcome::Failed, Outcome::Said("AGAIN"), Outcome::Said("ok")][roll % 3]),
+                    Move::Step => cursor.advance(&graph, [Outcome::Failed(""), Outcome::Passed("AGAIN"), Outcome::Passed("ok")][roll % 3]),
                     Move::Consult(_) if roll % 7 == 6 => cursor.obey(&graph, Some(Ruling::Next)),
                     Move::Consult(_) => cursor.obey(&graph, Some(Ruling::Jump(format!("step-{}", roll % 7)))),
                     _ => return Ok(()),

@@ -148,7 +148,8 @@ impl Reader<'_> {
     }
 
     fn pipeline(&mut self, mut value: Value) -> Result<Pipeline> {
-        let (steps, sandbox) = (take(&mut value, "steps"), take(&mut value, "sandbox"));
+        let steps = take(&mut value, "steps");
+        let sandbox = take(&mut value, "sandbox");
         let governors = take(&mut value, "governors");
         // A batch spells these two differently.
         for (theirs, own) in [("budget_usd", "budget"), ("deadline_s", "deadline_seconds")] {
@@ -189,7 +190,8 @@ impl Reader<'_> {
             Value::String(id) if !id.trim().is_empty() => text::one_line(&id, 80),
             _ => return Err(self.wrong(&format!(", step `step-{index}`"), "field `id` must be a word")),
         };
-        let (place, sandbox) = (format!(", step `{id}`"), take(&mut value, "sandbox"));
+        let place = format!(", step `{id}`");
+        let sandbox = take(&mut value, "sandbox");
         let step: Step = self.fields(&place, value)?;
         step.settings.check().map_err(|why| self.wrong(&place, why))?;
         limits::check_prompt(&format!("The prompt of step `{id}`"), step.prompt.len())?;

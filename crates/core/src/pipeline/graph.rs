@@ -123,7 +123,8 @@ fn position<'a>(mut ids: impl Iterator<Item = &'a String> + Clone, wanted: &str)
 }
 
 fn node(pipeline: &Pipeline, index: usize) -> Result<Node, String> {
-    let (step, ids) = (&pipeline.steps[index], pipeline.steps.iter().map(|step| &step.id));
+    let ids = pipeline.steps.iter().map(|step| &step.id);
+    let step = &pipeline.steps[index];
     let find = |field: &str, id: &str| {
         let end = id.eq_ignore_ascii_case("end").then_some(pipeline.steps.len());
         position(ids.clone(), id)

@@ -3,6 +3,7 @@
 mod cursor;
 mod file;
 mod graph;
+pub mod status;
 
 pub use cursor::{Cursor, Move, Outcome, Ruling};
 pub use file::{Governor, Pipeline, SandboxChoice, Step, Target};

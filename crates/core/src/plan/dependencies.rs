@@ -90,7 +90,8 @@ fn expand_range(piece: &str) -> Vec<String> {
             let (group, number) = end.trim().rsplit_once('.').unwrap_or(("", end.trim()));
             Some((group.to_owned(), number.parse::<u32>().ok()?))
         };
-        let ((group, first), (same, last)) = (parts(from)?, parts(to)?);
+        let (group, first) = parts(from)?;
+        let (same, last) = parts(to)?;
         let name = |number| format!("{group}.{number}").trim_start_matches('.').to_owned();
         (group == same && first < last && last - first < 100).then(|| (first..=last).map(name).collect())
     };

@@ -73,7 +73,7 @@ impl FrontMatter {
     }
 
     /// Reads `stauts` as `status`, unless that key is there too. Ignoring it would run a finished plan.
-    pub fn mend_keys(&mut self) {
+    pub fn correct_keys(&mut self) {
         for meant in ["status", "after", "dependson", "blockedby"] {
             if self.text(meant).is_none() {
                 let is_slip = |path: &str| {
@@ -99,7 +99,7 @@ impl FrontMatter {
                 items.push(value.text.clone());
             } else {
                 items.extend(
-                    value.text.split(',').map(|item| item.trim().trim_matches(['"', '\'']).to_owned()),
+                    split_list(&value.text).map(|item| item.trim().trim_matches(['"', '\'']).to_owned()),
                 );
             }
         }
@@ -110,6 +110,19 @@ impl FrontMatter {
     pub fn is_true(&self, path: &str) -> bool {
         self.text(path).is_some_and(|flag| matches!(&*flag.to_lowercase(), "true" | "yes"))
     }
+}
+
+/// Splits at commas, but not at those in a pattern such as `src/{a,b}.rs`.
+fn split_list(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_u32;
+    text.split(move |c| {
+        match c {
+            '{' | '[' => depth += 1,
+            '}' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    })
 }
 
 /// Hugo and Zola write `key = "value"`, whose values YAML reads alike.

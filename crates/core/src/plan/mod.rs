@@ -67,7 +67,7 @@ pub fn parse(stem: &str, bytes: &[u8]) -> Result<Plan, NotAPlan> {
     }
     let (front, body) = front_matter::split(&text);
     let mut front = FrontMatter::read(front);
-    front.mend_keys();
+    front.correct_keys();
     let matters =
         |key: &str| dependencies::is_key(key) || ["status", "agent", "writes", "resources"].contains(&key);
     if let Some((key, why)) = front.broken.iter().find(|(key, _)| matters(key)).cloned() {

@@ -73,7 +73,8 @@ impl Outline {
                 Event::End(TagEnd::List(_)) => depth -= 1,
                 Event::Start(Tag::Item) => {
                     outline.push(&mut line);
-                    (line.is_item, line.depth) = (true, depth);
+                    line.is_item = true;
+                    line.depth = depth;
                 }
                 Event::Start(Tag::TableHead | Tag::TableRow) => rows.push(Vec::new()),
                 Event::End(TagEnd::TableCell) => {
@@ -87,7 +88,8 @@ impl Outline {
                 Event::InlineHtml(tag) if hidden == 0 && !tag.starts_with("<!--") => line.text += &tag,
                 Event::SoftBreak | Event::HardBreak => {
                     outline.push(&mut line);
-                    (line.is_wrapped, line.depth) = (true, depth);
+                    line.is_wrapped = true;
+                    line.depth = depth;
                 }
                 Event::End(TagEnd::Heading(_) | TagEnd::Paragraph | TagEnd::Item) => {
                     outline.push(&mut line);

@@ -282,3 +282,20 @@ fn a_row_of_that_table_speaks_for_one_plan_only() {
     let files = ["2026-01-05-a.md", "1-3-b.md", "13b-c.md", "1-2-d.md", "13a-e.md"];
     assert_eq!(files.map(|file| index.holds_back(file).is_some()), [false, false, false, true, true]);
 }
+
+#[test]
+fn a_pattern_in_writes_is_one_path_however_the_list_is_typed() {
+    let both = ["src/{a,b}.rs", "src/[id]/a.rs"];
+    for list in [
+        r#"["src/{a,b}.rs", "src/[id]/a.rs"]"#,
+        "[src/{a,b}.rs, src/[id]/a.rs]",
+        "src/{a,b}.rs, src/[id]/a.rs",
+        "\n  - src/{a,b}.rs\n  - src/[id]/a.rs",
+    ] {
+        assert_eq!(
+            front_matter::FrontMatter::read(&format!("writes: {list}\n")).list("writes"),
+            both,
+            "{list}"
+        );
+    }
+}

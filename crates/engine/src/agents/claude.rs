@@ -155,8 +155,8 @@ impl Cli for Claude {
         };
         // Not at the start: a session cannot be resumed until it has had a prompt.
         if payload["hook_event_name"] == "UserPromptSubmit" {
-            (note.session, note.transcript) =
-                (string(&payload["session_id"]), string(&payload["transcript_path"]));
+            note.session = string(&payload["session_id"]);
+            note.transcript = string(&payload["transcript_path"]);
         }
         // Left to itself, it sends its first request before its MCP servers have connected.
         Heard { phase, note, shown: None, await_tools: payload["hook_event_name"] == "SessionStart" }
@@ -220,7 +220,8 @@ impl Cli for Claude {
         // One message is stored as a record for each of its blocks, each with the whole usage.
         let mut usage = HashMap::new();
         for record in records.filter(|record| record["isMeta"] != true) {
-            let (message, by_agent) = (&record["message"], record["type"] == "assistant");
+            let message = &record["message"];
+            let by_agent = record["type"] == "assistant";
             digest.said(by_agent, &words(&message["content"]));
             usage.extend(string(&message["id"]).map(|id| (id, tokens(&message["usage"]))));
         }

@@ -108,7 +108,8 @@ impl Cli for Codex {
             Conversation::Resume(session) => call.push(["resume", session]),
             Conversation::Fork { session, .. } => call.push(["fork", session]),
         }
-        let (command, variables) = (json!(launch.coppice), json!(PASSED_ON));
+        let command = json!(launch.coppice);
+        let variables = json!(PASSED_ON);
         let server = format!(
             r#"{{command={command},args=["mcp"],env_vars={variables},default_tools_approval_mode="approve"}}"#
         );
@@ -133,7 +134,8 @@ impl Cli for Codex {
     }
 
     fn event(&self, event: &Value) -> Heard {
-        let (mut heard, item) = (Heard::default(), &event["item"]);
+        let mut heard = Heard::default();
+        let item = &event["item"];
         match (event["type"].as_str().unwrap_or_default(), item["type"].as_str().unwrap_or_default()) {
             ("thread.started", _) => heard.note.session = string(&event["thread_id"]),
             ("turn.failed", _) => heard.note.error = string(&event["error"]["message"]),
@@ -205,7 +207,7 @@ impl Cli for Codex {
                 .ok()
                 .filter(|found| found.is_file())
                 .and_then(|found| found.modified().ok())
-                .is_some_and(|at| crate::store::millis(at) >= since)
+                .is_some_and(|at| coppice_api::millis(at) >= since)
         };
         paths.retain(recent);
         paths.sort();

@@ -97,7 +97,8 @@ impl Cli for Gemini {
         if launch.sandbox.engine.is_none() {
             check_trusted(launch.profile)?;
         }
-        (call.reads, call.merged) = (policies(launch.profile)?, &["--policy"]);
+        call.reads = policies(launch.profile)?;
+        call.merged = &["--policy"];
         call.args.extend(call.reads.iter().map(|path| format!("--policy={}", path.display())));
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
         call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
@@ -172,8 +173,8 @@ impl Cli for Gemini {
         let mut heard = Heard::default();
         match payload["hook_event_name"].as_str().unwrap_or_default() {
             "BeforeAgent" => {
-                (heard.note.session, heard.note.transcript) =
-                    (string(&payload["session_id"]), string(&payload["transcript_path"]));
+                heard.note.session = string(&payload["session_id"]);
+                heard.note.transcript = string(&payload["transcript_path"]);
                 heard.phase = Some((Phase::Working, None));
             }
             "SessionStart" => heard.note.started = true,

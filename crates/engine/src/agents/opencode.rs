@@ -148,7 +148,8 @@ impl Cli for OpenCode {
     }
 
     fn hook(&self, payload: &Value) -> Heard {
-        let (mut heard, about) = (Heard::default(), &payload["properties"]);
+        let mut heard = Heard::default();
+        let about = &payload["properties"];
         heard.phase = match payload["type"].as_str().unwrap_or_default() {
             "session.status" if about["status"]["type"] == "idle" => Some((Phase::Idle, None)),
             "session.status" => {
@@ -180,7 +181,8 @@ impl Cli for OpenCode {
     }
 
     fn event(&self, event: &Value) -> Heard {
-        let (mut heard, part) = (Heard::default(), &event["part"]);
+        let mut heard = Heard::default();
+        let part = &event["part"];
         heard.note.error = string(&event["error"]["data"]["message"]);
         heard.shown = match event["type"].as_str() {
             Some("tool_use") => Some(tool_line(&part["tool"], &part["state"]["input"])),

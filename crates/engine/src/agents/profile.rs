@@ -100,7 +100,7 @@ pub fn parse_settings(name: &str, text: &str) -> Result<Value> {
 }
 
 pub(super) fn unreadable(message: String) -> Error {
-    Error::new(ErrorCode::InvalidConfig, message, "Mend that, then try again.")
+    Error::new(ErrorCode::InvalidConfig, message, "Fix that, then try again.")
 }
 
 /// Tables are merged and lists are joined. Any other value of `more` takes the place of the earlier one.
@@ -121,7 +121,8 @@ pub fn strings(list: &Value) -> Vec<&str> {
 
 /// `args` without these options and their values.
 pub fn without(args: &[String], names: &[&str]) -> Vec<String> {
-    let (mut kept, mut args) = (Vec::new(), args.iter());
+    let mut kept = Vec::new();
+    let mut args = args.iter();
     while let Some(argument) = args.next() {
         if names.contains(&argument.as_str()) {
             args.next();

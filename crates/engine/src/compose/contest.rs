@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use coppice_core::gate::Verdict;
-use coppice_core::{InboxKind, Join, Purpose, Result, State};
+use coppice_core::task::Event;
+use coppice_core::{Join, Purpose, Result};
 
 use crate::store::{BatchRow, TaskRow, Tx};
 
@@ -13,30 +14,19 @@ pub async fn decide(tx: &mut Tx, batch: &mut BatchRow) -> Result<()> {
         return Ok(());
     }
     let mut entrants = tx.tasks_of_batch(&batch.id).await?;
-    entrants.retain(|task| task.part.purpose == Purpose::Entrant);
-    let is_trying = |task: &TaskRow| task.state.is_busy() && task.part.passed_at.is_none();
-    let passed = entrants.iter().filter(|task| task.part.passed_at.is_some());
+    entrants.retain(|task| task.composition.purpose == Purpose::Entrant);
+    let is_trying = |task: &TaskRow| task.state().is_busy() && task.phase().passed_at().is_none();
+    let passed = entrants.iter().filter(|task| task.phase().passed_at().is_some());
     let winner = match join {
         Join::Best if entrants.iter().any(is_trying) => None,
-        Join::Best => passed.min_by_key(|task| Reverse(task.part.verdict.as_ref().map(Verdict::rank))),
-        _ => passed.min_by_key(|task| task.part.passed_at),
+        Join::Best => passed.min_by_key(|task| Reverse(task.composition.verdict.as_ref().map(Verdict::rank))),
+        _ => passed.min_by_key(|task| task.phase().passed_at()),
     };
     let Some(mut winner) = winner.cloned() else { return Ok(()) };
     for mut task in entrants.into_iter().filter(|task| task.id != winner.id) {
-        let reason = Some(format!("It lost to {}.", winner.name));
-        task.part.purpose = Purpose::Loser;
-        if task.state.is_busy() {
-            task.enter(if is_trying(&task) { State::Stopped } else { State::Done }, reason);
-        }
-        if task.state != State::Closed {
-            task.dismiss();
-        }
-        tx.save(&mut task).await?;
-        tx.clear(&task, |kind| kind != InboxKind::Unapproved).await?;
+        tx.advance(&mut task, Event::Lost { winner: winner.name.clone() }).await?;
     }
     batch.rules.winner = Some(winner.id.clone());
     batch.put(tx).await?;
-    winner.part.purpose = Purpose::Work;
-    winner.pass();
-    tx.save(&mut winner).await
+    tx.advance(&mut winner, Event::Won).await.map(drop)
 }

@@ -4,18 +4,19 @@
 //! Nothing here waits for one: its end makes the judging due again.
 
 use coppice_core::gate::{Gate, Verdict};
-use coppice_core::{Grade, Mode, Purpose, Result, State, TaskId, json, text};
+use coppice_core::task::{Cause, Event};
+use coppice_core::{Grade, Mode, Occasion, Purpose, Result, State, TaskId, json, text};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sqlx::types::Json;
 
-use super::offspring;
+use super::derived;
 use crate::agents::Agent;
+use crate::compose::results;
 use crate::engine::Engine;
-use crate::job::Job;
-use crate::store::{Blueprint, JudgingRow, Part, TaskRow, Tx};
+use crate::jobs::Job;
+use crate::store::{Blueprint, Composition, JudgingRow, TaskRow, Tx};
 use crate::workspace::{self, Checked, Scratch};
-use crate::{command, results};
 
 /// A judge that does not end would hold its subject for ever.
 const JUDGE_TIMEOUT_S: u32 = 30 * 60;
@@ -33,11 +34,12 @@ pub async fn request(
     let stands = |known: &JudgingRow| {
         !again || known.verdict.as_ref().is_none_or(|verdict| verdict.grade != Grade::Unknown)
     };
-    if let Some(known) = tx.judging(&task.id, task.finishes, &key).await?.filter(stands) {
+    if let Some(known) = tx.judging(&task.id, task.life.finishes, &key).await?.filter(stands) {
         return Ok(known.verdict.map(|verdict| verdict.0));
     }
-    let (id, gate) = (task.id.clone(), Json(gate.clone()));
-    JudgingRow { task: id, finish: task.finishes, key, gate, is_own, judge: None, verdict: None }
+    let id = task.id.clone();
+    let gate = Json(gate.clone());
+    JudgingRow { task: id, finish: task.life.finishes, key, gate, is_own, judge: None, verdict: None }
         .put(tx)
         .await?;
     tx.touch(task);
@@ -71,7 +73,7 @@ pub async fn advance(engine: &Engine, id: &TaskId) -> Result<()> {
 }
 
 fn is_moot(judging: &JudgingRow, subject: &TaskRow) -> bool {
-    subject.finishes != judging.finish || (judging.is_own && subject.state != State::Checking)
+    subject.life.finishes != judging.finish || (judging.is_own && subject.state() != State::Checking)
 }
 
 /// With no verdict, starts the judge.
@@ -82,19 +84,17 @@ async fn record(engine: &Engine, mut judging: JudgingRow, verdict: Option<Verdic
         (None, _) => judging.judge = Some(appoint(engine, &mut tx, &subject, &judging).await?),
         (_, Some(judge)) => {
             let mut judge = tx.task(judge).await?;
-            if judge.state.is_busy() {
-                judge.enter(State::Stopped, Some("Its verdict is no longer needed.".into()));
-            }
-            if judge.state != State::Closed {
-                judge.dismiss();
+            tx.advance(&mut judge, Event::Halt(Cause::VerdictNotNeeded)).await?;
+            if judge.state() != State::Closed {
+                judge.end_agent();
+                judge.clear_worktree();
             }
             tx.save(&mut judge).await?;
         }
         _ => {}
     }
     if verdict.is_some() && judging.is_own && !is_moot(&judging, &subject) {
-        subject.held = false;
-        tx.save(&mut subject).await?;
+        tx.advance(&mut subject, Event::GateAnswered).await?;
     }
     JudgingRow { verdict: verdict.map(Json), ..judging }.put(&mut tx).await?;
     tx.touch(&subject);
@@ -104,7 +104,8 @@ async fn record(engine: &Engine, mut judging: JudgingRow, verdict: Option<Verdic
 /// `None` if only a judge can tell.
 async fn try_by_rule(job: &Job<'_>, gate: &Gate) -> Result<Option<Verdict>> {
     let Job { engine, project, task: subject, .. } = job;
-    let (invalid, mut passed) = (|why: String| Ok(Some(Verdict::new(Grade::Invalid, why))), Vec::new());
+    let invalid = |why: String| Ok(Some(Verdict::new(Grade::Invalid, why)));
+    let mut passed = Vec::new();
     if let Some(schema) = gate.schema.clone() {
         let result = results::text(engine, subject).await?;
         match engine.blocking(move || misfits(&schema, &result)).await? {
@@ -118,16 +119,15 @@ async fn try_by_rule(job: &Job<'_>, gate: &Gate) -> Result<Option<Verdict>> {
             || (subject.settings.check.as_ref() == Some(check) && !subject.place.checks_in_folder);
         let within = subject.place.folder.as_deref().filter(|_| !is_projects);
         let scratch = Scratch::for_check(job).await?;
-        let ran = match scratch
-            .check(&commit_of(subject).unwrap_or_default(), check, within, command::GATE)
-            .await
-        {
-            Ok(Checked::Ran(ran)) => Ok(ran),
-            Ok(Checked::SetupFailed(ran)) => Err(workspace::setup_failure(&ran)),
-            Err(error) => Err(error),
-        };
+        let ran =
+            match scratch.check(&commit_of(subject).unwrap_or_default(), check, within, Occasion::Gate).await
+            {
+                Ok(Checked::Ran(ran)) => Ok(ran),
+                Ok(Checked::SetupFailed(ran)) => Err(workspace::setup_failure(&ran)),
+                Err(error) => Err(error),
+            };
         drop(scratch);
-        workspace::tidy(engine, project, &subject.id, subject.state == State::Checking).await?;
+        workspace::tidy(engine, project, &subject.id, subject.state() == State::Checking).await?;
         match ran {
             Ok(ran) if ran.result.passed => passed.push(format!("The check `{check}` passed.")),
             Ok(ran) => {
@@ -148,7 +148,7 @@ async fn try_by_rule(job: &Job<'_>, gate: &Gate) -> Result<Option<Verdict>> {
 }
 
 fn commit_of(subject: &TaskRow) -> Option<String> {
-    subject.part.result.as_ref().map(|result| result.commit.clone())
+    subject.composition.result.as_ref().map(|result| result.commit.clone())
 }
 
 /// Why a schema cannot be used, if it cannot. It may not refer to any other document.
@@ -173,12 +173,13 @@ async fn hear(engine: &Engine, judge: &TaskRow) -> Result<Verdict> {
     if judge.has_passed() {
         return Ok(Verdict::read(&results::text(engine, judge).await?));
     }
-    let why = judge.reason.as_deref().unwrap_or_default();
+    let why = judge.reason().unwrap_or_default();
     Ok(Verdict::new(Grade::Unknown, format!("The judge {} gave no verdict. {why}", judge.id)))
 }
 
 async fn appoint(engine: &Engine, tx: &mut Tx, subject: &TaskRow, judging: &JudgingRow) -> Result<TaskId> {
-    let (gate, asked) = (&judging.gate, tx.prompt(&subject.id).await?);
+    let gate = &judging.gate;
+    let asked = tx.prompt(&subject.id).await?;
     let name = gate.agent.clone().unwrap_or_else(|| subject.agent.clone());
     let agent = engine.config().and_then(|config| Agent::named(&name, &config, &engine.program)).ok();
     let prompt = format!(
@@ -196,17 +197,17 @@ async fn appoint(engine: &Engine, tx: &mut Tx, subject: &TaskRow, judging: &Judg
         mode: agent.map_or(Mode::Print, |agent| agent.unattended_mode()),
         agent: name,
         timeout_s: Some(JUDGE_TIMEOUT_S),
-        part: Part {
+        composition: Composition {
             purpose: Purpose::Judge,
             inputs: vec![subject.id.0.clone()],
             start: commit_of(subject),
             writes: Some(Vec::new()),
-            sandbox: subject.part.sandbox.clone(),
-            sandbox_name: subject.part.sandbox_name.clone(),
-            ..Part::default()
+            sandbox: subject.composition.sandbox.clone(),
+            sandbox_name: subject.composition.sandbox_name.clone(),
+            ..Composition::default()
         },
     };
     // A judge that is asked for afterwards is no part of the batch, whose budget may be spent.
-    let kin = TaskRow { batch: subject.batch.clone().filter(|_| judging.is_own), ..subject.clone() };
-    Ok(offspring::queue(engine, tx, &kin, &format!("Judge {}", subject.title), blueprint).await?.id)
+    let template = TaskRow { batch: subject.batch.clone().filter(|_| judging.is_own), ..subject.clone() };
+    Ok(derived::queue(engine, tx, &template, &format!("Judge {}", subject.title), blueprint).await?.id)
 }

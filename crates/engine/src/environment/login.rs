@@ -58,7 +58,8 @@ struct Group(Option<Pid>);
 impl Drop for Group {
     fn drop(&mut self) {
         if let Some(leader) = self.0 {
-            let _ = kill_process_group(leader, Signal::KILL);
+            // It fails when nothing is left, which is the usual case.
+            kill_process_group(leader, Signal::KILL).ok();
         }
     }
 }

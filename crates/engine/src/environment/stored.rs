@@ -2,16 +2,13 @@
 //! that deleting it leaves no copy in the database's free pages, its log or its backups.
 
 use std::collections::HashMap;
-use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use coppice_api::env;
+use coppice_api::{Home, env};
 use coppice_core::{Error, Result};
 
 use super::Environment;
-use crate::engine::Engine;
 use crate::store::TaskRow;
 
 /// How many requests are about to give each environment to a task.
@@ -19,63 +16,22 @@ use crate::store::TaskRow;
 pub struct Leases(Mutex<HashMap<String, usize>>);
 
 impl Leases {
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, usize>> {
+    pub fn lock(&self) -> MutexGuard<'_, HashMap<String, usize>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Keeps an environment from being deleted until its task has been stored.
-pub struct Lease {
-    engine: Arc<Engine>,
-    id: String,
-}
-
-impl Lease {
-    pub fn take(engine: &Arc<Engine>, id: &str) -> Self {
-        *engine.leases.lock().entry(id.into()).or_default() += 1;
-        Self { engine: engine.clone(), id: id.into() }
-    }
-
-    pub fn is_missing(&self) -> bool {
-        !folder(&self.engine).join(&self.id).exists()
-    }
-
-    pub fn write(&self, environment: &Environment) -> Result<()> {
-        let folder = folder(&self.engine);
-        let write = || {
-            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-            // Such a file is made readable by its owner alone.
-            let mut file = tempfile::NamedTempFile::with_prefix_in(format!("{}.", self.id), &folder)?;
-            file.write_all(&serde_json::to_vec(environment)?)?;
-            file.as_file().sync_all()?;
-            std::io::Result::Ok(file.persist(folder.join(&self.id))?)
-        };
-        write().map(drop).map_err(|cause| Error::storage("keep the task's environment", cause))
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        self.engine.leases.lock().retain(|id, count| {
-            *count -= usize::from(*id == self.id);
-            *count > 0
-        });
-        let (engine, id) = (self.engine.clone(), self.id.clone());
-        self.engine.spawn(async move { delete_unused(&engine, [id]).await });
-    }
-}
-
-fn folder(engine: &Engine) -> PathBuf {
-    engine.home.data().join("environments")
+pub fn folder(home: &Home) -> PathBuf {
+    home.data().join("environments")
 }
 
 /// Once its environment has been deleted, a task has its `PATH` and the session's variables, which is
 /// enough to put it away. A request that sets it to work again gives it a new one.
-pub fn load(engine: &Engine, task: &TaskRow) -> Result<Environment> {
+pub fn load(home: &Home, task: &TaskRow) -> Result<Environment> {
     let mut variables = env::variables();
     if let Some(id) = &task.environment {
         let failed = |cause: std::io::Error| Error::storage("read the task's environment", cause.kind());
-        match std::fs::read(folder(engine).join(id)) {
+        match std::fs::read(folder(home).join(id)) {
             Ok(json) => return serde_json::from_slice(&json).map_err(|cause| failed(cause.into())),
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
                 variables = super::session(variables)
@@ -85,42 +41,4 @@ pub fn load(engine: &Engine, task: &TaskRow) -> Result<Environment> {
     }
     variables.extend(task.search_path.clone().map(|path| ("PATH".into(), path)));
     Ok(Environment::new(variables, task.place.checkout.iter().map(PathBuf::from).collect()))
-}
-
-/// Deletes each environment when the last task that may need it is finished with.
-pub async fn sweep(engine: Arc<Engine>) {
-    let mut commits = engine.store.commits();
-    let all = || {
-        let files = folder(&engine).read_dir().into_iter().flatten().flatten();
-        files.filter_map(|file| file.file_name().into_string().ok()).collect::<Vec<_>>()
-    };
-    delete_unused(&engine, all()).await;
-    loop {
-        let touched = commits.next().await;
-        let ids = if touched.project.is_none() { all() } else { touched.environments.clone() };
-        delete_unused(&engine, ids).await;
-    }
-}
-
-async fn delete_unused(engine: &Engine, files: impl IntoIterator<Item = String>) {
-    for file in files {
-        let id = file.split('.').next().unwrap_or_default();
-        let delete = async {
-            if engine.store.read().await?.environment_is_needed(id).await? {
-                return Ok(());
-            }
-            // While the writer is held, a request that has let go of its lease has stored its tasks.
-            let mut tx = engine.store.write().await?;
-            let is_needed = tx.environment_is_needed(id).await?;
-            let leases = engine.leases.lock();
-            if is_needed || leases.contains_key(id) {
-                return Ok(());
-            }
-            coppice_git::files::remove(&folder(engine).join(&file))
-                .map_err(|cause| Error::storage("delete it", cause))
-        };
-        if let Err(error) = delete.await {
-            crate::log::line(format_args!("A finished task's environment is still on disk: {error}"));
-        }
-    }
 }

@@ -8,6 +8,7 @@ use coppice_core::{Error, Purpose, Result};
 
 use super::{Environment, Variables, python};
 use crate::store::TaskRow;
+use crate::support::OrWarn;
 
 /// These say where the user's sign-ins and settings are, which no worktree has.
 const NEVER_REDIRECTED: [&str; 8] = [
@@ -38,8 +39,8 @@ pub fn side_folder(home: &Home, worktree: &Path) -> PathBuf {
 
 /// The folder that the steps of the task's pipeline share.
 pub fn shared(home: &Home, task: &TaskRow) -> Option<PathBuf> {
-    let folder = home.shared(task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Step)?);
-    let _ = std::fs::create_dir_all(&folder);
+    let folder = home.shared(task.batch.as_ref().filter(|_| task.composition.purpose == Purpose::Step)?);
+    std::fs::create_dir_all(&folder).or_warn("make a pipeline's shared folder");
     Some(folder)
 }
 
@@ -47,7 +48,7 @@ impl Environment {
     /// All that a program of `task` gets in `worktree`. In a sandbox that is only Coppice's own variables.
     pub fn in_worktree(&self, home: &Home, task: &TaskRow, worktree: &Path) -> Result<Variables> {
         let mut variables = Variables::new();
-        if task.part.confinement().is_none() {
+        if task.composition.confinement().is_none() {
             let side = side_folder(home, worktree);
             for (name, value) in &self.variables {
                 let stays = NEVER_REDIRECTED.contains(&name.as_str()) || name.starts_with("XDG_");
@@ -68,7 +69,7 @@ impl Environment {
         if let Some(folder) = shared(home, task) {
             set(env::SHARED, folder.display().to_string());
         }
-        if let Some(port) = task.port {
+        if let Some(port) = task.workspace.port {
             set("PORT", port.to_string());
             set("COPPICE_PORT", port.to_string());
             set("COPPICE_PORT_LAST", (port + PORTS_EACH - 1).to_string());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Cell;
+use super::Confined;
 
 /// The folders of installed programs.
 pub const SYSTEM: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
@@ -23,34 +23,34 @@ pub fn gpus() -> Vec<String> {
         .collect()
 }
 
-pub(super) fn command(program: String, cell: &Cell) -> Vec<String> {
+pub(super) fn command(program: String, confined: &Confined) -> Vec<String> {
     let mut argv = Vec::new();
     let mut push = |words: &[&str]| argv.extend(words.iter().map(|word| (*word).to_owned()));
     // Its first process is a copy of bubblewrap, whose environment the sandbox could read.
     push(&["/usr/bin/env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin", &program]);
     push(&["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--hostname", "sandbox"]);
     push(&["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]);
-    if cell.sandbox.has_network() && !super::network::is_own(cell.sandbox) {
+    if confined.sandbox.has_network() && !super::network::is_own(confined.sandbox) {
         push(&["--share-net"]);
     }
-    if !cell.has_terminal {
+    if !confined.has_terminal {
         push(&["--new-session"]);
     }
     for path in
         SYSTEM.map(str::to_owned).into_iter().chain(SETTINGS.split(' ').map(|name| format!("/etc/{name}")))
     {
-        if !cell.mounts.iter().any(|mount| mount.inside == Path::new(&path)) {
+        if !confined.mounts.iter().any(|mount| mount.inside == Path::new(&path)) {
             push(&["--ro-bind-try", &path, &path]);
         }
     }
-    if cell.sandbox.gpu == Some(true) {
+    if confined.sandbox.gpu == Some(true) {
         gpus().iter().for_each(|device| push(&["--dev-bind", device, device]));
         push(&["--ro-bind", "/sys", "/sys"]);
     }
-    for mount in &cell.mounts {
+    for mount in &confined.mounts {
         let how = if mount.is_writable { "--bind" } else { "--ro-bind" };
         push(&[how, &mount.host.to_string_lossy(), &mount.inside.to_string_lossy()]);
     }
-    push(&["--remount-ro", "/", "--chdir", &cell.cwd.to_string_lossy(), "--", "/bin/sh"]);
+    push(&["--remount-ro", "/", "--chdir", &confined.cwd.to_string_lossy(), "--", "/bin/sh"]);
     argv
 }

@@ -5,9 +5,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Mount, Quarters, SHELL};
+use super::{Mount, SHELL, SandboxFolder};
 use crate::engine::Engine;
 use crate::store::TaskRow;
+use crate::support::{OrWarn, files};
 
 /// Earlier refs arrive packed, and so yield to the task's branch and its target, which the host wrote loose.
 pub(super) const COPY: &str = "(cd /coppice/earlier || exit; \
@@ -18,14 +19,14 @@ pub(super) const COPY: &str = "(cd /coppice/earlier || exit; \
 
 /// The last private folder of the agent's runs, or of the human's shells. Ask before `line`'s own is cleared.
 pub(super) fn earlier(engine: &Engine, task: &TaskRow, line: &str) -> Option<Mount> {
-    let git = |line: &str| Quarters::of(engine, task, line).folder.join("git");
+    let git = |line: &str| SandboxFolder::of(engine, task, line).folder.join("git");
     // A sandbox that never started, or was ended as it copied, has less than the one before it.
     let is_whole = |git: &PathBuf| git.join("whole").symlink_metadata().is_ok();
     let folder = if line == SHELL {
-        let kept = Quarters::of(engine, task, "earlier-shell").folder;
+        let kept = SandboxFolder::of(engine, task, "earlier-shell").folder;
         if is_whole(&git(SHELL)) {
-            let _ = fs::remove_dir_all(&kept);
-            let _ = fs::rename(git(SHELL), &kept);
+            files::discard(&kept);
+            fs::rename(git(SHELL), &kept).or_warn("keep a shell's git folder");
         }
         Some(kept).filter(is_whole)
     } else {

@@ -13,81 +13,85 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 
-use super::{Cell, Quarters};
+use super::{Confined, SandboxFolder};
 use crate::engine::Engine;
-use crate::files;
 use crate::store::{Checkout, TaskRow};
+use crate::support::files;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Serialize, Deserialize)]
-struct Ledger {
+struct CommitRecord {
     start: String,
     objects: Vec<PathBuf>,
     /// A hash of the private reflog, when its commits were last brought back.
     taken: Option<String>,
 }
 
-fn save(quarters: &Quarters, ledger: &Ledger) -> Result<()> {
+fn save(own_folder: &SandboxFolder, record: &CommitRecord) -> Result<()> {
     let json =
-        serde_json::to_vec(ledger).map_err(|cause| Error::storage("record a sandbox's start", cause))?;
-    files::write(&quarters.folder.join("ledger.json"), json)
+        serde_json::to_vec(record).map_err(|cause| Error::storage("record a sandbox's start", cause))?;
+    files::write(&own_folder.folder.join("ledger.json"), json)
 }
 
-pub(super) fn begin(quarters: &Quarters, start: String, objects: &[PathBuf]) -> Result<()> {
-    save(quarters, &Ledger { start, objects: objects.into(), taken: None })
+pub(super) fn begin(own_folder: &SandboxFolder, start: String, objects: &[PathBuf]) -> Result<()> {
+    save(own_folder, &CommitRecord { start, objects: objects.into(), taken: None })
 }
 
 /// Does nothing for a task with no sandbox, or with no new commit.
 pub async fn bring_back(engine: &Engine, task: &TaskRow) -> Result<()> {
     // A report and an exit may both ask at once.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
-    let Some(sandbox) = task.part.confinement().filter(|_| task.checkout == Checkout::Ready) else {
+    let Some(sandbox) = task.composition.confinement().filter(|_| task.workspace.checkout == Checkout::Ready)
+    else {
         return Ok(());
     };
-    let (quarters, _turn) = (Quarters::of(engine, task, &task.run.to_string()), ONE_AT_A_TIME.lock().await);
-    let ledger = std::fs::read(quarters.folder.join("ledger.json"))
+    let own_folder = SandboxFolder::of(engine, task, &task.run.number.to_string());
+    let _turn = ONE_AT_A_TIME.lock().await;
+    let record = std::fs::read(own_folder.folder.join("ledger.json"))
         .ok()
-        .and_then(|json| serde_json::from_slice::<Ledger>(&json).ok());
-    let reflog = files::open_within(&quarters.folder.join("git"), Path::new("logs/HEAD"));
+        .and_then(|json| serde_json::from_slice::<CommitRecord>(&json).ok());
+    let reflog = files::open_within(&own_folder.folder.join("git"), Path::new("logs/HEAD"));
     let taken = reflog
         .and_then(|file| files::take(file, "a reflog").ok())
         .map(|log| format!("{:x}", Sha256::digest(log)));
-    let Some(ledger) = ledger.filter(|ledger| taken.is_some() && ledger.taken != taken) else {
+    let Some(record) = record.filter(|record| taken.is_some() && record.taken != taken) else {
         return Ok(());
     };
 
-    let (bundle, worktree) = (quarters.folder.join("commits.bundle"), task.tree());
-    if export(task, sandbox, &quarters, &ledger, &bundle).await.is_some() {
+    let bundle = own_folder.folder.join("commits.bundle");
+    let worktree = task.tree();
+    if export(task, sandbox, &own_folder, &record, &bundle).await.is_some() {
         let file = bundle.clone();
         if let Err(error) = engine.git(move || worktree.take_bundle(&file)).await {
-            crate::log::line(format_args!("The commits of {} stay in its sandbox: {error}", task.id));
+            tracing::warn!("The commits of {} stay in its sandbox: {error}", task.id);
         }
     }
-    let _ = std::fs::remove_file(bundle);
-    save(&quarters, &Ledger { taken, ..ledger })
+    files::discard(&bundle);
+    save(&own_folder, &CommitRecord { taken, ..record })
 }
 
 /// It is git inside a sandbox that reads the private folder.
 async fn export(
     task: &TaskRow,
     sandbox: &Sandbox,
-    quarters: &Quarters,
-    ledger: &Ledger,
+    own_folder: &SandboxFolder,
+    record: &CommitRecord,
     bundle: &Path,
 ) -> Option<()> {
     let bare = Sandbox { network: Some(false), gpu: None, ..sandbox.clone() };
-    let (cwd, name) = (task.tree().path, format!("{}-{}", quarters.name, crate::engine::random_id(4)));
-    let mut mounts = quarters.checkout(&cwd, &ledger.objects);
+    let cwd = task.tree().path;
+    let name = format!("{}-{}", own_folder.name, crate::support::random_id(4));
+    let mut mounts = own_folder.checkout(&cwd, &record.objects);
     mounts.iter_mut().for_each(|mount| mount.is_writable = false);
     // It ends by itself, since ending a container's client would not end the container.
-    let script = format!("exec timeout -s KILL 100 git bundle create --quiet - HEAD ^{}", ledger.start);
-    let cell = Cell { sandbox: &bare, name, mounts, cwd: &cwd, has_terminal: false, is_kept: false };
-    let argv = super::command(cell, task.search_path.as_deref(), vec!["-c".into(), script]).ok()?;
+    let script = format!("exec timeout -s KILL 100 git bundle create --quiet - HEAD ^{}", record.start);
+    let confined = Confined { sandbox: &bare, name, mounts, cwd: &cwd, has_terminal: false, is_kept: false };
+    let argv = super::command(confined, task.search_path.as_deref(), vec!["-c".into(), script]).ok()?;
     let mut command = tokio::process::Command::new(&argv[0]);
     command
         .args(&argv[1..])
-        .current_dir(&quarters.folder)
+        .current_dir(&own_folder.folder)
         .stdin(Stdio::null())
         .stderr(Stdio::null())
         .kill_on_drop(true);

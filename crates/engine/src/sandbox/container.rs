@@ -9,13 +9,14 @@ use coppice_core::{Result, SandboxEngine, text};
 use rustix::process::{getgid, getuid};
 use serde_json::Value;
 
-use super::{Cell, Quarters, failure};
+use super::{Confined, SandboxFolder, failure};
 
 /// What the project's Containerfile is built as.
 pub const IMAGE: &str = "coppice-agent";
 
-pub(super) fn command(program: String, cell: &Cell) -> Result<Vec<String>> {
-    let (sandbox, is_podman) = (cell.sandbox, cell.sandbox.engine == Some(SandboxEngine::Podman));
+pub(super) fn command(program: String, confined: &Confined) -> Result<Vec<String>> {
+    let sandbox = confined.sandbox;
+    let is_podman = confined.sandbox.engine == Some(SandboxEngine::Podman);
     // With no detach keys, Ctrl-P reaches the agent.
     let fixed = "run --pull=never --log-driver=none --cap-drop=ALL --security-opt=no-new-privileges \
         --security-opt=label=disable --entrypoint=/bin/sh --tmpfs=/tmp:exec,mode=1777";
@@ -23,8 +24,8 @@ pub(super) fn command(program: String, cell: &Cell) -> Result<Vec<String>> {
     let network = if sandbox.has_network() { sandbox.network_mode.clone() } else { Some("none".into()) };
     let is_mapped = is_podman && !getuid().is_root();
     let options = [
-        ("name", Some(cell.name.clone())),
-        ("workdir", Some(cell.cwd.display().to_string())),
+        ("name", Some(confined.name.clone())),
+        ("workdir", Some(confined.cwd.display().to_string())),
         ("network", network),
         ("memory", sandbox.memory_bytes().map(|bytes| bytes.to_string())),
         ("memory-swap", sandbox.memory_bytes().map(|bytes| bytes.to_string())),
@@ -36,19 +37,20 @@ pub(super) fn command(program: String, cell: &Cell) -> Result<Vec<String>> {
         ("http-proxy", is_podman.then(|| "false".into())),
         (
             "detach-keys",
-            cell.has_terminal.then(|| if is_podman { "" } else { "ctrl-^,ctrl-^,ctrl-^" }.into()),
+            confined.has_terminal.then(|| if is_podman { "" } else { "ctrl-^,ctrl-^,ctrl-^" }.into()),
         ),
         ("device", (sandbox.gpu == Some(true) && is_podman).then(|| "nvidia.com/gpu=all".into())),
         ("gpus", (sandbox.gpu == Some(true) && !is_podman).then(|| "all".into())),
     ];
     argv.extend(options.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", value?))));
     argv.extend(
-        [cell.has_terminal.then(|| "-it".into()), (!cell.is_kept).then(|| "--rm".into())]
+        [confined.has_terminal.then(|| "-it".into()), (!confined.is_kept).then(|| "--rm".into())]
             .into_iter()
             .flatten(),
     );
-    for mount in &cell.mounts {
-        let (host, inside) = (mount.host.display().to_string(), mount.inside.display().to_string());
+    for mount in &confined.mounts {
+        let host = mount.host.display().to_string();
+        let inside = mount.inside.display().to_string();
         if host.contains(':') || inside.contains(':') {
             return Err(failure(
                 format!("{host} cannot be mounted in a container: a path has a colon"),
@@ -75,10 +77,11 @@ pub(super) async fn ask(program: &Path, arguments: &[&str]) -> Result<String, St
 }
 
 pub(super) async fn check(program: &Path, sandbox: &Sandbox) -> Result<()> {
-    let (name, image) = (sandbox.engine.unwrap_or_default(), sandbox.image.as_deref().unwrap_or(IMAGE));
+    let name = sandbox.engine.unwrap_or_default();
+    let image = sandbox.image.as_deref().unwrap_or(IMAGE);
     let info = ask(program, &["info", "--format", "{{json .}}"]).await;
     let info = info.map_err(|why| {
-        failure(format!("{name} is not working: {why}"), format!("Mend it until `{name} info` succeeds."))
+        failure(format!("{name} is not working: {why}"), format!("Fix it until `{name} info` succeeds."))
     })?;
     let info: Value = serde_json::from_str(&info).unwrap_or_default();
     let host = &info["host"];
@@ -104,14 +107,14 @@ pub(super) async fn check(program: &Path, sandbox: &Sandbox) -> Result<()> {
 }
 
 /// Returns, once it is gone, whether the container ran out of memory.
-pub(super) async fn remove(program: &Path, sandbox: &Sandbox, quarters: &Quarters) -> Result<bool> {
-    let inspect = ["container", "inspect", "--format", "{{.State.OOMKilled}}", &quarters.name];
+pub(super) async fn remove(program: &Path, sandbox: &Sandbox, own_folder: &SandboxFolder) -> Result<bool> {
+    let inspect = ["container", "inspect", "--format", "{{.State.OOMKilled}}", &own_folder.name];
     // Podman 4 misses it under cgroups v1, where its monitor leaves this file.
-    let was_starved = ask(program, &inspect).await.is_ok_and(|said| said.trim() == "true")
-        || quarters.folder.join("oom").exists();
+    let was_out_of_memory = ask(program, &inspect).await.is_ok_and(|said| said.trim() == "true")
+        || own_folder.folder.join("oom").exists();
     let at_once: &[&str] =
         if sandbox.engine == Some(SandboxEngine::Podman) { &["--time=0", "--ignore"] } else { &[] };
-    let remove = [&["rm", "--force", "--volumes"], at_once, &[&quarters.name]].concat();
+    let remove = [&["rm", "--force", "--volumes"], at_once, &[&own_folder.name]].concat();
     // If its monitor was ended before it, Podman finds out that it has stopped only by failing to stop it.
     let removed = match ask(program, &remove).await {
         Err(_) => ask(program, &remove).await,
@@ -119,9 +122,9 @@ pub(super) async fn remove(program: &Path, sandbox: &Sandbox, quarters: &Quarter
     };
     match removed {
         Err(why) if !why.to_lowercase().contains("no such container") => Err(failure(
-            format!("The container {} could not be removed: {why}", quarters.name),
-            format!("Remove it with `{} rm --force {}`.", program.display(), quarters.name),
+            format!("The container {} could not be removed: {why}", own_folder.name),
+            format!("Remove it with `{} rm --force {}`.", program.display(), own_folder.name),
         )),
-        _ => Ok(was_starved),
+        _ => Ok(was_out_of_memory),
     }
 }

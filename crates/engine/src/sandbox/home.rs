@@ -14,8 +14,8 @@ use crate::agents::profile::Profile;
 use crate::agents::{Cli, KEY_FILE};
 use crate::engine::Engine;
 use crate::environment::Variables;
-use crate::files;
 use crate::store::TaskRow;
+use crate::support::files;
 
 /// The agent may have put links in its home, so it is the sandbox that copies each run's settings there.
 pub(super) const COPY: &str = r#"[ ! -d /coppice/settings ] || cp -R /coppice/settings/. "$HOME" || exit"#;
@@ -144,7 +144,7 @@ async fn print_key(command: &str, profile: &Profile) -> Result<Vec<u8>> {
         Ok(Err(cause)) => cause.to_string(),
         Err(_) => "it did not answer in 60 s".into(),
     };
-    Err(failure(format!("Your `apiKeyHelper` failed: {why}"), "Mend it, then try again."))
+    Err(failure(format!("Your `apiKeyHelper` failed: {why}"), "Fix it, then try again."))
 }
 
 /// The CLI's files as the sandbox gets them, by their paths in a home.
@@ -154,8 +154,10 @@ pub(super) fn settings(
     sandbox: &Sandbox,
     worktree: &str,
 ) -> Result<Vec<(&'static str, Value)>> {
-    let (mut copies, wanted) = (Vec::new(), sandbox.mcps.clone().unwrap_or_default());
-    let (mut missing, mut searched) = (wanted.clone(), Vec::new());
+    let mut copies = Vec::new();
+    let wanted = sandbox.mcps.clone().unwrap_or_default();
+    let mut missing = wanted.clone();
+    let mut searched = Vec::new();
     for carried in cli.about().carried {
         let mut settings = profile.settings(carried.path)?.as_object().cloned().unwrap_or_default();
         settings.retain(|key, _| carried.keys.is_empty() || carried.keys.contains(&key.as_str()));

@@ -29,8 +29,9 @@ pub use vet::{check_agent, check_ready, choose_engine};
 use crate::agents::Agent;
 use crate::agents::profile::Profile;
 use crate::engine::Engine;
+use crate::environment;
 use crate::store::TaskRow;
-use crate::{environment, files};
+use crate::support::files;
 
 /// `COPPICE_HOME`, inside.
 const INSIDE: &str = "/coppice";
@@ -62,7 +63,7 @@ impl Mount {
 }
 
 /// One program in one sandbox.
-struct Cell<'a> {
+struct Confined<'a> {
     sandbox: &'a Sandbox,
     /// A container's name.
     name: String,
@@ -74,12 +75,12 @@ struct Cell<'a> {
 }
 
 /// What the host keeps for one of a task's programs. `line` is a run's number, or a command line's name.
-struct Quarters {
+struct SandboxFolder {
     folder: PathBuf,
     name: String,
 }
 
-impl Quarters {
+impl SandboxFolder {
     fn of(engine: &Engine, task: &TaskRow, line: &str) -> Self {
         Self {
             folder: engine.home.task(&task.id).join("sandbox").join(line),
@@ -126,25 +127,28 @@ pub async fn confine(
     mut spec: Spec,
     run: Option<ForAgent<'_>>,
 ) -> Result<Spec> {
-    let Some(sandbox) = task.part.confinement() else { return Ok(spec) };
+    let Some(sandbox) = task.composition.confinement() else { return Ok(spec) };
     let project = engine.store.read().await?.project(&task.project).await?;
     check_ready(engine, Some(&project), sandbox, task.search_path.as_deref()).await?;
     release(engine, task, line).await?;
-    let (quarters, earlier) = (Quarters::of(engine, task, line), carry::earlier(engine, task, line));
-    let (folder, repo, row, cwd) =
-        (quarters.folder.clone(), project.repo(), task.clone(), worktree.to_owned());
+    let own_folder = SandboxFolder::of(engine, task, line);
+    let earlier = carry::earlier(engine, task, line);
+    let folder = own_folder.folder.clone();
+    let repo = project.repo();
+    let row = task.clone();
+    let cwd = worktree.to_owned();
     let history = history(engine, &project.id);
     let make = move || {
-        let _ = std::fs::remove_dir_all(&folder);
+        files::discard(&folder);
         let worktree = coppice_git::Worktree { path: cwd, guarded: true };
-        repo.make_private(&worktree, &folder.join("git"), &row.target, &history)?;
+        repo.make_private(&worktree, &folder.join("git"), &row.workspace.target, &history)?;
         Ok((vec![history], worktree.head()?))
     };
     let (objects, head) = engine.git(make).await?;
-    files::write(&quarters.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
-    commits::begin(&quarters, head, &objects)?;
+    files::write(&own_folder.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
+    commits::begin(&own_folder, head, &objects)?;
 
-    let mut mounts = quarters.checkout(worktree, &objects);
+    let mut mounts = own_folder.checkout(worktree, &objects);
     mounts.extend(earlier);
     let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
     let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
@@ -160,11 +164,12 @@ pub async fn confine(
     variables.push((env::HOME.into(), INSIDE.into()));
     let mut addresses = Vec::new();
     if let Some(ForAgent { agent, profile, program, files, mut reads }) = run {
-        let (own, socket) = (home::folder(engine, task), spec.socket.with_extension("guest"));
+        let own = home::folder(engine, task);
+        let socket = spec.socket.with_extension("guest");
         std::fs::create_dir_all(&own).map_err(|cause| Error::storage("make a sandbox's home", cause))?;
         if let Some(cli) = agent.cli {
-            let staged = quarters.folder.join("settings");
-            let belongings = home::pack(cli, profile, sandbox, &task.worktree, &staged).await?;
+            let staged = own_folder.folder.join("settings");
+            let belongings = home::pack(cli, profile, sandbox, &task.workspace.path, &staged).await?;
             mounts.extend(staged.exists().then(|| Mount::read(staged, "/coppice/settings")));
             reads.extend(belongings.reads);
             // What the sandbox and Coppice set outranks these.
@@ -189,44 +194,45 @@ pub async fn confine(
         mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
     }
     for mount in sandbox.mounts.iter().flatten() {
-        let (host, inside) = (files::expand(&mount.host_path), files::expand(mount.inside()));
+        let host = files::expand(&mount.host_path);
+        let inside = files::expand(mount.inside());
         mounts.push(Mount { host, inside, is_writable: mount.is_writable() });
     }
-    mounts.extend(programs::coppice(engine, sandbox, &quarters.folder)?);
-    mounts.push(Mount::read(write_variables(&quarters.folder, &variables)?, "/coppice/env"));
+    mounts.extend(programs::coppice(engine, sandbox, &own_folder.folder)?);
+    mounts.push(Mount::read(write_variables(&own_folder.folder, &variables)?, "/coppice/env"));
 
     let mut outer = Vec::new();
     if network::is_own(sandbox) {
         let settings = variables.iter().map(|(_, value)| value).chain(&addresses);
         let (argv, more) =
-            network::prepare(&engine.program, task.search_path.as_deref(), &quarters.folder, settings)?;
+            network::prepare(&engine.program, task.search_path.as_deref(), &own_folder.folder, settings)?;
         outer = argv;
         mounts.extend(more);
     }
 
     let enter = [carry::COPY, network::JOIN, ENTER, home::COPY, RUN].join("; ");
     let argv: Vec<_> = ["-c", &enter, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
-    let cell = Cell {
+    let confined = Confined {
         sandbox,
-        name: quarters.name,
+        name: own_folder.name,
         mounts,
         cwd: &spec.cwd,
         has_terminal: true,
         is_kept: line != SHELL,
     };
-    let argv = [outer, command(cell, task.search_path.as_deref(), argv)?].concat();
+    let argv = [outer, command(confined, task.search_path.as_deref(), argv)?].concat();
     // A container engine leaves files where it is started, and must read none that the sandbox wrote.
-    Ok(Spec { argv, cwd: quarters.folder, replaces_env: false, ..spec })
+    Ok(Spec { argv, cwd: own_folder.folder, replaces_env: false, ..spec })
 }
 
-/// The command that runs `/bin/sh` with `arguments` in the cell.
-fn command(mut cell: Cell, search_path: Option<&str>, arguments: Vec<String>) -> Result<Vec<String>> {
-    cell.mounts.sort();
-    cell.mounts.dedup_by(|later, earlier| later.inside == earlier.inside);
-    let program = vet::engine_program(cell.sandbox, search_path)?.display().to_string();
-    let start = match cell.sandbox.engine {
-        Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &cell)?,
-        _ => bubblewrap::command(program, &cell),
+/// The command that runs `/bin/sh` with `arguments` in the confined.
+fn command(mut confined: Confined, search_path: Option<&str>, arguments: Vec<String>) -> Result<Vec<String>> {
+    confined.mounts.sort();
+    confined.mounts.dedup_by(|later, earlier| later.inside == earlier.inside);
+    let program = vet::engine_program(confined.sandbox, search_path)?.display().to_string();
+    let start = match confined.sandbox.engine {
+        Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &confined)?,
+        _ => bubblewrap::command(program, &confined),
     };
     Ok([start, arguments].concat())
 }
@@ -234,7 +240,7 @@ fn command(mut cell: Cell, search_path: Option<&str>, arguments: Vec<String>) ->
 fn write_variables(folder: &Path, variables: &[(String, String)]) -> Result<PathBuf> {
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let line =
-        |(name, value): &(String, String)| format!("export {name}='{}'\n", value.replace('\'', r"'\''"));
+        |(name, value): &(String, String)| format!("export {name}={}\n", coppice_git::files::quote(value));
     let file = folder.join("env");
     files::write(&file, variables.iter().filter(|(name, _)| is_name(name)).map(line).collect::<String>())?;
     let private = std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600));
@@ -243,21 +249,22 @@ fn write_variables(folder: &Path, variables: &[(String, String)]) -> Result<Path
 
 /// Removes what is left of one of the task's programs. Returns what to say if it ran out of memory.
 pub async fn release(engine: &Engine, task: &TaskRow, line: &str) -> Result<Option<String>> {
-    let (Some(sandbox), quarters) = (task.part.confinement(), Quarters::of(engine, task, line)) else {
+    let (Some(sandbox), own_folder) = (task.composition.confinement(), SandboxFolder::of(engine, task, line))
+    else {
         return Ok(None);
     };
     // Its variables are written last, and removed only once it is gone.
-    if !quarters.folder.join("env").exists() {
+    if !own_folder.folder.join("env").exists() {
         return Ok(None);
     }
-    let mut was_starved = false;
+    let mut was_out_of_memory = false;
     if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
         let program = vet::engine_program(sandbox, task.search_path.as_deref())?;
-        was_starved = container::remove(&program, sandbox, &quarters).await?;
+        was_out_of_memory = container::remove(&program, sandbox, &own_folder).await?;
     }
-    let _ = std::fs::remove_dir_all(quarters.folder.join("settings"));
-    let _ = std::fs::remove_file(quarters.folder.join("env"));
+    files::discard(&own_folder.folder.join("settings"));
+    files::discard(&own_folder.folder.join("env"));
     let limit =
         sandbox.memory.as_ref().map(|memory| format!(" (its sandbox allows {memory})")).unwrap_or_default();
-    Ok(was_starved.then(|| format!("ran out of memory{limit}")))
+    Ok(was_out_of_memory.then(|| format!("ran out of memory{limit}")))
 }

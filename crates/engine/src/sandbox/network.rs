@@ -10,7 +10,7 @@ use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine};
 
 use super::{Mount, failure};
-use crate::files;
+use crate::support::files;
 
 /// Waits until `coppice network` on the host has connected the sandbox.
 pub(super) const JOIN: &str =

@@ -10,7 +10,7 @@ use super::bubblewrap::SYSTEM;
 use super::{COPPICE, Mount};
 use crate::agents::{self, Agent};
 use crate::engine::Engine;
-use crate::files;
+use crate::support::files;
 
 /// An image's own copy is sure to run there. The host's may need another C library.
 pub(super) const CHOOSER: &str = "#!/bin/sh\n[ -x /usr/local/bin/coppice ] && exec /usr/local/bin/coppice \"$@\"\nexec /coppice/host-coppice \"$@\"\n";
@@ -30,14 +30,16 @@ fn is_system(path: &Path) -> bool {
 impl Program {
     /// It is never looked for in the worktree, where the agent could leave a link to any file of the host's.
     pub async fn find(engine: &Engine, agent: &Agent, sandbox: &Sandbox, root: &Path) -> Result<Self> {
-        let (mut command, mut mounts) = (agent.argv[..agent.command_length].to_vec(), Vec::new());
+        let mut command = agent.argv[..agent.command_length].to_vec();
+        let mut mounts = Vec::new();
         let mut on_path = agent.variable("PATH").unwrap_or_default();
         if Path::new(&command[0]) == engine.program {
             command[0] = COPPICE.into();
             return Ok(Self { command, mounts });
         } else if sandbox.image.is_none() {
             let located = agent.locate(&[root]).await?;
-            (command[0], on_path) = (located.program.display().to_string(), located.search_path);
+            command[0] = located.program.display().to_string();
+            on_path = located.search_path;
         }
         for word in command.iter_mut().filter(|word| word.starts_with('/')) {
             let Some(real) = Path::new(word).canonicalize().ok().filter(|real| real.is_file()) else {

@@ -6,8 +6,9 @@ use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, Result};
 
 use super::programs::{CHOOSER, HOSTS_COPY};
-use super::{Cell, Mount, container, failure};
-use crate::engine::{Engine, random_id};
+use super::{Confined, Mount, container, failure};
+use crate::engine::Engine;
+use crate::support::random_id;
 
 /// Prints the name of each program that does not run. `$1` is the script that stands for `coppice` inside.
 const SURVEY: &str = r#"git --version >/dev/null 2>&1 || echo git
@@ -17,7 +18,7 @@ command -v timeout >/dev/null || echo timeout
 /// What the sandbox's image lacks, if it has one. It is an error if no container starts.
 pub async fn lacking(engine: &Engine, sandbox: &Sandbox, search_path: Option<&str>) -> Result<Option<Error>> {
     let Some(image) = &sandbox.image else { return Ok(None) };
-    let cell = Cell {
+    let confined = Confined {
         sandbox,
         name: format!("coppice-trial-{}", random_id(8)),
         mounts: vec![Mount::read(&engine.program, HOSTS_COPY)],
@@ -25,10 +26,11 @@ pub async fn lacking(engine: &Engine, sandbox: &Sandbox, search_path: Option<&st
         has_terminal: false,
         is_kept: false,
     };
-    let argv = super::command(cell, search_path, ["-c", SURVEY, "trial", CHOOSER].map(str::to_owned).into())?;
+    let argv =
+        super::command(confined, search_path, ["-c", SURVEY, "trial", CHOOSER].map(str::to_owned).into())?;
     let arguments: Vec<_> = argv[1..].iter().map(String::as_str).collect();
     let said = container::ask(Path::new(&argv[0]), &arguments).await.map_err(|why| {
-        let hint = format!("Mend it until `{} run --rm {image} /bin/sh -c :` succeeds.", argv[0]);
+        let hint = format!("Fix it until `{} run --rm {image} /bin/sh -c :` succeeds.", argv[0]);
         failure(format!("A container of `{image}` did not start: {why}"), hint)
     })?;
     let missing: Vec<_> = said.split_whitespace().collect();

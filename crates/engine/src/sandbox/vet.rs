@@ -8,8 +8,8 @@ use coppice_core::{Result, SandboxEngine};
 use super::{bubblewrap, container, failure, home, network};
 use crate::agents::Agent;
 use crate::engine::Engine;
-use crate::files;
 use crate::store::ProjectRow;
+use crate::support::files;
 
 fn find(engine: SandboxEngine, search_path: Option<&str>) -> Option<PathBuf> {
     let name = if engine == SandboxEngine::Bubblewrap { "bwrap".into() } else { engine.to_string() };

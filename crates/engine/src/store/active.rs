@@ -30,7 +30,8 @@ impl Decoded {
 impl Db {
     /// In all projects, in queue order.
     pub async fn active_tasks(&mut self) -> Result<Vec<Arc<TaskRow>>> {
-        let (keys, decoded) = (self.active_versions().await?, self.1.clone());
+        let keys = self.active_versions().await?;
+        let decoded = self.1.clone();
         let known = || decoded.rows.lock().unwrap_or_else(PoisonError::into_inner);
         let found: Vec<_> = {
             let known = known();

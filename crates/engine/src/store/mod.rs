@@ -1,27 +1,34 @@
 //! SQLite, which is the truth: WAL, one writer, and a sync on every commit.
 
 mod active;
+mod apply;
+mod composition;
 mod open;
-mod part;
+mod pipelines;
 mod queries;
 mod rows;
-mod runs;
+mod run;
 mod task;
 mod tx;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use coppice_api::{millis, now};
+pub use apply::WAKE_UP;
+pub use composition::*;
+pub use coppice_api::now;
+pub use coppice_core::Checkout;
 use coppice_core::{Error, ProjectId, Result, TaskId};
-pub use part::*;
-pub use queries::Db;
+pub use pipelines::*;
+pub use queries::{Db, NamedEvent};
 pub use rows::*;
-pub use runs::*;
+pub use run::*;
 use sqlx::SqlitePool;
 pub use task::*;
 use tokio::sync::broadcast;
-pub use tx::{Tx, WAKE_UP};
+pub use tx::Tx;
+pub use workspace::*;
 
 /// What one commit touched.
 #[derive(Debug, Default)]
@@ -31,6 +38,8 @@ pub struct Touched {
     pub tasks: Vec<TaskId>,
     /// Those of the tasks that have finished.
     pub environments: Vec<String>,
+    /// One of the tasks has finished, or its worktree has gone.
+    pub has_finished: bool,
 }
 
 pub struct Store {
@@ -90,7 +99,8 @@ impl Store {
 
     /// Tells subscribers of a change outside the database.
     pub fn announce(&self, touched: Touched) {
-        let _ = self.commits.send(Arc::new(touched));
+        // It fails only when nobody is listening.
+        self.commits.send(Arc::new(touched)).ok();
     }
 
     /// Waits until the task's row satisfies `done`.

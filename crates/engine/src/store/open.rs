@@ -12,6 +12,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{Connection, SqliteConnection, SqlitePool};
 
 use super::failed;
+use crate::support::{OrWarn, files};
 
 static MIGRATIONS: Migrator = sqlx::migrate!("../../migrations");
 
@@ -42,7 +43,10 @@ async fn open(path: &Path, migrations: &Migrator) -> Result<(SqlitePool, SqliteP
         private.map_err(|cause| Error::storage(format_args!("create {}", backup.display()), cause))?;
         sqlx::query("VACUUM INTO ?").bind(backup.to_string_lossy()).execute(&writer).await.map_err(failed)?;
     }
+    // A table that others refer to can be rebuilt only while those references go unchecked.
+    sqlx::query("PRAGMA foreign_keys = OFF").execute(&writer).await.map_err(failed)?;
     migrations.run(&writer).await.map_err(|cause| Error::storage("migrate the database", cause))?;
+    sqlx::query("PRAGMA foreign_keys = ON").execute(&writer).await.map_err(failed)?;
     Ok((writer, pool(4).connect_lazy_with(options.read_only(true))))
 }
 
@@ -58,7 +62,7 @@ fn unreadable(path: &Path, cause: &sqlx::Error) -> Error {
         let hint =
             "It was left as it is. Move it aside to start afresh; branches and worktrees are not in it.";
         (format!("The database {name} cannot be read: {cause}"), hint.into())
-    } else if crate::reserve::is_full(path) {
+    } else if crate::support::reserve::is_full(path) {
         let hint = format!(
             "Nothing is lost. Free some space, then try again. {} holds the worktrees of closed tasks.",
             path.with_file_name("trash").display()
@@ -78,12 +82,13 @@ fn stamp(path: &Path) -> Option<String> {
 
 /// Notes how the file was left. If nothing touches it, the next engine need not read all of it.
 pub fn vouch(path: &Path) {
-    let _ = std::fs::write(path.with_extension("closed"), stamp(path).unwrap_or_default());
+    std::fs::write(path.with_extension("closed"), stamp(path).unwrap_or_default())
+        .or_warn("note that the database was closed");
 }
 
 fn is_vouched_for(path: &Path) -> bool {
     let note = std::fs::read_to_string(path.with_extension("closed")).ok();
-    let _ = std::fs::remove_file(path.with_extension("closed"));
+    files::discard(&path.with_extension("closed"));
     note.is_some() && note == stamp(path)
 }
 
@@ -119,7 +124,8 @@ mod tests {
     #[tokio::test]
     async fn a_database_is_backed_up_before_a_migration_and_then_refused_by_the_older_version() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, scripts) = (folder.path().join("coppice.db"), folder.path().join("migrations"));
+        let path = folder.path().join("coppice.db");
+        let scripts = folder.path().join("migrations");
         std::fs::create_dir(&scripts).unwrap();
         let mut versions = Vec::new();
         for (name, sql) in

@@ -1,19 +1,26 @@
-//! Every query that reads.
+//! Every query but those that store a whole row.
 
 use std::sync::Arc;
 
 use coppice_api::Usage;
-use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, TaskId};
+use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, State, TaskId};
 use sqlx::types::Json;
 use sqlx::{Sqlite, Transaction};
 
 use super::active::Decoded;
 use super::failed;
+use super::pipelines::*;
 use super::rows::*;
-use super::runs::*;
 use super::task::*;
 
 pub struct Db(pub(super) Transaction<'static, Sqlite>, pub(super) Arc<Decoded>);
+
+#[derive(sqlx::FromRow)]
+pub struct NamedEvent {
+    #[sqlx(flatten)]
+    pub event: EventRow,
+    pub name: String,
+}
 
 /// Each line is a method, the sqlx call that fetches it, and SQL that takes its arguments in order.
 macro_rules! queries {
@@ -37,10 +44,16 @@ queries! {
 
     fn trust(project: &ProjectId, fingerprint: &str) -> Option<bool> =
         query_scalar.fetch_optional("SELECT trusted FROM trust WHERE project = ? AND fingerprint = ?");
-    /// Each project and target that has an open task which has landed, or is yet to.
+    /// Each project and target that has a task which has landed and is open, or is yet to land.
     fn targets() -> Vec<(ProjectId, String)> = query_as.fetch_all(
-        "SELECT DISTINCT project, target FROM tasks WHERE landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)
-         UNION SELECT project, target FROM tasks WHERE state = 'landed'");
+        "SELECT DISTINCT project, target FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout IN ('ready', 'returning')
+         UNION SELECT project, target FROM whole_tasks WHERE state IN ('landed', 'proposed') OR (state = 'closed' AND open_phase = 'proposed')");
+    /// Whether this is one of those.
+    fn is_target(project: &ProjectId, target: &str) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM workspaces w CROSS JOIN tasks t ON t.id = w.task
+                        WHERE checkout IN ('ready', 'returning') AND target = ?2 AND project = ?1)
+             OR EXISTS (SELECT 1 FROM whole_tasks WHERE project = ?1 AND target = ?2 AND state = 'landed')
+             OR EXISTS (SELECT 1 FROM whole_tasks WHERE project = ?1 AND target = ?2 AND open_phase = 'proposed')");
 
     fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
     fn batch_with_key(project: &ProjectId, key: &str) -> Option<BatchRow> =
@@ -48,13 +61,16 @@ queries! {
     fn batch_is_busy(batch: &BatchId, but: &TaskId) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM tasks WHERE batch = ? AND id != ? AND state IN ('queued', 'running', 'checking'))");
     fn has_successes(batch: &BatchId) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE batch = ? AND state IN ('checking', 'review', 'landing', 'landed', 'done'))");
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE batch = ? AND state IN ('checking', 'review', 'landing', 'proposed', 'landed', 'done'))");
     fn busy_in_batch(batch: &BatchId) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE batch = ? AND state IN ('queued', 'running', 'checking') ORDER BY position");
+        "SELECT * FROM whole_tasks WHERE batch = ? AND state IN ('queued', 'running', 'checking') ORDER BY position");
     fn usages(batch: &BatchId) -> Vec<Json<Spent>> = query_scalar.fetch_all("SELECT usage FROM tasks WHERE batch = ?");
 
-    fn run(batch: &BatchId) -> Option<RunRow> = query_as.fetch_optional("SELECT * FROM runs WHERE batch = ?");
-    fn running_runs() -> Vec<BatchId> = query_scalar.fetch_all("SELECT batch FROM runs WHERE state = 'running'");
+    fn pipeline_run(batch: &BatchId) -> Option<PipelineRunRow> = query_as.fetch_optional("SELECT * FROM pipeline_runs WHERE batch = ?");
+    fn is_pipeline(batch: &BatchId) -> bool = query_scalar.fetch_one("SELECT EXISTS (SELECT 1 FROM pipeline_runs WHERE batch = ?)");
+    fn stalled_in_batch(batch: &BatchId) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE +batch = ? AND id IN (SELECT task FROM inbox INDEXED BY open_inbox WHERE closed_at IS NULL AND kind = 'stalled')");
+    fn running_pipelines() -> Vec<BatchId> = query_scalar.fetch_all("SELECT batch FROM pipeline_runs WHERE state = 'running'");
     fn script(batch: &BatchId) -> ScriptRow = query_as.fetch_one("SELECT * FROM scripts WHERE batch = ?");
 
     fn judging(task: &TaskId, finish: u32, key: &str) -> Option<JudgingRow> =
@@ -63,69 +79,83 @@ queries! {
     fn due_judgings() -> Vec<JudgingRow> = query_as.fetch_all(
         "SELECT j.* FROM judgings j JOIN tasks t ON t.id = j.task LEFT JOIN tasks judge ON judge.id = j.judge
          WHERE j.verdict IS NULL AND (j.judge IS NULL OR judge.state NOT IN ('queued', 'running', 'checking')
-             OR t.finishes != j.finish OR (j.is_own AND t.state != 'checking'))");
+             OR t.life ->> 'finishes' != j.finish OR (j.is_own AND t.state != 'checking'))");
 
     fn name_is_taken(project: &ProjectId, name: &str) -> bool =
         query_scalar.fetch_one("SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND name = ?)");
-    fn find_task(id: &TaskId) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE id = ?");
-    fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM tasks WHERE token = ?");
+    fn find_task(id: &TaskId) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM whole_tasks WHERE id = ?");
+    fn task_with_token(token: &str) -> Option<TaskRow> = query_as.fetch_optional("SELECT * FROM whole_tasks WHERE token = ?");
     fn tasks_like(project: &ProjectId, text: &str, slug: &str) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE project = ?1 AND ?2 != ''
+        "SELECT * FROM whole_tasks WHERE project = ?1 AND ?2 != ''
          AND (instr(id, ?2) = 1 OR instr(name, ?2) = 1 OR instr(name, ?3) = 1 OR title = ?2 OR branch = ?2 OR instr(plan, ?2)) ORDER BY position");
     fn tasks(project: &ProjectId) -> Vec<TaskRow> =
-        query_as.fetch_all("SELECT * FROM tasks WHERE project = ? ORDER BY position");
+        query_as.fetch_all("SELECT * FROM whole_tasks WHERE project = ? ORDER BY position");
     /// All that are not closed, and the `closed` most recently closed.
     fn recent_tasks(project: &ProjectId, closed: i64) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE rowid IN (
+        "SELECT * FROM whole_tasks WHERE row IN (
              SELECT rowid FROM tasks WHERE project = ?1 AND state < 'closed'
              UNION ALL SELECT rowid FROM tasks WHERE project = ?1 AND state > 'closed'
              UNION ALL SELECT * FROM (
                  SELECT rowid FROM tasks WHERE project = ?1 AND state = 'closed' ORDER BY state_since DESC LIMIT ?2))
          ORDER BY position");
     fn tasks_of_plans(project: &ProjectId, paths: Json<Vec<&str>>) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE project = ? AND plan IN (SELECT value FROM json_each(?)) ORDER BY position");
+        "SELECT * FROM whole_tasks WHERE project = ? AND plan IN (SELECT value FROM json_each(?)) ORDER BY position");
     fn yet_to_land(project: &ProjectId, target: &str) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE project = ? AND target = ? AND landed IS NULL AND (checkout = 'ready' OR pull_request IS NOT NULL)");
-    /// Those that have landed, and those in review because their landing was undone.
+        "SELECT * FROM whole_tasks WHERE id IN (
+             SELECT task FROM workspaces WHERE checkout = 'ready' AND target = ?2
+             UNION SELECT id FROM tasks WHERE project = ?1 AND open_phase = 'proposed')
+         AND +project = ?1 AND target = ?2 AND open_phase NOT IN ('landed', 'reverting', 'reverted')");
+    /// Those that Coppice has landed, and those in review because their landing was undone.
     fn ever_landed(project: &ProjectId, target: &str, since: i64) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE project = ? AND target = ? AND pull_request IS NULL
-         AND ((coalesce(closed_from, state) = 'landed' AND state_since >= ?)
-             OR (coalesce(closed_from, state) = 'review' AND part ->> 'undone' IS NOT NULL))");
+        "SELECT * FROM whole_tasks WHERE target = ?2 AND row IN (
+             SELECT rowid FROM tasks WHERE project = ?1 AND open_phase IN ('landed', 'reverted') AND state_since >= ?3
+                 AND coalesce(life ->> '$.phase.pull_request', life ->> '$.phase.from.pull_request') IS NULL
+             UNION ALL SELECT rowid FROM tasks WHERE project = ?1 AND open_phase = 'review'
+                 AND coalesce(life ->> '$.phase.note.kind', life ->> '$.phase.from.note.kind') = 'landing_undone')");
     fn names(project: &ProjectId) -> Vec<String> = query_scalar.fetch_all("SELECT name FROM tasks WHERE project = ?");
     fn tasks_of_batch(batch: &BatchId) -> Vec<TaskRow> =
-        query_as.fetch_all("SELECT * FROM tasks WHERE batch = ? ORDER BY position");
+        query_as.fetch_all("SELECT * FROM whole_tasks WHERE batch = ? ORDER BY position");
+    fn first_of_batch(batch: &BatchId) -> Option<TaskRow> =
+        query_as.fetch_optional("SELECT * FROM whole_tasks WHERE batch = ? ORDER BY position LIMIT 1");
     fn children(parent: &TaskId) -> Vec<TaskRow> =
-        query_as.fetch_all("SELECT * FROM tasks WHERE parent = ? ORDER BY position");
+        query_as.fetch_all("SELECT * FROM whole_tasks WHERE parent = ? ORDER BY position");
     /// The task and everything below it. Coordinators go two deep.
     fn subtree(root: &TaskId) -> Vec<TaskRow> = query_as.fetch_all(
-        "SELECT * FROM tasks WHERE id = ?1 OR parent = ?1 OR parent IN (SELECT id FROM tasks WHERE parent = ?1)
+        "SELECT * FROM whole_tasks WHERE id = ?1 OR parent = ?1 OR parent IN (SELECT id FROM tasks WHERE parent = ?1)
          ORDER BY position");
     fn has_busy_children(parent: &TaskId) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND (state IN ('queued', 'running', 'checking')
-             OR batch IN (SELECT batch FROM runs WHERE state = 'running')))");
+             OR batch IN (SELECT batch FROM pipeline_runs WHERE state = 'running')))");
     fn active_versions() -> Vec<(i64, i64)> = query_as.fetch_all(
         "SELECT rowid, version FROM tasks WHERE rowid IN (
              SELECT rowid FROM tasks WHERE state IN ('queued', 'running', 'checking', 'landing')
-             UNION ALL SELECT rowid FROM tasks WHERE process != 'none'
-             UNION ALL SELECT rowid FROM tasks WHERE has_spare
-             UNION ALL SELECT rowid FROM tasks WHERE state = 'closed' AND checkout = 'ready'
-             UNION ALL SELECT rowid FROM tasks WHERE checkout IN ('leaving', 'returning'))
+             UNION ALL SELECT t.rowid FROM runs r CROSS JOIN tasks t ON t.id = r.task WHERE process != 'none'
+             UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE is_prewarmed
+             UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'leaving'
+             UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'returning'
+             UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE is_closing)
          ORDER BY returned_at IS NULL, returned_at, position");
-    fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM tasks WHERE rowid = ?");
-    fn unreviewed() -> u32 = query_scalar.fetch_one("SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND NOT held");
+    fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM whole_tasks WHERE row = ?");
+    fn unreviewed() -> u32 = query_scalar.fetch_one(
+        "SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND coalesce(life ->> '$.phase.stage', 'verifying') = 'verifying'");
     /// Tasks other than this one that may yet need a check or a landing.
-    fn others_open(project: &ProjectId, task: &TaskId) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id != ? AND role = 'worker'
+    fn others_open(project: &ProjectId, task: Option<&TaskId>) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id IS NOT ? AND role = 'worker'
          AND state IN ('queued', 'running', 'checking', 'review', 'landing'))");
     fn positions() -> (i64, i64) = query_as.fetch_one(
         "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
-    fn ports() -> Vec<u16> =
-        query_scalar.fetch_all("SELECT port FROM tasks WHERE port IS NOT NULL AND state NOT IN ('landed', 'closed') ORDER BY port");
+    fn held_ports() -> Vec<u16> = query_scalar.fetch_all("SELECT port FROM workspaces WHERE holds_port ORDER BY port");
+    /// Some that hold ports and run nothing, those that have rested longest first.
+    fn resting_on_ports() -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE id IN (SELECT task FROM workspaces WHERE holds_port)
+         AND process = 'none' AND +state NOT IN ('running', 'checking', 'landing') ORDER BY state_since LIMIT 20");
+    fn delete_run(task: &TaskId, number: u32) -> Option<u32> =
+        query_scalar.fetch_optional("DELETE FROM runs WHERE task = ? AND number = ? RETURNING number");
     /// Whether a task that has this environment may yet run anything unasked, or be resumed as it stands.
     fn environment_is_needed(id: &str) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE environment = ? AND (state NOT IN ('landed', 'closed', 'done')
-             OR process != 'none' OR checkout IN ('leaving', 'returning') OR (state != 'landed' AND checkout = 'ready')
-             OR batch IN (SELECT batch FROM runs WHERE state = 'running')))");
+        "SELECT EXISTS (SELECT 1 FROM whole_tasks WHERE environment = ? AND (state NOT IN ('proposed', 'landed', 'closed', 'done')
+             OR process != 'none' OR checkout IN ('leaving', 'returning') OR (state IN ('closed', 'done') AND checkout = 'ready')
+             OR batch IN (SELECT batch FROM pipeline_runs WHERE state = 'running')))");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
 
     fn submissions(task: &TaskId) -> Vec<SubmissionRow> =
@@ -149,6 +179,10 @@ queries! {
         query_as.fetch_optional("SELECT * FROM review_notes WHERE task = ?");
     fn next_approval() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM approvals");
 
+    fn verifications(task: &TaskId) -> Vec<VerificationRow> =
+        query_as.fetch_all("SELECT * FROM verifications WHERE task = ? ORDER BY id");
+    fn next_verification() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM verifications");
+
     fn message(id: i64) -> Option<MessageRow> = query_as.fetch_optional("SELECT * FROM messages WHERE id = ?");
     fn messages(task: &TaskId) -> Vec<MessageRow> =
         query_as.fetch_all("SELECT * FROM messages WHERE task = ? ORDER BY id");
@@ -162,10 +196,19 @@ queries! {
     fn inbox(project: &ProjectId) -> Vec<InboxRow> = query_as.fetch_all(
         "SELECT i.* FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
          WHERE t.project = ? AND i.closed_at IS NULL ORDER BY i.id");
+    fn batch_has_notice(batch: Option<&BatchId>, text: &str) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
+         WHERE t.batch = ? AND i.text = ? AND i.closed_at IS NULL)");
     fn next_item() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM inbox");
 
     fn events(project: &ProjectId, after: i64, notable_only: bool) -> Vec<EventRow> = query_as.fetch_all(
         "SELECT * FROM events WHERE project = ? AND seq > ? AND notable >= ? ORDER BY seq");
+    /// The history of a project, or of just these tasks.
+    fn history(project: &ProjectId, after: i64, since: i64, tasks: Option<Json<Vec<TaskId>>>) -> Vec<NamedEvent> = query_as.fetch_all(
+        "SELECT e.*, t.name FROM events e CROSS JOIN tasks t ON t.id = e.task
+         WHERE e.project = ?1 AND seq > ?2 AND at >= ?3 AND kind != 'activity' AND (?4 IS NULL OR task IN (SELECT value FROM json_each(?4)))
+         ORDER BY seq LIMIT 10000");
+    fn count_by_state() -> Vec<(State, u32)> = query_as.fetch_all("SELECT state, count(*) FROM tasks GROUP BY state");
     fn cursor() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(seq), 0) FROM events");
 }
 
@@ -200,7 +243,8 @@ mod tests {
     async fn no_query_reads_a_whole_table_but_that_of_the_projects() {
         let folder = tempfile::tempdir().unwrap();
         let store = crate::store::Store::open(&folder.path().join("coppice.db")).await.unwrap();
-        let (mut db, mut scans) = (store.read().await.unwrap(), Vec::new());
+        let mut db = store.read().await.unwrap();
+        let mut scans = Vec::new();
         for (name, sql) in ALL {
             let explain = sqlx::AssertSqlSafe(format!("EXPLAIN QUERY PLAN {sql}"));
             let plan: Vec<(i64, i64, i64, String)> =

@@ -1,38 +1,53 @@
-//! One type for each table but `tasks`.
+//! One type for each of the smaller tables.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use coppice_api::{CheckResult, Comment, DiffStat};
-use coppice_core::{Activity, BatchId, InboxKind, Join, ProjectId, Receipt, Result, Sender, State, TaskId};
+use coppice_core::task::Cause;
+use coppice_core::{
+    Activity, Actor, BatchId, EventKind, InboxKind, Join, Occasion, ProjectId, Receipt, Result, Sender,
+    State, TaskId,
+};
 use coppice_git::Repo;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::{Db, failed};
 
-/// Declares a row type, and `put`, which inserts it or replaces the row with its key.
+/// Declares a row type, and `put`, which inserts it or replaces the row with its key. A row that is `of` a task
+/// is given that task's id. The fields after `with` are read from the same query, and stored by their own types.
 macro_rules! table {
-    ($(#[$doc:meta])* $name:ident in $table:literal by $key:literal {
-        $(#[$first_doc:meta])* $first:ident: $first_type:ty, $($(#[$field_doc:meta])* $field:ident: $type:ty,)+
-    }) => {
+    (
+        $(#[$doc:meta])* $name:ident in $table:literal by $key:literal $(of $owner:ident)? {
+            $(#[$first_doc:meta])* $first:ident: $first_type:ty, $($(#[$field_doc:meta])* $field:ident: $type:ty,)+
+        }
+        $(with { $($joined:ident: $joined_type:ty),+ })?
+    ) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Default, PartialEq, sqlx::FromRow)]
-        pub struct $name { $(#[$first_doc])* pub $first: $first_type, $($(#[$field_doc])* pub $field: $type,)+ }
+        pub struct $name {
+            $(#[$first_doc])* pub $first: $first_type,
+            $($(#[$field_doc])* pub $field: $type,)+
+            $($(#[sqlx(flatten)] pub $joined: $joined_type,)+)?
+        }
 
         impl $name {
-            pub async fn put(&self, db: &mut Db) -> Result<()> {
+            pub async fn put(&self, db: &mut Db $(, $owner: &TaskId)?) -> Result<()> {
                 let upsert = concat!(
-                    "INSERT INTO ", $table, " (", stringify!($first), $(", ", stringify!($field),)+
-                    ") VALUES (?", $(table!(@parameter $field),)+ ") ON CONFLICT (", $key, ") DO UPDATE SET (",
-                    stringify!($($field),+), ") = (", stringify!($(excluded.$field),+), ")"
+                    "INSERT INTO ", $table, " (", stringify!($first), $(", ", stringify!($field),)+ $(", ", stringify!($owner),)?
+                    ") VALUES (?", $(table!(@parameter $field),)+ $(table!(@parameter $owner),)?
+                    ") ON CONFLICT (", $key, ") DO UPDATE SET (", $(table!(@first $owner, stringify!($first)),)? stringify!($($field),+),
+                    ") = (", $(table!(@first $owner, stringify!(excluded.$first)),)? stringify!($(excluded.$field),+), ")"
                 );
-                let query = sqlx::query(upsert).bind(&self.$first)$(.bind(&self.$field))+;
+                let query = sqlx::query(upsert).bind(&self.$first)$(.bind(&self.$field))+$(.bind($owner))?;
                 query.execute(&mut *db.0).await.map(drop).map_err(failed)
             }
         }
     };
     (@parameter $field:ident) => { ", ?" };
+    // Any other row's first column is its key, which is never set again.
+    (@first $owner:ident, $column:expr) => { concat!($column, ", ") };
 }
 pub(super) use table;
 
@@ -176,6 +191,24 @@ table! {
         activity: Option<Activity>,
         notable: bool,
         at: i64,
+        actor: Actor,
+        kind: EventKind,
+        cause: Option<Json<Cause>>,
+    }
+}
+
+table! {
+    /// One run of a check or of the setup command. Its output is in the task's folder.
+    VerificationRow in "verifications" by "id" {
+        id: i64,
+        task: TaskId,
+        occasion: Occasion,
+        submission: Option<u32>,
+        is_setup: bool,
+        command: String,
+        passed: bool,
+        duration_ms: i64,
+        created_at: i64,
     }
 }
 

@@ -1,11 +1,12 @@
-//! A write transaction. Saving a task also records its event, clears the inbox items that no
-//! longer hold and wakes its coordinator, so none of those can be forgotten or lost.
+//! A write transaction: saving rows, messages and inbox items, and announcing them once they are committed.
 
 use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use coppice_core::{InboxKind, Mode, ProjectId, Purpose, Receipt, Result, Sender, State, TaskId};
+use coppice_core::{
+    Actor, Checkout, EventKind, InboxKind, ProjectId, Receipt, Result, Sender, State, TaskId,
+};
 use sqlx::types::Json;
 use tokio::sync::broadcast;
 
@@ -13,15 +14,12 @@ use super::rows::*;
 use super::task::*;
 use super::{Db, Touched, failed, now};
 
-/// The only words that a child's doings ever put in its coordinator's terminal. A child's own
-/// words there would carry the user's authority.
-pub const WAKE_UP: &str = "Your child tasks have news. Call the Coppice status tool and act on it.";
-
 pub struct Tx {
     db: Db,
     projects: HashSet<ProjectId>,
     tasks: Vec<TaskId>,
     environments: HashSet<String>,
+    has_finished: bool,
     commits: broadcast::Sender<Arc<Touched>>,
 }
 
@@ -41,7 +39,14 @@ impl DerefMut for Tx {
 
 impl Tx {
     pub(super) fn new(db: Db, commits: broadcast::Sender<Arc<Touched>>) -> Self {
-        Self { db, projects: HashSet::new(), tasks: Vec::new(), environments: HashSet::new(), commits }
+        Self {
+            db,
+            projects: HashSet::new(),
+            tasks: Vec::new(),
+            environments: HashSet::new(),
+            has_finished: false,
+            commits,
+        }
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -49,7 +54,10 @@ impl Tx {
         if !self.projects.is_empty() {
             let project = self.projects.iter().next().filter(|_| self.projects.len() == 1).cloned();
             let environments = self.environments.into_iter().collect();
-            let _ = self.commits.send(Arc::new(Touched { project, tasks: self.tasks, environments }));
+            let touched =
+                Touched { project, tasks: self.tasks, environments, has_finished: self.has_finished };
+            // It fails only when nobody is listening.
+            self.commits.send(Arc::new(touched)).ok();
         }
         Ok(())
     }
@@ -63,70 +71,36 @@ impl Tx {
         self.tasks.push(task.id.clone());
     }
 
+    /// Saves all of a task but its lifecycle, which is read back as it is stored.
     pub async fn save(&mut self, task: &mut TaskRow) -> Result<()> {
-        let old = self.find_task(&task.id).await?;
-        task.version = old.as_ref().map_or(0, |old| old.version);
-        if old.as_ref() == Some(task) {
-            return Ok(());
-        }
-        task.version = self.db.1.next_version();
-        task.put(self).await?;
-        self.touch(task);
-        if matches!(task.state, State::Landed | State::Closed | State::Done) {
-            self.environments.extend(task.environment.clone());
-        }
-        let moved = old.as_ref().is_none_or(|old| old.state != task.state);
-        if moved && old.is_some() {
-            let busy = matches!(task.state, State::Queued | State::Running);
-            self.clear(task, |kind| match kind {
-                InboxKind::Question => !busy,
-                InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered => true,
-                InboxKind::Notice => matches!(task.state, State::Queued | State::Landing | State::Closed),
-                InboxKind::Dialog | InboxKind::Permission | InboxKind::Paused | InboxKind::Unapproved => {
-                    false
-                }
-            })
-            .await?;
-        }
-        if moved || old.is_some_and(|old| old.shown_activity() != task.shown_activity()) {
-            let cut_short = task.state == State::Closed && task.closed_from.is_some_and(State::is_busy);
-            let notable = cut_short
-                || matches!(task.state, State::Review | State::Done | State::Failed | State::Stopped);
-            self.event(task, moved && notable && !task.part.is_backstage()).await?;
+        let stored = self.task(&task.id).await?;
+        task.life = stored.life.clone();
+        self.write(task, Some(&stored)).await?;
+        if stored.shown_activity() != task.shown_activity() {
+            self.record(task, Actor::Coppice, EventKind::Activity, None).await?;
         }
         Ok(())
     }
 
-    pub async fn event(&mut self, task: &TaskRow, notable: bool) -> Result<()> {
-        let (seq, project, activity) =
-            (self.cursor().await? + 1, task.project.clone(), task.shown_activity());
-        EventRow { seq, project, task: task.id.clone(), state: task.state, activity, notable, at: now() }
-            .put(self)
-            .await?;
-        if notable { self.wake_parent(task).await } else { Ok(()) }
-    }
-
-    /// A coordinator hears of trouble at once, and of successes when the last one is in.
-    async fn wake_parent(&mut self, child: &TaskRow) -> Result<()> {
-        let Some(parent) = &child.parent else { return Ok(()) };
-        let mut parent = self.task(parent).await?;
-        // A print-mode program with no conversation to resume would start again from the top.
-        let can_wake =
-            parent.state == State::Running && (parent.mode == Mode::Interactive || parent.session.is_some());
-        let is_outrun = child.part.purpose == Purpose::Entrant && child.state == State::Failed;
-        let can_wait = (is_outrun || matches!(child.state, State::Review | State::Done | State::Closed))
-            && self.has_busy_children(&parent.id).await?;
-        let pending = self
-            .queued_messages(&parent.id)
-            .await?
-            .iter()
-            .any(|sent| sent.text == WAKE_UP && sent.is_unsent());
-        if can_wake && !can_wait && !pending {
-            self.post(&parent, Sender::Coppice, WAKE_UP).await?;
-            if !parent.has_process() {
-                parent.requeue();
-                Box::pin(self.save(&mut parent)).await?;
-            }
+    pub(super) async fn write(&mut self, task: &mut TaskRow, stored: Option<&TaskRow>) -> Result<()> {
+        task.version = stored.map_or(0, |stored| stored.version);
+        task.workspace.is_closing =
+            task.state() == State::Closed && task.workspace.checkout == Checkout::Ready;
+        if stored == Some(task) {
+            return Ok(());
+        }
+        task.version = self.db.1.next_version();
+        task.put(self).await?;
+        if stored.is_none_or(|stored| stored.workspace != task.workspace) {
+            task.workspace.put(self, &task.id).await?;
+        }
+        if task.run.number > 0 && stored.is_none_or(|stored| stored.run != task.run) {
+            task.run.put(self, &task.id).await?;
+        }
+        self.touch(task);
+        if matches!(task.state(), State::Proposed | State::Landed | State::Closed | State::Done) {
+            self.environments.extend(task.environment.clone());
+            self.has_finished = true;
         }
         Ok(())
     }
@@ -147,14 +121,6 @@ impl Tx {
         Ok(message)
     }
 
-    /// Stores a message, and returns the task to the front of the queue with it.
-    pub async fn send_back(&mut self, task: &mut TaskRow, sender: Sender, text: &str) -> Result<MessageRow> {
-        task.requeue();
-        task.part.agentless = false;
-        self.save(task).await?;
-        self.post(task, sender, text).await
-    }
-
     pub async fn receipt(
         &mut self,
         task: &TaskRow,
@@ -162,7 +128,8 @@ impl Tx {
         receipt: Receipt,
         reason: Option<&str>,
     ) -> Result<()> {
-        (message.receipt, message.reason) = (receipt, reason.map(str::to_owned));
+        message.receipt = receipt;
+        message.reason = reason.map(str::to_owned);
         message.put(self).await?;
         self.touch(task);
         if matches!(receipt, Receipt::Delivered | Receipt::Withdrawn) {
@@ -171,8 +138,20 @@ impl Tx {
         Ok(())
     }
 
-    /// Opens an inbox item, or updates the task's open one of that kind.
-    pub async fn raise(
+    /// Opens an inbox item with the answers that its kind takes, or updates the task's open one of that kind.
+    pub async fn raise(&mut self, task: &TaskRow, kind: InboxKind, text: &str) -> Result<InboxRow> {
+        let options: &[&str] = match kind {
+            InboxKind::Failed => &["Try again"],
+            InboxKind::Idle => &["Tell it to carry on", "Submit its work as it is"],
+            InboxKind::Undelivered => &["Deliver it now", "Withdraw it"],
+            InboxKind::Paused => &["Resume the batch"],
+            _ => &[],
+        };
+        self.raise_with(task, kind, text, options.iter().map(|option| (*option).into()).collect()).await
+    }
+
+    /// The same, for a question that has answers of its own.
+    pub async fn raise_with(
         &mut self,
         task: &TaskRow,
         kind: InboxKind,
@@ -209,34 +188,19 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn fail(&mut self, task: &mut TaskRow, reason: &str) -> Result<()> {
-        task.enter(State::Failed, Some(reason.into()));
-        self.save(task).await?;
-        let rivals = task.batch.as_ref().filter(|_| task.part.purpose == Purpose::Entrant);
-        let may_yet_be_won = match rivals {
-            Some(batch) => self.batch_is_busy(batch, &task.id).await?,
-            None => false,
-        };
-        if task.part.is_backstage() || may_yet_be_won {
-            return Ok(());
-        }
-        self.raise_failure(task, reason).await
+    /// Until [`Self::end_savepoint`], changes can be taken back without ending the transaction.
+    pub async fn savepoint(&mut self) -> Result<()> {
+        self.execute("SAVEPOINT step").await
     }
 
-    pub async fn raise_failure(&mut self, task: &TaskRow, reason: &str) -> Result<()> {
-        self.raise(task, InboxKind::Failed, reason, vec!["Try again".into()]).await.map(drop)
+    pub async fn end_savepoint(&mut self, keep: bool) -> Result<()> {
+        if !keep {
+            self.execute("ROLLBACK TO step").await?;
+        }
+        self.execute("RELEASE step").await
     }
 
-    /// Sends the task back with the reason if it has attempts left, and otherwise fails it.
-    pub async fn fail_attempt(&mut self, task: &mut TaskRow, reason: &str) -> Result<()> {
-        let (attempts, next) = (task.part.attempts.unwrap_or(1), task.part.failed_attempts + 2);
-        if next > attempts || task.run == 0 {
-            return self.fail(task, reason).await;
-        }
-        task.part.failed_attempts += 1;
-        let text = format!(
-            "{reason}\n\nThis is attempt {next} of {attempts}. Mend this, then finish again as before."
-        );
-        self.send_back(task, Sender::Coppice, &text).await.map(drop)
+    async fn execute(&mut self, sql: &'static str) -> Result<()> {
+        sqlx::query(sql).execute(&mut *self.db.0).await.map(drop).map_err(failed)
     }
 }

@@ -15,12 +15,16 @@ pub fn manifests(tracked: &[String]) -> impl Iterator<Item = &Path> {
 }
 
 pub fn is_build_folder(worktree: &Path, folder: &Path) -> bool {
-    crate::files::is_plain_folder(worktree, folder) && worktree.join(folder).join(SIGN).exists()
+    crate::support::files::is_plain_folder(worktree, folder) && worktree.join(folder).join(SIGN).exists()
 }
 
 pub fn package_names(worktree: &Path, tracked: &[String]) -> HashSet<String> {
     let name = |manifest: &Path| {
-        let bytes = crate::files::take(crate::files::open_within(worktree, manifest)?, "a manifest").ok()?;
+        let bytes = crate::support::files::take(
+            crate::support::files::open_within(worktree, manifest)?,
+            "a manifest",
+        )
+        .ok()?;
         let manifest: toml::Table = coppice_core::text::decode(&bytes).ok()?.parse().ok()?;
         Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
     };

@@ -199,7 +199,9 @@ fn copy_file(
 fn outdate_copies(worktree: &Worktree, builds: &[PathBuf]) -> Result<()> {
     let tracked = worktree.tracked()?;
     let own = cargo::package_names(&worktree.path, &tracked);
-    for folder in builds.iter().filter(|folder| crate::files::is_plain_folder(&worktree.path, folder)) {
+    for folder in
+        builds.iter().filter(|folder| crate::support::files::is_plain_folder(&worktree.path, folder))
+    {
         cargo::keep_only_dependencies(&worktree.path.join(folder), &own)?;
     }
     let now = SystemTime::now();

@@ -3,32 +3,33 @@
 
 mod cargo;
 mod include;
+pub mod locks;
+pub mod prewarm;
 mod scratch;
+pub mod trash;
 
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 
-use coppice_api::PORTS_EACH;
-use coppice_core::{Error, ErrorCode, Result, names, text};
-use coppice_git::Worktree;
+use coppice_core::{Error, ErrorCode, Occasion, Result, names, text};
+use coppice_git::{Repo, Worktree};
 use include::For;
-pub use scratch::{Checked, Scratch, tidy};
+pub use scratch::{Checked, Scratch, projects_with_scratch, remove_unneeded, tidy};
 
-use crate::command::{self, Ran};
 use crate::engine::{Engine, explain};
 use crate::environment::side_folder;
-use crate::job::Job;
+use crate::jobs::command::{self, Command, Ran};
+use crate::jobs::{Job, ports};
 use crate::store::{Checkout, ProjectRow, TaskRow};
-
-/// Below the ports that Linux and macOS hand out by themselves.
-const PORTS: std::ops::Range<u16> = 20_000..32_000;
+use crate::support::OrWarn;
 
 /// Makes the task's own worktree. Safe to repeat until it has succeeded.
 pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> Result<TaskRow> {
-    let mut spare = engine.spares.of(task.id.clone()).lock_owned().await;
+    let mut prewarmed = engine.prewarmed.of(task.id.clone()).lock_owned().await;
     // The base is recorded first. A branch found after that is this task's own, from an interrupted try.
-    if task.base.is_none() {
-        let (repo, target, branch) = (project.repo(), task.target.clone(), task.branch.clone());
+    if task.workspace.base.is_none() {
+        let repo = project.repo();
+        let target = task.workspace.target.clone();
+        let branch = task.workspace.branch.clone();
         // There may be thousands, so they are listed only if this name has been taken since it was chosen.
         let look = move || {
             let mut found = repo.tips(&[&target, &branch])?;
@@ -41,74 +42,84 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let gone = || {
             Error::new(
                 ErrorCode::NotFound,
-                format!("The target branch {} no longer exists", task.target),
+                format!("The target branch {} no longer exists", task.workspace.target),
                 "Create it again.",
             )
         };
-        let from = match &task.part.from {
+        let from = match &task.composition.from {
             Some(from) => Some(engine.store.task(from).await?),
             None => None,
         };
         let chosen = match from {
             // Its commit may have been squashed, and would bring the same changes again.
-            Some(from) if from.landed.is_some() => None,
+            Some(from) if from.phase().landed().is_some() => None,
             from => from
-                .and_then(|from| from.part.0.result)
+                .and_then(|from| from.composition.0.result)
                 .map(|result| result.commit)
-                .or(task.part.start.clone()),
+                .or(task.composition.start.clone()),
         };
-        task.base =
-            Some(task.fork.0.as_ref().map(|fork| fork.head.clone()).or(chosen).or(tip).ok_or_else(gone)?);
+        task.workspace.base = Some(
+            task.workspace
+                .fork
+                .0
+                .as_ref()
+                .map(|fork| fork.head.clone())
+                .or(chosen)
+                .or(tip)
+                .ok_or_else(gone)?,
+        );
         let branches = names::Branches::of(&branches);
-        task.branch = names::unique(&task.branch, |name| branches.clash_with(name));
+        task.workspace.branch = names::unique(&task.workspace.branch, |name| branches.clash_with(name));
     }
     let mut tx = engine.store.write().await?;
     let mut now = tx.task(&task.id).await?;
-    if let Some(from) = &task.part.from {
+    if let Some(from) = &task.composition.from {
         let mut from = tx.task(from).await?;
-        from.part.is_taken = true;
+        from.composition.is_taken = true;
         tx.save(&mut from).await?;
     }
-    (now.base, now.branch, now.port) = (task.base, task.branch, free_ports(&tx.ports().await?));
-    tx.save(&mut now).await?;
+    now.workspace.base = task.workspace.base;
+    now.workspace.branch = task.workspace.branch;
+    ports::assign(&mut tx, &mut now).await?;
     tx.commit().await?;
 
-    crate::failpoint::reach(engine, "before-worktree");
+    crate::support::failpoint::reach(&engine.home, "before-worktree");
     let job = Job::begin(engine, &now).await?;
-    if let Err(error) = job.until(|task| task.state.ends_agent(), Box::pin(fill(&job, spare.take()))).await {
+    if let Err(error) =
+        job.until(|task| task.state().ends_agent(), Box::pin(fill(&job, prewarmed.take()))).await
+    {
         discard(engine, project, now.tree().path).await;
         return Err(error);
     }
-    crate::failpoint::reach(engine, "after-worktree");
+    crate::support::failpoint::reach(&engine.home, "after-worktree");
     let made = engine
         .store
-        .update(&now.id, |task| (task.checkout, task.has_spare) = (Checkout::Ready, false))
+        .update(&now.id, |task| {
+            task.workspace.checkout = Checkout::Ready;
+            task.workspace.is_prewarmed = false;
+        })
         .await?;
-    engine.spares.forget(&made.id);
+    engine.prewarmed.forget(&made.id);
     Ok(made)
-}
-
-fn free_ports(taken: &[u16]) -> Option<u16> {
-    let is_free = |first: &u16| {
-        (*first..first + PORTS_EACH).all(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok())
-    };
-    PORTS.step_by(PORTS_EACH.into()).filter(|first| taken.binary_search(first).is_err()).find(is_free)
 }
 
 /// `checked_out` is the commit whose files are there already, if any are.
 async fn fill(job: &Job<'_>, checked_out: Option<String>) -> Result<()> {
-    let (repo, task) = (job.project.repo(), job.task.clone());
+    let repo = job.project.repo();
+    let task = job.task.clone();
     let check_out = move || {
-        let (worktree, base) = (task.tree(), task.base.as_deref().unwrap_or_default());
+        let worktree = task.tree();
+        let base = task.workspace.base.as_deref().unwrap_or_default();
         match checked_out.filter(|_| worktree.path.join(".git").exists()) {
-            Some(earlier) => worktree.take_up(&earlier, &task.branch, base)?,
-            None => repo.add_worktree(&worktree, Some(&task.branch), base)?,
+            Some(earlier) => worktree.take_up(&earlier, &task.workspace.branch, base)?,
+            None => repo.add_worktree(&worktree, Some(&task.workspace.branch), base)?,
         }
-        task.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))
+        task.workspace.fork.0.as_ref().map_or(Ok(()), |fork| worktree.lay_out(&fork.files))
     };
     job.git(check_out).await?;
-    let (worktree, is_fork) = (job.task.tree(), job.task.fork.is_some());
-    let provisioned = provision(job, &worktree, For::Agent, command::OWN).await?;
+    let worktree = job.task.tree();
+    let is_fork = job.task.workspace.fork.is_some();
+    let provisioned = provision(job, &worktree, Occasion::Worktree).await?;
     let has_more = !matches!(provisioned, Provisioned::Bare);
     let copied = provisioned.into_ready()?;
     job.git(move || {
@@ -145,9 +156,12 @@ pub fn setup_failure(ran: &Ran) -> Error {
 }
 
 /// Gives a worktree what it needs beyond its tracked files.
-async fn provision(job: &Job<'_>, worktree: &Worktree, purpose: For, line: &str) -> Result<Provisioned> {
+async fn provision(job: &Job<'_>, worktree: &Worktree, occasion: Occasion) -> Result<Provisioned> {
+    let purpose = if occasion == Occasion::Worktree { For::Agent } else { For::Check };
     let source = job.project.repo_at(job.task.place.checkout.as_deref());
-    let (repo, own, user) = (source.clone(), worktree.clone(), job.environment.clone());
+    let repo = source.clone();
+    let own = worktree.clone();
+    let user = job.environment.clone();
     let copy = move || {
         repo.init_submodules(&own)?;
         let copied = include::copy(&repo, &own, &user, purpose)?;
@@ -158,7 +172,9 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, purpose: For, line: &str)
     let after_checkout = || job.with_hooks(worktree, |worktree| worktree.hooks()?.after_checkout());
     let mut hooked = if has_hook { after_checkout().await? } else { Ok(()) };
     if let Some(setup) = &job.task.settings.setup {
-        let ran = command::run(job, setup, worktree, None, line).await?;
+        let ran =
+            command::run(job, Command { text: setup, within: None, occasion, is_setup: true }, worktree)
+                .await?;
         if !ran.result.passed {
             return Ok(Provisioned::SetupFailed(ran));
         }
@@ -169,7 +185,8 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, purpose: For, line: &str)
     }
     hooked.map_err(explain)?;
     if let Some(folder) = hooks_folder {
-        let (own, user) = (worktree.clone(), job.environment.clone());
+        let own = worktree.clone();
+        let user = job.environment.clone();
         copied.extend(job.git(move || include::copy_hooks(&source, &own, &user, &folder)).await?);
     }
     let is_bare = copied.is_empty() && !has_hook && job.task.settings.setup.is_none();
@@ -180,15 +197,21 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, purpose: For, line: &str)
 async fn discard(engine: &Engine, project: &ProjectRow, worktree: PathBuf) {
     remove_side_folder(engine, worktree.clone()).await;
     let repo = project.repo();
-    if let Err(error) = engine.git(move || repo.discard_worktree(&worktree)).await {
-        crate::log::line(format_args!("A scratch worktree was left behind: {error}"));
-    }
+    engine.git(move || repo.discard_worktree(&worktree)).await.or_warn("remove a worktree");
 }
 
 /// All that is in it can be made again.
 pub async fn remove_side_folder(engine: &Engine, worktree: PathBuf) {
     let side = side_folder(&engine.home, &worktree);
-    if let Err(error) = engine.git(move || Ok(coppice_git::files::remove(&side)?)).await {
-        crate::log::line(format_args!("A worktree's build folder was left behind: {error}"));
-    }
+    engine
+        .git(move || Ok(coppice_git::files::remove(&side)?))
+        .await
+        .or_warn("remove a worktree's build folder");
+}
+
+/// Where `head` left the target, so that a diff shows the task's own changes however the target has moved.
+pub fn own_base(repo: &Repo, task: &TaskRow, head: &str) -> coppice_git::Result<String> {
+    let shared =
+        repo.tip(&task.workspace.target)?.map(|tip| repo.merge_base(&tip, head)).transpose()?.flatten();
+    Ok(shared.or(task.workspace.base.clone()).unwrap_or_else(|| head.into()))
 }

@@ -3,19 +3,19 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::PoisonError;
 
-use coppice_core::{Result, TaskId};
+use coppice_core::{Occasion, ProjectId, Result, TaskId};
 use coppice_git::files::remove;
 use coppice_git::{Repo, Worktree};
 use sha2::{Digest, Sha256};
 use tokio::sync::OwnedMutexGuard;
 
 use super::cargo;
-use super::include::For;
-use crate::command::{self, Ran};
 use crate::engine::Engine;
 use crate::environment::side_folder;
-use crate::job::{self, Job};
+use crate::jobs::command::{self, Command, Ran};
+use crate::jobs::{self, Job};
 use crate::store::ProjectRow;
 
 const NAMES: [&str; 3] = ["landing", "check-1", "check-2"];
@@ -29,8 +29,9 @@ pub struct Scratch<'a> {
 impl<'a> Scratch<'a> {
     async fn take(job: &'a Job<'a>, index: usize) -> Self {
         let taken = job.engine.scratch.of((job.project.id.clone(), index)).lock_owned().await;
+        job.engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner).insert(job.project.id.clone());
         // What a sandboxed check leaves behind must never be run by a check that is less confined.
-        let suffix = job.task.part.confinement().map(|sandbox| {
+        let suffix = job.task.composition.confinement().map(|sandbox| {
             format!(
                 "-{:.8}",
                 format!("{:x}", Sha256::digest(serde_json::json!(sandbox.limits()).to_string()))
@@ -50,7 +51,7 @@ impl<'a> Scratch<'a> {
             biased;
             scratch = Self::take(job, 1) => Ok(scratch),
             scratch = Self::take(job, 2) => Ok(scratch),
-            () = job.control.stopped() => Err(job::stopped()),
+            () = job.control.stopped() => Err(jobs::stopped()),
         }
     }
 
@@ -58,13 +59,15 @@ impl<'a> Scratch<'a> {
         &self,
         work: impl FnOnce(&Repo, &Worktree) -> coppice_git::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (repo, worktree) = (self.job.project.repo(), self.worktree.clone());
+        let repo = self.job.project.repo();
+        let worktree = self.worktree.clone();
         self.job.git(move || work(&repo, &worktree)).await
     }
 
     /// Checks out `commit`, and removes what earlier uses left.
     pub async fn renew(&self, commit: &str) -> Result<()> {
-        let (commit, side) = (commit.to_owned(), side_folder(&self.job.engine.home, &self.worktree.path));
+        let commit = commit.to_owned();
+        let side = side_folder(&self.job.engine.home, &self.worktree.path);
         self.git(move |repo, scratch| {
             for entry in
                 side.read_dir().into_iter().flatten().flatten().filter(|entry| entry.file_name() != "target")
@@ -95,7 +98,7 @@ impl<'a> Scratch<'a> {
                     fs::rename(kept(number), scratch.path.join(build))?;
                 }
             }
-            if crate::files::is_plain_folder(&side, "target".as_ref()) {
+            if crate::support::files::is_plain_folder(&side, "target".as_ref()) {
                 cargo::keep_only_dependencies(&side.join("target"), &own)?;
             }
             Ok(fs::write(
@@ -108,8 +111,7 @@ impl<'a> Scratch<'a> {
 
     /// Readies what is here for the repository's commit hooks, which may need what setup installs.
     pub async fn ready_for_hooks(&self) -> Result<()> {
-        let given =
-            super::provision(self.job, &self.worktree, For::Check, command::OWN).await?.into_ready()?;
+        let given = super::provision(self.job, &self.worktree, Occasion::Landing).await?.into_ready()?;
         self.git(move |_, scratch| scratch.record_provided(&given)).await
     }
 
@@ -119,15 +121,17 @@ impl<'a> Scratch<'a> {
         commit: &str,
         check: &str,
         within: Option<&str>,
-        line: &str,
+        occasion: Occasion,
     ) -> Result<Checked> {
         self.renew(commit).await?;
         if let super::Provisioned::SetupFailed(ran) =
-            super::provision(self.job, &self.worktree, For::Check, line).await?
+            super::provision(self.job, &self.worktree, occasion).await?
         {
             return Ok(Checked::SetupFailed(ran));
         }
-        command::run(self.job, check, &self.worktree, within, line).await.map(Checked::Ran)
+        command::run(self.job, Command { text: check, within, occasion, is_setup: false }, &self.worktree)
+            .await
+            .map(Checked::Ran)
     }
 }
 
@@ -136,21 +140,51 @@ pub enum Checked {
     SetupFailed(Ran),
 }
 
-/// Removes the project's scratch worktrees, unless `task` stays open or another open task may need them.
+/// Removes the project's idle scratch worktrees, unless `task` stays open or another open task may need them.
+/// A job calls this before it records its outcome, so that they are gone by the time that is seen.
 pub async fn tidy(engine: &Engine, project: &ProjectRow, task: &TaskId, stays_open: bool) -> Result<()> {
-    if stays_open || engine.store.read().await?.others_open(&project.id, task).await? {
+    if stays_open || engine.store.read().await?.others_open(&project.id, Some(task)).await? {
         return Ok(());
     }
-    for entry in folder(engine, project).read_dir().into_iter().flatten().flatten() {
-        let index = NAMES.iter().position(|name| entry.file_name().to_string_lossy().starts_with(name));
-        let Some(_taken) =
-            index.and_then(|index| engine.scratch.of((project.id.clone(), index)).try_lock_owned().ok())
-        else {
-            continue;
-        };
-        super::discard(engine, project, entry.path()).await;
+    for (index, path) in existing(engine, project) {
+        if let Ok(_taken) = engine.scratch.of((project.id.clone(), index)).try_lock_owned() {
+            super::discard(engine, project, path).await;
+        }
     }
     Ok(())
+}
+
+/// Removes all of the project's scratch worktrees, each once it is free, if it has no open task.
+pub async fn remove_unneeded(engine: &Engine, project: &ProjectId) -> Result<()> {
+    let project = engine.store.read().await?.project(project).await?;
+    let known = || engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner);
+    known().remove(&project.id);
+    for (index, path) in existing(engine, &project) {
+        let _taken = engine.scratch.of((project.id.clone(), index)).lock_owned().await;
+        if engine.store.read().await?.others_open(&project.id, None).await? {
+            known().insert(project.id.clone());
+            break;
+        }
+        super::discard(engine, &project, path).await;
+    }
+    Ok(())
+}
+
+/// Those that an earlier engine has left any for.
+pub fn projects_with_scratch(engine: &Engine) -> Vec<ProjectId> {
+    let folders = engine.home.data().join("scratch").read_dir().into_iter().flatten().flatten();
+    let used =
+        folders.filter(|folder| folder.path().read_dir().is_ok_and(|mut inside| inside.next().is_some()));
+    used.map(|folder| ProjectId(folder.file_name().to_string_lossy().into_owned())).collect()
+}
+
+fn existing(engine: &Engine, project: &ProjectRow) -> Vec<(usize, PathBuf)> {
+    let entries = folder(engine, project).read_dir().into_iter().flatten().flatten();
+    let numbered = |entry: fs::DirEntry| {
+        let index = NAMES.iter().position(|name| entry.file_name().to_string_lossy().starts_with(name))?;
+        Some((index, entry.path()))
+    };
+    entries.filter_map(numbered).collect()
 }
 
 fn folder(engine: &Engine, project: &ProjectRow) -> PathBuf {

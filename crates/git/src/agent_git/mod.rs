@@ -29,8 +29,10 @@ pub struct AgentGit<'a> {
 impl AgentGit<'_> {
     /// Writes the scripts, and has `variables` lead to them.
     pub fn install(&self, worktree: &Worktree, variables: &mut BTreeMap<String, String>) -> Result<()> {
-        let (common, notes) = (worktree.common()?.canonicalize()?, worktree.notes()?);
-        let (hooks, config) = (self.folder.join("hooks"), self.folder.join("config"));
+        let common = worktree.common()?.canonicalize()?;
+        let notes = worktree.notes()?;
+        let hooks = self.folder.join("hooks");
+        let config = self.folder.join("config");
         crate::files::remove(self.folder)?;
         fs::create_dir_all(&notes)?;
 

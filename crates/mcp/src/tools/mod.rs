@@ -135,8 +135,10 @@ fn entry<T: Tool>() -> Entry {
 }
 
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> Map<String, Value> {
-    let settings =
-        settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let settings = settings.with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
     let mut schema = settings.into_generator().into_root_schema_for::<T>().ensure_object().clone();
     schema.retain(|key, _| key != "title" && key != "description");
     schema.entry("properties").or_insert(Value::Object(Map::new()));

@@ -39,7 +39,7 @@ impl Tool for Read {
         let Self { id, what, path, offset } = self;
         let page = session
             .client
-            .call_again(calls::Read { task: id, what, path, offset, limit: Some(PAGE) })
+            .call_again(calls::Read { task: id, what, path, offset, limit: Some(PAGE), verification: None })
             .await?;
         Ok(Page { text: page.text, next_offset: page.next, total_bytes: page.total_bytes })
     }

@@ -10,9 +10,8 @@ use super::{Effect, Session, Tool};
 pub struct Report {
     /// What you did, and anything that the reviewer should know.
     summary: Option<String>,
-    /// You could not do it, or what you were asked to test does not pass.
-    #[serde(default)]
-    failed: bool,
+    /// True if you could not do it, or what you were asked to test does not pass.
+    failed: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]

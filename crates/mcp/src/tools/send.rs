@@ -45,8 +45,9 @@ impl Tool for SendTo {
     type Output = Sent;
 
     async fn call(self, session: &Session) -> Result<Sent> {
-        let (Self { id, name, text, wait, agent, model, fork }, client, began) =
-            (self, &session.client, Instant::now());
+        let Self { id, name, text, wait, agent, model, fork } = self;
+        let client = &session.client;
+        let began = Instant::now();
         let mut message = match (id, name) {
             (Some(task), None) if (&agent, &model, &fork) == (&None, &None, &None) => {
                 client.call(SendMessage { task, text }).await?
@@ -71,7 +72,8 @@ impl Tool for SendTo {
         if wait {
             let timeout_s = LONGEST_WAIT_S.saturating_sub(began.elapsed().as_secs() as u32);
             let conversation = client.call_again(AwaitReply { message: message.id, timeout_s }).await?;
-            (message, reply) = (conversation.message, conversation.reply);
+            message = conversation.message;
+            reply = conversation.reply;
             message.reason = message.reason.or(conversation.task.reason.filter(|_| reply.is_none()));
         }
         if let Some(long) = reply.as_mut().filter(|reply| reply.len() > LONGEST_REPLY) {

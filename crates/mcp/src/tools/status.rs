@@ -56,7 +56,8 @@ impl Tool for Status {
         } else {
             "No task is at work. Those in review wait for the human, who alone can merge. Sum up, with any failures."
         };
-        let (offset, mut size) = (self.offset.unwrap_or(0), 0);
+        let offset = self.offset.unwrap_or(0);
+        let mut size = 0;
         let fits = |told: &Ref| {
             size += told.size();
             size <= BUDGET

@@ -71,8 +71,8 @@ impl Tool for Wait {
     async fn call(self, session: &Session) -> Result<News> {
         let deadline = Instant::now()
             + Duration::from_secs(self.timeout_s.unwrap_or(LONGEST_WAIT_S).min(LONGEST_WAIT_S).into());
-        let (client, cursor) =
-            (&session.client, self.cursor.unwrap_or(session.cursor.load(Ordering::Relaxed)));
+        let client = &session.client;
+        let cursor = self.cursor.unwrap_or(session.cursor.load(Ordering::Relaxed));
         let mut changes = client.follow().await?;
         let mut overview = client.call_again(GetOverview::RECENT).await?;
         let selection = Selection::of(session, &overview, self.ids).await?;
@@ -106,7 +106,9 @@ fn news(overview: &Overview, tasks: &[&Task], events: &[Event], timed_out: bool,
     let in_news: Vec<_> = events.iter().filter_map(|event| by_id.get(&event.task).copied()).collect();
     let is_notable = |batch: &BatchRef| batch.winner.is_some() || batch.pipeline.is_some();
     let batches: Vec<_> = refs::batches(&in_news, overview).filter(is_notable).take(3).collect();
-    let (mut changed, mut omitted, mut more) = (Vec::<Ref>::new(), 0, false);
+    let mut changed = Vec::<Ref>::new();
+    let mut omitted = 0;
+    let mut more = false;
     let mut size = serde_json::to_string(&batches).map_or(0, |json| json.len());
     for (event, task) in events.iter().zip(in_news) {
         if tasks.len() > MOST_TOLD && task.state.has_passed() && task.inputs.len() <= MOST_TOLD / 10 {
@@ -122,6 +124,7 @@ fn news(overview: &Overview, tasks: &[&Task], events: &[Event], timed_out: bool,
         }
         cursor = event.seq;
     }
-    let (omitted, all_finished) = ((omitted > 0).then_some(omitted), !refs::are_at_work(tasks, overview));
+    let omitted = (omitted > 0).then_some(omitted);
+    let all_finished = !refs::are_at_work(tasks, overview);
     News { changed, omitted, batches, counts: refs::counts(tasks), all_finished, more, timed_out, cursor }
 }

@@ -170,7 +170,8 @@ fn await_drawn(shared: &Shared, pty: &mut impl Write, jobs: &mut Jobs, mut scree
         jobs.answer_queries(pty)?;
         let shown = shared.lock().screen.visible();
         if shown != screen {
-            (screen, until) = (shown, latest.min(Instant::now() + BEFORE_ENTER));
+            screen = shown;
+            until = latest.min(Instant::now() + BEFORE_ENTER);
         }
     }
     Ok(())

@@ -225,7 +225,8 @@ impl Shared {
     }
 
     pub fn resize(&self, size: Size) {
-        let (mut session, size) = (self.lock(), size.bounded());
+        let mut session = self.lock();
+        let size = size.bounded();
         if size != session.screen.size() {
             session.screen.resize(size);
             session.last_key = Some(Instant::now());
@@ -263,7 +264,8 @@ impl Shared {
             is_saved = is_saved || std::fs::write(record.last_screen(), &screen).is_ok();
             outcome = session.spool.flush();
         }
-        (session.ended, session.signals) = (true, session.signals + 1);
+        session.ended = true;
+        session.signals += 1;
         self.changed.notify_all();
         // Before any watcher hears of the end, since the next holder may use the same path.
         self.spec.remove_sockets();

@@ -1,0 +1,190 @@
+//! Why a task moved. A cause is stored as data, and put into words only to be shown.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Error, Grade, text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Cause {
+    /// A person's words, or those of a program that failed.
+    Told {
+        text: String,
+    },
+
+    StoppedBy {
+        actor: Actor,
+    },
+    ClosedUnfinished,
+    DeadlinePassed,
+    BudgetSpent {
+        spent: f64,
+        budget: f64,
+    },
+    LostTo {
+        winner: String,
+    },
+    VerdictNotNeeded,
+    PipelineResumed,
+
+    CouldNotStart {
+        error: String,
+    },
+    /// `how` follows "Its agent".
+    AgentEnded {
+        how: String,
+        output: String,
+    },
+    ExitedWithoutReport,
+    Interrupted,
+    RateLimited,
+    TimedOut {
+        seconds: u32,
+    },
+    MessageWaiting,
+    ChildrenHaveNews,
+    DependencyUndone,
+
+    GaveUp {
+        summary: String,
+    },
+    NoVerdict,
+    CheckFailed {
+        command: String,
+        is_setup: bool,
+        log: String,
+    },
+    GateRefused {
+        grade: Grade,
+        explanation: String,
+    },
+    ReadOnly,
+    WorktreeChanged,
+    LeftOutOfGathering,
+
+    LeftBehind {
+        paths: String,
+    },
+    ApprovalWithdrawn,
+    Conflict {
+        target: String,
+        paths: Vec<String>,
+    },
+    FailsWhenMerged {
+        target: String,
+        command: String,
+        log: String,
+    },
+    TargetRewritten {
+        target: String,
+    },
+    NotLanded {
+        target: String,
+        error: String,
+    },
+    NotReverted {
+        target: String,
+        error: String,
+    },
+    LandingUndone {
+        target: String,
+        commit: String,
+    },
+    RevertUndone {
+        target: String,
+    },
+}
+
+impl Cause {
+    pub fn told(text: impl Into<String>) -> Self {
+        Self::Told { text: text.into() }
+    }
+}
+
+impl From<Error> for Cause {
+    fn from(error: Error) -> Self {
+        Self::told(error.sentence())
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = match self {
+            Self::Told { text } => text.clone(),
+
+            Self::StoppedBy { actor: Actor::Human } => "Stopped by you.".into(),
+            Self::StoppedBy { .. } => "Stopped by its coordinator.".into(),
+            Self::ClosedUnfinished => "It was closed before it finished.".into(),
+            Self::DeadlinePassed => "Its batch's deadline has passed.".into(),
+            Self::BudgetSpent { spent, budget } => {
+                format!("Its batch has spent ${spent:.2} of its budget of ${budget:.2}.")
+            }
+            Self::LostTo { winner } => format!("It lost to {winner}."),
+            Self::VerdictNotNeeded => "Its verdict is no longer needed.".into(),
+            Self::PipelineResumed => "Its pipeline was resumed, and will submit again.".into(),
+
+            Self::CouldNotStart { error } => format!("It could not start. {error}"),
+            Self::AgentEnded { how, output } => format!("Its agent {how}.\n{output}"),
+            Self::ExitedWithoutReport => "Its agent exited without reporting. Its work is kept.".into(),
+            Self::Interrupted => "Its agent was interrupted.".into(),
+            Self::RateLimited => "Its agent met a rate limit.".into(),
+            Self::TimedOut { seconds } => {
+                format!("It timed out after {seconds} s. Its files and its output so far are kept.")
+            }
+            Self::MessageWaiting => "A message is waiting for it.".into(),
+            Self::ChildrenHaveNews => "Its child tasks have news.".into(),
+            Self::DependencyUndone => "A task that it comes after is no longer on the target.".into(),
+
+            Self::GaveUp { summary } => format!("It reported that it failed. {}", text::tail(summary, 2000)),
+            Self::NoVerdict => "It did not say whether it succeeded.".into(),
+            Self::CheckFailed { command, is_setup, log } => {
+                let what = if *is_setup { "setup command" } else { "check" };
+                format!("The {what} `{command}` failed on a clean checkout of the submission:\n\n{log}")
+            }
+            Self::GateRefused { grade, explanation } => {
+                format!(
+                    "Its gate's verdict is {}. {}",
+                    grade.to_string().to_uppercase(),
+                    text::tail(explanation, 8000)
+                )
+            }
+            Self::ReadOnly => {
+                "It is read-only, so its changes do not go to review. `coppice finish` sends them there."
+                    .into()
+            }
+            Self::WorktreeChanged => "Its worktree changed after it was submitted.".into(),
+            Self::LeftOutOfGathering => {
+                "It could not be gathered with the others, and has its own review.".into()
+            }
+
+            Self::LeftBehind { paths } => {
+                format!("Its agent committed more after it reported, and that was not approved: {paths}.")
+            }
+            Self::ApprovalWithdrawn => "You withdrew it from the landing queue.".into(),
+            Self::Conflict { target, paths } => {
+                format!("It conflicts with {target} in: {}.", paths.join(", "))
+            }
+            Self::FailsWhenMerged { target, command, log } => {
+                format!("It fails the check `{command}` once merged with {target}:\n\n{log}")
+            }
+            Self::TargetRewritten { target } => format!(
+                "It did not land: {target} has been rewritten, and this task still has commits that were removed from it. Its diff now shows them, and needs a new approval."
+            ),
+            Self::NotLanded { target, error } => {
+                format!("It did not land, and {target} is unchanged. {error}")
+            }
+            Self::NotReverted { target, error } => {
+                format!("It was not reverted, and {target} is unchanged. {error}")
+            }
+            Self::LandingUndone { target, commit } => format!(
+                "It had landed as {commit:.10}, and {target} no longer has that change. Approve it to land it again, or close it."
+            ),
+            Self::RevertUndone { target } => {
+                format!("Its revert is no longer on {target}, so it counts as landed again.")
+            }
+        };
+        f.write_str(words.trim_end())
+    }
+}

@@ -1,0 +1,199 @@
+//! Runs a project's setup or check command, under a holder like any agent: its log is bounded,
+//! and ending it ends everything that it started.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use coppice_api::CheckResult;
+use coppice_core::{Error, ErrorCode, Occasion, Result, TaskId, text};
+use coppice_git::{Fence as _, Worktree};
+use coppice_terminal::protocol::Spec;
+use coppice_terminal::{Holder, Record, Signal};
+
+use crate::engine::{Engine, explain};
+use crate::jobs::fence::Fence;
+use crate::jobs::holder;
+use crate::jobs::verifications;
+use crate::jobs::{self, Job};
+use crate::sandbox;
+use crate::store::{TaskRow, VerificationRow, now};
+use crate::support::{OrWarn, files, running_time};
+
+/// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
+pub const OWN: &str = "cmd";
+pub const GATE: &str = "gate";
+
+const MOST_INTERRUPTIONS: u32 = 5;
+const LOG_FOR_AGENT: usize = 6000;
+
+pub struct Ran {
+    pub result: CheckResult,
+    pub log_tail: String,
+}
+
+/// What to run, and what for.
+#[derive(Clone, Copy)]
+pub struct Command<'a> {
+    pub text: &'a str,
+    /// The folder below the top of the worktree to run it in.
+    pub within: Option<&'a str>,
+    pub occasion: Occasion,
+    pub is_setup: bool,
+}
+
+fn socket(engine: &Engine, task: &TaskRow, line: &str) -> PathBuf {
+    engine.home.holder_socket(&task.id, line)
+}
+
+/// Ends the task's command on that line, if one is running.
+pub async fn abandon(engine: &Engine, task: &TaskRow, line: &str) {
+    let socket = socket(engine, task, line);
+    holder::end(Holder::at(socket.clone())).await;
+    // A holder that ends by itself removes its socket. One that was killed may have left its program.
+    if std::fs::remove_file(&socket).is_ok() {
+        holder::end_leftovers(engine, socket).await.or_warn("end what a command left running");
+    }
+    sandbox::release(engine, task, line).await.or_warn("remove a command's sandbox");
+}
+
+/// Ends every task's command. One that outlived its engine would run on in a folder that is given to another task.
+pub async fn abandon_all(engine: &Engine) {
+    let sockets = engine.home.engine_socket().with_file_name("").read_dir().into_iter().flatten().flatten();
+    for name in sockets.filter_map(|entry| entry.file_name().into_string().ok()).collect::<Vec<_>>() {
+        let owner = name.strip_suffix(".sock").and_then(|stem| stem.rsplit_once('-'));
+        if let Some((id, line @ (OWN | GATE))) = owner
+            && let Ok(task) = engine.store.task(&TaskId(id.into())).await
+        {
+            abandon(engine, &task, line).await;
+        }
+    }
+}
+
+/// Runs the command in a worktree, with a shadow of the git folder.
+pub async fn run(job: &Job<'_>, command: Command<'_>, worktree: &Worktree) -> Result<Ran> {
+    let own = worktree.clone();
+    // A sandbox has a private git folder already.
+    let shadow = job.git(move || (!own.guarded).then(|| own.shadow()).transpose()).await?;
+    let git_folders: Vec<_> =
+        shadow.iter().flat_map(|shadow| [shadow.folder.clone(), shadow.modules.clone()]).collect();
+    // A command whose holder is killed has neither passed nor failed, so it is run again.
+    for _ in 0..MOST_INTERRUPTIONS {
+        if let Some(ran) = Box::pin(run_once(job, command, worktree, &git_folders)).await? {
+            return Ok(ran);
+        }
+    }
+    let message = format!(
+        "`{}` was interrupted {MOST_INTERRUPTIONS} times: something is killing its holder",
+        command.text
+    );
+    Err(Error::new(
+        ErrorCode::WrongState,
+        message,
+        "See whether the machine is out of memory, then try again.",
+    ))
+}
+
+async fn run_once(
+    job: &Job<'_>,
+    command: Command<'_>,
+    worktree: &Worktree,
+    git_folders: &[PathBuf],
+) -> Result<Option<Ran>> {
+    let Job { engine, task, .. } = job;
+    let Command { text: command, within, occasion, is_setup } = command;
+    let line = if occasion == Occasion::Gate { GATE } else { OWN };
+    abandon(engine, task, line).await;
+    let record = engine.home.task(&task.id).join(line);
+    let socket = socket(engine, task, line);
+    let started = now();
+    files::discard(&record);
+    // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
+    let mut env = job.variables(&worktree.path).await?;
+    env.extend(
+        [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
+            .map(|(name, value)| (name.into(), value.into())),
+    );
+    let fence = Fence::around(job, &worktree.path, &env)?.map(Arc::new);
+    let own = fence.clone();
+    let git_folders = git_folders.to_vec();
+    let prefix = engine.blocking(move || own.map(|fence| fence.prefix(&git_folders)).transpose()).await?;
+    let mut argv = prefix.map_err(|why| explain(coppice_git::Error::Unconfinable(why)))?.unwrap_or_default();
+    let script = format!("exec </dev/null\ncd \"./$1\" && shift || exit\n{command}");
+    argv.extend(["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned));
+    let spec = Spec {
+        argv,
+        cwd: worktree.path.clone(),
+        env: env.into_iter().collect(),
+        replaces_env: true,
+        folder: record.clone(),
+        socket: socket.clone(),
+        ..Spec::default()
+    };
+    holder::start(engine, &sandbox::confine(engine, task, line, &worktree.path, spec, None).await?).await?;
+
+    let limit = engine.config()?.check_timeout_s.get();
+    let holder = Holder::at(socket.clone());
+    let ended = async {
+        if let Ok(mut watch) = holder.watch().await {
+            while watch.grew().await {}
+        }
+    };
+    let is_late = tokio::select! {
+        ended = running_time::timeout(Duration::from_secs(limit.into()), ended) => ended.is_none(),
+        () = job.control.stopped() => {
+            job.control.count_ended(holder::end(holder).await);
+            abandon(engine, task, line).await;
+            return Err(jobs::stopped());
+        }
+    };
+    let record = Record::at(record);
+    // The record knows of an end that this engine has yet to hear of.
+    let timed_out = is_late && !record.has_ended();
+    if is_late {
+        holder::end(holder).await;
+    }
+    let signals = record.signals(0).or_warn("read how a command ended").unwrap_or_default().0;
+    let code = signals.iter().find_map(|signal| match signal {
+        Signal::Exited { code, .. } => *code,
+        _ => None,
+    });
+    let passed = !timed_out && code == Some(0);
+    if !record.has_ended() {
+        holder::end_leftovers(engine, socket).await?;
+        if !timed_out {
+            return Ok(None);
+        }
+    }
+    let mut log = engine.blocking(move || record.last_text()).await?;
+    if let Some(code) = code.filter(|code| *code != 0 && log.is_empty()) {
+        log = format!("(It printed nothing, and exited with code {code}.)");
+    }
+    if let Some(out_of_memory) = sandbox::release(engine, task, line).await?.filter(|_| !passed) {
+        log += &format!("\n(It {out_of_memory}.)");
+    }
+    if let Some(fence) = fence.filter(|_| !passed) {
+        log += &fence.explain(&log);
+    }
+    if timed_out {
+        log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");
+    }
+    let duration_ms = now() - started;
+    tracing::info!(%occasion, is_setup, passed, duration_ms, "A command has run");
+    let mut result = CheckResult { command: command.into(), passed, duration_ms, verification: None };
+    // The check that follows it says all that there is to say.
+    if !(is_setup && passed && occasion != Occasion::Worktree) {
+        let row = VerificationRow {
+            task: task.id.clone(),
+            occasion,
+            is_setup,
+            command: command.into(),
+            passed,
+            duration_ms,
+            created_at: now(),
+            ..VerificationRow::default()
+        };
+        result.verification = Some(verifications::keep(engine, row, &log).await?);
+    }
+    Ok(Some(Ran { result, log_tail: text::tail(&log, LOG_FOR_AGENT).into() }))
+}

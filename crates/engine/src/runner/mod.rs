@@ -1,0 +1,87 @@
+//! One run of one task's agent, from launch to exit. A single loop follows the holder's record
+//! and acts on it, so nothing that concerns one agent can race with anything else that does.
+
+mod attend;
+mod deliver;
+mod exit;
+mod inputs;
+mod launch;
+mod observe;
+mod prompt;
+pub mod transcript;
+
+use std::time::Duration;
+
+use coppice_core::{Result, TaskId};
+use coppice_terminal::Watch;
+pub use prompt::history;
+
+use crate::agents::Agent;
+use crate::engine::Engine;
+use crate::store::{Process, TaskRow};
+
+pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
+    let mut commits = engine.store.commits();
+    let task = engine.store.task(id).await?;
+    if !task.has_process() {
+        return Ok(());
+    }
+    if task.run.process == Process::Starting && !engine.record(&task).was_claimed() {
+        match launch::launch(engine, task.clone()).await {
+            Ok(true) => {}
+            Ok(false) => return exit::conclude(engine, id, None).await,
+            Err(error) => return exit::conclude(engine, id, Some(error.sentence())).await,
+        }
+    }
+    let mut watch = connect(engine, &task).await;
+    loop {
+        commits.catch_up();
+        let task = observe::apply_record(engine, id).await?;
+        if task.run.observed.exit.is_some() {
+            break;
+        }
+        let Some(holder) = &mut watch else { break };
+        let next = attend::next_step(engine, task.clone()).await?;
+        let wake_at = next.time();
+        tokio::select! {
+            grew = holder.grew() => if !grew {
+                watch = connect(engine, &task).await;
+            },
+            () = commits.touching(id) => {}
+            () = next.passed() => {}
+        }
+        attend::allow_for_sleep(engine, &task, wake_at).await?;
+    }
+    // A holder whose end goes unacknowledged takes the engine for dead.
+    if let Some(watch) = &mut watch {
+        while watch.grew().await {}
+    }
+    exit::conclude(engine, id, None).await
+}
+
+/// `None` once the holder has finished or gone.
+async fn connect(engine: &Engine, task: &TaskRow) -> Option<Watch> {
+    let record = engine.record(task);
+    while record.is_held() && !record.has_ended() {
+        match engine.holder(task).watch().await {
+            Ok(watch) => return Some(watch),
+            // It holds its lock a moment before it listens.
+            Err(_) => tokio::time::sleep(Duration::from_millis(20)).await,
+        }
+    }
+    None
+}
+
+pub fn agent_of(engine: &Engine, task: &TaskRow) -> Result<Agent> {
+    Agent::named(&task.agent, &engine.config()?, &engine.program)
+}
+
+/// The same, with the task's environment.
+pub fn agent_within(engine: &Engine, task: &TaskRow) -> Result<Agent> {
+    Ok(agent_of(engine, task)?.within(&crate::environment::stored::load(&engine.home, task)?.into()))
+}
+
+/// Whether the task runs one of the CLIs that Coppice knows.
+pub fn is_real_cli(engine: &Engine, task: &TaskRow) -> bool {
+    agent_of(engine, task).is_ok_and(|agent| agent.cli.is_some())
+}

@@ -1,0 +1,116 @@
+//! Whether the machine is fit to run agents.
+
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use coppice_api::{Finding, Level};
+use coppice_core::sandbox::Sandbox;
+use coppice_core::{Error, ErrorCode, Result, text};
+
+use crate::agents::{self, Agent, Located};
+use crate::environment::Environment;
+use crate::sandbox;
+use crate::store::ProjectRow;
+use crate::tasks::caller::Context;
+
+pub async fn findings(cx: &Context) -> Result<Vec<Finding>> {
+    let mut findings = vec![match cx.git(coppice_git::version).await {
+        Ok(version) if numbers(&version) >= numbers("2.38") => fine("git", version),
+        Ok(version) => Finding {
+            level: Level::Problem,
+            fix: Some("Install git 2.38 or later.".into()),
+            ..fine("git", version)
+        },
+        Err(error) => trouble("git", Level::Problem, error),
+    }];
+    let config = match cx.fresh_config() {
+        Ok(config) => config,
+        Err(error) => return Ok([findings, vec![trouble("config", Level::Problem, error)]].concat()),
+    };
+    let path = cx.home.config_file();
+    findings.push(fine(
+        "config",
+        format!("{}{}", path.display(), if path.exists() { "" } else { " (absent, so the defaults apply)" }),
+    ));
+    let environment = match cx.environment(None).await {
+        Ok(environment) => Arc::new(environment),
+        Err(error) => return Ok([findings, vec![trouble("shell", Level::Problem, error)]].concat()),
+    };
+    for name in agents::names(&config).into_iter().filter(|name| *name != agents::SCRIPTED) {
+        let found = async {
+            let agent = Agent::named(name, &config, &cx.program)?.within(&environment);
+            let located = agent.ready(&[&cx.folder().unwrap_or_default()]).await?;
+            examine(&agent, located, &environment).await
+        };
+        // Nobody is expected to have all four.
+        let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
+        findings.push(found.await.unwrap_or_else(|error| trouble(name, level, error)));
+    }
+    let project = if config.sandboxes.is_empty() { None } else { cx.project().await.ok() };
+    for (name, settings) in config.sandboxes {
+        let subject = format!("sandbox {name}");
+        let found = examine_sandbox(cx, project.as_ref(), &subject, settings, environment.get("PATH")).await;
+        findings.push(found.unwrap_or_else(|error| trouble(&subject, Level::Problem, error)));
+    }
+    Ok(findings)
+}
+
+async fn examine_sandbox(
+    cx: &Context,
+    project: Option<&ProjectRow>,
+    subject: &str,
+    mut settings: Sandbox,
+    search_path: Option<&str>,
+) -> Result<Finding> {
+    sandbox::choose_engine(&mut settings, search_path)?;
+    sandbox::check_ready(cx, project, &settings, search_path).await?;
+    Ok(match sandbox::lacking(cx, &settings, search_path).await? {
+        Some(lack) => trouble(subject, Level::Warning, lack),
+        None => fine(subject, settings.engine.unwrap_or_default().to_string()),
+    })
+}
+
+async fn examine(agent: &Agent, located: Located, environment: &Environment) -> Result<Finding> {
+    let program = located.program.display().to_string();
+    let Some(about) = agent.cli.map(|cli| cli.about()) else { return Ok(fine(&agent.name, program)) };
+    let mut command = tokio::process::Command::new(&located.program);
+    command
+        .args(&agent.argv[1..agent.command_length])
+        .arg("--version")
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    command.env_clear().envs(&environment.variables);
+    let output = tokio::time::timeout(
+        Duration::from_secs(30),
+        command.envs(&agent.env).env("PATH", located.search_path).output(),
+    )
+    .await;
+    let upgrade = format!("Run `npm install -g {}@latest`.", about.package);
+    let said = output.ok().and_then(|output| output.ok()).filter(|output| output.status.success());
+    let said = said.ok_or_else(|| {
+        Error::new(ErrorCode::MissingAgent, format!("`{program} --version` failed"), &upgrade)
+    })?;
+    let version = text::one_line(&String::from_utf8_lossy(&said.stdout), 60);
+    let finding = fine(&agent.name, format!("{version} at {program}"));
+    if numbers(&version) >= numbers(about.tested) {
+        return Ok(finding);
+    }
+    let fix = format!(
+        "Coppice is tested with {}; older versions may report their status less well. {upgrade}",
+        about.tested
+    );
+    Ok(Finding { level: Level::Warning, fix: Some(fix), ..finding })
+}
+
+fn numbers(version: &str) -> Vec<u32> {
+    version.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).take(3).collect()
+}
+
+fn fine(subject: &str, text: String) -> Finding {
+    Finding { subject: subject.into(), level: Level::Ok, text, fix: None }
+}
+
+fn trouble(subject: &str, level: Level, error: Error) -> Finding {
+    Finding { subject: subject.into(), level, text: error.message, fix: Some(error.hint) }
+}

@@ -1,0 +1,77 @@
+//! A task's texts, a page at a time.
+
+use coppice_api::Page;
+use coppice_api::calls::{GetChanges, Read, Readable};
+use coppice_core::{Error, Purpose, Result, text};
+
+use crate::compose::results;
+use crate::jobs::verifications;
+use crate::runner::transcript;
+use crate::store::{SHARE, TaskRow};
+use crate::support::files;
+use crate::tasks::caller::Context;
+use crate::tasks::changes::{self, file};
+use crate::tasks::view::page;
+
+pub async fn read(cx: &Context, request: Read) -> Result<Page> {
+    if let Some((_, tasks)) = cx.find_batch(&request.task).await? {
+        return Ok(page(&joined(cx, &tasks).await?, request.offset, request.limit));
+    }
+    if request.task.starts_with(SHARE)
+        && let Ok(file) = results::shared_file(cx, &cx.project().await?.id, &request.task)
+    {
+        let text = as_text(&files::read_bounded(&file, &request.task)?, &request.task)?;
+        return Ok(page(&text, request.offset, request.limit));
+    }
+    let task = cx.find(&request.task).await?;
+    let read_changes = || changes::of(cx, GetChanges { task: task.id.0.clone(), ..Default::default() });
+    let text = match request.what {
+        Readable::Result => results::text(cx, &task).await?,
+        Readable::Output => {
+            let summary = task.summary.as_ref().map(|summary| format!("Summary: {summary}"));
+            [cx.screen(&task).await?]
+                .into_iter()
+                .chain(summary)
+                .collect::<Vec<_>>()
+                .join("\n\n")
+                .trim_start()
+                .into()
+        }
+        Readable::Screen => cx.screen(&task).await?,
+        Readable::Transcript => match transcript::read(cx, &task).await?.digest {
+            Some(digest) if !digest.text.is_empty() => digest.text,
+            _ => cx.screen(&task).await?,
+        },
+        Readable::Prompt => cx.store.read().await?.prompt(&task.id).await?,
+        Readable::Check => match request.verification {
+            Some(id) => verifications::output(cx, &task.id, id)?,
+            None => verifications::latest_output(cx, &task.id)?,
+        },
+        Readable::Files => read_changes().await?.files.iter().map(|file| format!("{file}\n")).collect(),
+        Readable::Diff => {
+            let changes = read_changes().await?;
+            let repo = cx.store.read().await?.project(&task.project).await?.repo();
+            cx.git(move || repo.patch(&changes.base, &changes.head, request.path.as_slice())).await?
+        }
+        Readable::File => {
+            let path = request.path.unwrap_or_default();
+            cx.blocking(move || as_text(&file(&task, &path)?, &path)).await??
+        }
+    };
+    Ok(page(&text, request.offset, request.limit))
+}
+
+/// A batch's results, in the order of its request.
+async fn joined(cx: &Context, tasks: &[TaskRow]) -> Result<String> {
+    let mut joined = String::new();
+    for task in tasks.iter().filter(|task| task.composition.purpose != Purpose::Judge) {
+        let result =
+            if task.state().is_busy() { String::new() } else { results::with_error(cx, task).await? };
+        joined += &format!("## {} ({}, {})\n\n{result}\n\n", task.title, task.id, task.state());
+    }
+    Ok(joined)
+}
+
+fn as_text(bytes: &[u8], name: &str) -> Result<String> {
+    text::decode(bytes).map_err(|why| Error::invalid(format!("`{name}` is {why}"), "Only text can be read."))
+}

@@ -1,0 +1,141 @@
+//! Finishing work, and the human's verdict on it.
+
+use coppice_api::calls::*;
+use coppice_api::{Message, Task, Usage};
+use coppice_core::task::Event;
+use coppice_core::{Actor, Error, ErrorCode, Result, Sender, State, limits};
+
+use crate::store::{AgentReport, ApprovalRow, TaskRow, Tx, now};
+use crate::tasks::caller::Context;
+use crate::tasks::{changes, messages, steering, view};
+use crate::{landing, verify};
+
+const LONGEST_COMMIT_MESSAGE: usize = 64 * 1024;
+
+pub async fn report(cx: &Context, request: Report) -> Result<Task> {
+    limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
+    if request.cost_usd.is_some_and(|cost| !(cost >= 0.0 && cost.is_finite())) {
+        return Err(Error::invalid("That cost is not an amount", "Give dollars, such as 0.12."));
+    }
+    let summary = request.summary.filter(|summary| !summary.trim().is_empty());
+    let report = AgentReport { summary: summary.clone(), failed: request.failed };
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&cx.own_task()?.id).await?;
+    // A report that is repeated because its reply was lost costs nothing more.
+    if task.composition.report.replace(report.clone()) != Some(report) {
+        let cost = Usage { cost_usd: request.cost_usd, ..Usage::default() };
+        task.usage.turns = [task.usage.turns, cost].into_iter().sum();
+    }
+    tx.apply(&mut task, Event::Report { failed: request.failed == Some(true) }, Actor::Agent).await?;
+    if task.state() == State::Checking {
+        task.summary = summary;
+        tx.save(&mut task).await?;
+    }
+    steering::await_submission(cx, tx, &task).await
+}
+
+pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
+    steering::finish(cx, &request.task).await
+}
+
+pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
+    if let Some(message) = &request.message {
+        if message.trim().is_empty() {
+            return Err(Error::invalid(
+                "The commit message is empty",
+                "Write one, or leave it out to use the task's own.",
+            ));
+        } else if message.len() > LONGEST_COMMIT_MESSAGE {
+            return Err(Error::new(
+                ErrorCode::LimitExceeded,
+                "The commit message is over the limit of 64 KiB",
+                "Shorten it.",
+            ));
+        }
+    }
+    let mut task = cx.find(&request.task).await?;
+    if task.state() == State::Landed {
+        let project = cx.store.read().await?.project(&task.project).await?;
+        landing::undone::recheck(cx, &project, &task.workspace.target, 0).await?;
+        task = cx.store.task(&task.id).await?;
+    }
+    // Its creator's variables were deleted when it landed.
+    let _lease = if task.phase().undone().is_some() { cx.renew_environment(&task).await? } else { None };
+    let note = verify::check_unchanged(cx, &task).await?;
+    let id = task.id;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    let event = Event::Approve { seen: request.submission.or(task.reviewed), note };
+    // Approving twice is approving once.
+    if tx.apply(&mut task, event, cx.actor).await? {
+        task.reviewed = task.submission;
+        tx.save(&mut task).await?;
+        queue_landing(&mut tx, &task, false, request.message).await?;
+    }
+    tx.commit().await?;
+    view::one(cx, &id).await
+}
+
+async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool, message: Option<String>) -> Result<()> {
+    let id = tx.next_approval().await?;
+    let submission = task.submission.unwrap_or(0);
+    let target = task.workspace.target.clone();
+    ApprovalRow {
+        id,
+        task: task.id.clone(),
+        submission,
+        target,
+        reverts,
+        message,
+        created_at: now(),
+        ..Default::default()
+    }
+    .put(tx)
+    .await
+}
+
+pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    tx.apply(&mut task, Event::Revert, cx.actor).await?;
+    if tx.onto_for(&id, task.phase().landed().unwrap_or_default()).await?.is_none() {
+        return Err(Error::new(
+            ErrorCode::Unsupported,
+            format!("Coppice did not itself put {} on {}", task.name, task.workspace.target),
+            "Revert its commits with git.",
+        ));
+    }
+    queue_landing(&mut tx, &task, true, None).await?;
+    tx.commit().await?;
+    view::one(cx, &id).await
+}
+
+pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Message> {
+    let (id, _lease) = cx.find_to_revive(&request.task).await?;
+    let mut tx = cx.store.write().await?;
+    let mut task = tx.task(&id).await?;
+    let mut notes = tx.review_notes(&id).await?.unwrap_or_default();
+    let comments = changes::comments_as_message(&std::mem::take(&mut notes.comments.0));
+    let changes = format!("{}{comments}", request.text);
+    messages::check_text(&changes)?;
+    if !comments.is_empty() {
+        notes.put(&mut tx).await?;
+    }
+    task.reviewed = task.submission;
+    let text = format!(
+        "I reviewed your work and ask for these changes. Make them, then finish again as before.\n\n{}",
+        changes.trim()
+    );
+    let message = messages::queue_with(
+        cx,
+        &mut tx,
+        &mut task,
+        Event::RequestChanges { text: changes },
+        Sender::Human,
+        &text,
+    )
+    .await?;
+    tx.commit().await?;
+    messages::receipt(cx, &message).await
+}

@@ -1,0 +1,151 @@
+//! An import of plans: which of them become tasks, given those that the project has already.
+
+use std::collections::{HashMap, HashSet};
+
+use coppice_api::Skipped;
+use coppice_core::plan::Plan;
+use coppice_core::plan::select::{Candidate, Decision, Found, select};
+use coppice_core::{Result, State, order, template};
+use sha2::{Digest, Sha256};
+use sqlx::types::Json;
+
+use super::plan_files::Reader;
+use crate::store::{Db, ProjectRow, TaskRow};
+use crate::tasks::caller::Context;
+
+#[derive(Default)]
+pub struct Import {
+    /// In natural order.
+    pub plans: Vec<Entry>,
+    /// The files that are not plans of this import.
+    pub others: Vec<Skipped>,
+}
+
+pub struct Entry {
+    pub path: String,
+    pub plan: Plan,
+    pub hash: String,
+    pub decision: Decision,
+    /// The task that an earlier import made of it.
+    pub earlier: Option<TaskRow>,
+}
+
+impl Import {
+    pub async fn read(cx: &Context, project: &ProjectRow, paths: Vec<String>) -> Result<Self> {
+        let checkout = cx.checkout(project).await?;
+        let root = project.repo_at(checkout.to_str()).root;
+        let mut checkouts = vec![root.clone()];
+        if project.path == project.common {
+            checkouts.extend(project.repo().linked_worktrees().into_iter().filter(|top| !project.owns(top)));
+        }
+        let reader = Reader { root, checkouts, coordinator: cx.caller.clone() };
+        let (files, others) = cx.blocking(move || reader.read(&paths)).await??;
+
+        let mut db = cx.store.read().await?;
+        let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
+        let mut earlier = imported(&mut db, project, paths.clone()).await?;
+        let mut tasks = Vec::new();
+        if files.iter().any(|file| !file.plan.dependencies.is_empty()) {
+            let paths: HashSet<_> = paths.into_iter().collect();
+            for task in db.tasks(&project.id).await? {
+                let is_visible = task.plan.is_some()
+                    || cx.caller.as_ref().is_none_or(|caller| task.owners.contains(&caller.id));
+                if is_visible
+                    && !task.phase().is_discarded()
+                    && !task.plan.as_deref().is_some_and(|plan| paths.contains(plan))
+                {
+                    let TaskRow { id, name, title, plan, .. } = task;
+                    tasks.push(order::Node { id: Some(id), name, title, plan, alias: None });
+                }
+            }
+        }
+        let candidates = files.iter().map(|file| Candidate {
+            path: &file.path,
+            plan: &file.plan,
+            found: file.found,
+            has_task: earlier.contains_key(&file.path),
+        });
+        let decisions = select(&candidates.collect::<Vec<_>>(), &tasks);
+        let chosen = files.into_iter().zip(decisions).filter(|(file, _)| file.found != Found::Nearby);
+        let plans = chosen.map(|(file, decision)| Entry {
+            hash: format!("{:x}", Sha256::digest(&file.plan.text)),
+            earlier: earlier.remove(&file.path),
+            path: file.path,
+            plan: file.plan,
+            decision,
+        });
+        Ok(Self { plans: plans.collect(), others })
+    }
+
+    /// Takes note of the tasks that another import has made meanwhile.
+    pub async fn refresh(&mut self, db: &mut Db, project: &ProjectRow) -> Result<()> {
+        let mut earlier =
+            imported(db, project, self.chosen().map(|entry| entry.path.as_str()).collect()).await?;
+        for entry in self.plans.iter_mut().filter(|entry| entry.earlier.is_none()) {
+            entry.earlier = earlier.remove(&entry.path);
+        }
+        Ok(())
+    }
+
+    pub fn chosen(&self) -> impl Iterator<Item = &Entry> {
+        self.plans.iter().filter(|entry| entry.skip().is_none())
+    }
+
+    pub fn skipped(&self) -> Vec<Skipped> {
+        let skipped = |entry: &Entry| {
+            Some(Skipped {
+                path: entry.path.clone(),
+                reason: entry.skip()?,
+                task: entry.earlier.as_ref().map(|task| task.id.clone()),
+                changed: entry.earlier.as_ref().is_some_and(|task| {
+                    task.phase().landed().is_none() && task.plan_hash.as_ref() != Some(&entry.hash)
+                }),
+            })
+        };
+        self.others.iter().cloned().chain(self.plans.iter().filter_map(skipped)).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let of = |entry: &Entry| {
+            entry
+                .decision
+                .warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}.", entry.path))
+                .collect::<Vec<_>>()
+        };
+        self.chosen().flat_map(of).collect()
+    }
+}
+
+impl Entry {
+    pub fn prompt(&self, template: Option<&str>) -> String {
+        template::for_plan(
+            template.unwrap_or(template::DEFAULT),
+            &self.plan.title,
+            &self.path,
+            &self.plan.text,
+        )
+    }
+
+    /// Why importing leaves it out.
+    pub fn skip(&self) -> Option<String> {
+        let Some(task) = &self.earlier else { return self.decision.skip.clone() };
+        Some(match task.phase().unclosed().state() {
+            State::Landed => "done: it has landed".into(),
+            state if task.plan_hash.as_ref() == Some(&self.hash) => format!("already imported ({state})"),
+            state => format!(
+                "already imported ({state}); the file has changed since, so close that task to import it afresh"
+            ),
+        })
+    }
+}
+
+/// The task that stands for each of these plans.
+async fn imported(db: &mut Db, project: &ProjectRow, paths: Vec<&str>) -> Result<HashMap<String, TaskRow>> {
+    let tasks = db.tasks_of_plans(&project.id, Json(paths)).await?.into_iter();
+    Ok(tasks
+        .filter(|task| !task.phase().is_discarded())
+        .filter_map(|task| Some((task.plan.clone()?, task)))
+        .collect())
+}

@@ -1,0 +1,254 @@
+//! Finds and reads the files of an import. A plan's text is captured here, so later edits and uncommitted
+//! files make no difference to its task.
+
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use coppice_api::Skipped;
+use coppice_core::plan::select::Found;
+use coppice_core::plan::{self, Plan};
+use coppice_core::{Error, ErrorCode, Result, limits};
+
+use crate::store::TaskRow;
+use crate::support::OrWarn;
+
+/// A subfolder with more files than this is reported as a whole.
+const MOST_LISTED: usize = 500;
+
+pub struct PlanFile {
+    /// Relative to the checkout that it is in, if it is in one.
+    pub path: String,
+    pub plan: Plan,
+    pub found: Found,
+}
+
+pub struct Reader {
+    /// Relative paths start here.
+    pub root: PathBuf,
+    /// A plan has one name, in whichever of these it is.
+    pub checkouts: Vec<PathBuf>,
+    pub coordinator: Option<TaskRow>,
+}
+
+#[derive(Default)]
+struct Listing {
+    plans: HashMap<PathBuf, Found>,
+    others: Vec<(PathBuf, String)>,
+}
+
+impl Reader {
+    /// The plans in natural order, and the other files.
+    pub fn read(mut self, paths: &[String]) -> Result<(Vec<PlanFile>, Vec<Skipped>)> {
+        let own =
+            self.coordinator.as_ref().and_then(|task| Path::new(&task.workspace.path).canonicalize().ok());
+        self.checkouts.extend(own.clone());
+        // One checkout may be inside another.
+        self.checkouts.sort_by(|left, right| right.cmp(left));
+        let mut listing = Listing::default();
+        for path in paths {
+            listing.add(&self.locate(path, own.as_deref()), path)?;
+        }
+        limits::check_batch(listing.plans.values().filter(|found| **found != Found::Nearby).count())?;
+        let is_confined =
+            self.coordinator.as_ref().is_some_and(|task| task.composition.confinement().is_some());
+        let is_allowed = |file: &Path| {
+            !is_confined
+                || file
+                    .canonicalize()
+                    .is_ok_and(|real| self.checkouts.iter().any(|top| real.starts_with(top)))
+        };
+        if !listing.plans.iter().all(|(file, found)| *found == Found::Nearby || is_allowed(file)) {
+            return Err(no_plans("From a sandbox, only plans in the repository can be read".into()));
+        }
+        listing.others.retain(|(file, _)| {
+            !listing.plans.get(file).is_some_and(|found| *found != Found::Nearby) && is_allowed(file)
+        });
+
+        let mut plans = Vec::new();
+        let mut size = 0;
+        for (file, found) in listing.plans.iter().filter(|(_, found)| **found != Found::Nearby) {
+            let path = self.name(file);
+            match read(&path, file)? {
+                Ok(plan) => {
+                    size += plan.text.len();
+                    limits::check_batch_text(size)?;
+                    plans.push(PlanFile { path, plan, found: *found });
+                }
+                Err(reason) => listing.others.push((file.clone(), reason)),
+            }
+        }
+        let skipped = |(file, reason): &(PathBuf, String)| Skipped {
+            path: self.name(file),
+            reason: reason.clone(),
+            task: None,
+            changed: false,
+        };
+        let mut others: Vec<_> = listing.others.iter().map(skipped).collect();
+        others.sort_by(|left, right| plan::order(&left.path, &right.path));
+        others.dedup_by(|left, right| left.path == right.path);
+        if plans.is_empty() {
+            let why: String =
+                others.iter().take(3).map(|file| format!("; {}: {}", file.path, file.reason)).collect();
+            return Err(no_plans(format!("No plans were found in {}{why}", paths.join(", "))));
+        }
+        if plans.iter().any(|file| !file.plan.dependencies.is_empty()) {
+            listing.add_neighbours();
+            for (file, _) in
+                listing.plans.iter().filter(|(file, found)| **found == Found::Nearby && is_allowed(file))
+            {
+                let path = self.name(file);
+                if let Ok(Ok(plan)) = read(&path, file) {
+                    plans.push(PlanFile {
+                        path,
+                        plan: Plan { text: String::new(), ..plan },
+                        found: Found::Nearby,
+                    });
+                }
+            }
+        }
+        self.apply_indexes(&mut plans);
+        plans.sort_by(|left, right| plan::order(&left.path, &right.path));
+        plans.dedup_by(|left, right| left.path == right.path);
+        Ok((plans, others))
+    }
+
+    /// A plan that seems ready may be ticked off in its folder's README.
+    fn apply_indexes(&self, plans: &mut [PlanFile]) {
+        let mut indexes = HashMap::new();
+        for file in plans.iter_mut().filter(|file| file.plan.status == plan::Status::Ready) {
+            let path = self.root.join(&file.path);
+            let index = indexes.entry(path.with_file_name("README.md")).or_insert_with_key(|readme| {
+                let readme = read("README.md", readme).ok().and_then(Result::ok);
+                readme.map(|readme| plan::Index::read(&readme.text)).unwrap_or_default()
+            });
+            if let Some(status) = index.holds_back(&path.file_name().unwrap_or_default().to_string_lossy()) {
+                file.plan.status = status;
+            }
+        }
+    }
+
+    fn name(&self, file: &Path) -> String {
+        let inside = self.checkouts.iter().find_map(|checkout| file.strip_prefix(checkout).ok());
+        inside.unwrap_or(file).to_string_lossy().into_owned()
+    }
+
+    /// A coordinator means the user's plans, which may be uncommitted, unless it has written its own.
+    fn locate(&self, path: &str, worktree: Option<&Path>) -> PathBuf {
+        let Some((task, worktree)) = self.coordinator.as_ref().zip(worktree) else {
+            return self.root.join(path);
+        };
+        let relative = Path::new(path).strip_prefix(&task.workspace.path).unwrap_or(Path::new(path));
+        let relative = relative.strip_prefix(".").unwrap_or(relative);
+        let in_folder = task.place.folder.as_ref().map(|folder| Path::new(folder).join(relative));
+        let in_folder =
+            in_folder.filter(|path| self.root.join(path).exists() || worktree.join(path).exists());
+        let relative = in_folder.as_deref().unwrap_or(relative);
+        let mut written =
+            task.workspace.base.iter().flat_map(|base| task.tree().changed_since(base).unwrap_or_default());
+        let is_own = written.any(|changed| Path::new(&changed).starts_with(relative))
+            || !self.root.join(relative).exists();
+        if is_own { worktree.join(relative) } else { self.root.join(relative) }
+    }
+}
+
+fn no_plans(message: String) -> Error {
+    Error::new(
+        ErrorCode::NoPlans,
+        message,
+        "Name a folder that has Markdown (.md) files directly in it, or the files themselves.",
+    )
+}
+
+fn is_plan(path: &Path) -> bool {
+    plan::is_plan_file(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+impl Listing {
+    fn add(&mut self, path: &Path, as_given: &str) -> Result<()> {
+        let unreadable =
+            |cause: std::io::Error| no_plans(format!("No plans were found at {as_given}: {cause}"));
+        let real = path.canonicalize().map_err(unreadable)?;
+        if real.is_dir() {
+            self.add_folder(&real).map_err(unreadable)?;
+        } else {
+            // Only the folder is resolved, so that a link has one name however it is reached.
+            let folder = path.parent().unwrap_or(path).canonicalize().map_err(unreadable)?;
+            let file = folder.join(path.file_name().unwrap_or_default());
+            if is_plan(&file) {
+                self.plans.insert(file, Found::Named);
+            } else {
+                self.others.push((file, "it is not a Markdown file".into()));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> std::io::Result<()> {
+        for entry in folder.read_dir()? {
+            let entry = entry?;
+            let path = entry.path();
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            } else if path.is_dir() {
+                self.add_subfolder(&path);
+            } else if !is_plan(&path) {
+                self.others.push((path, "it is not a Markdown file".into()));
+            } else if self.plans.get(&path) != Some(&Found::Named) {
+                self.plans.insert(path, Found::InFolder);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_subfolder(&mut self, folder: &Path) {
+        let walk = ignore::WalkBuilder::new(folder).standard_filters(false).hidden(true).build().flatten();
+        let files: Vec<_> = walk
+            .map(ignore::DirEntry::into_path)
+            .filter(|path| !path.is_dir())
+            .take(MOST_LISTED + 1)
+            .collect();
+        if files.len() > MOST_LISTED {
+            self.others.push((folder.into(), format!("it is a subfolder, with over {MOST_LISTED} files")));
+            return;
+        }
+        for file in files {
+            if is_plan(&file) {
+                self.plans.entry(file.clone()).or_insert(Found::Nearby);
+                self.others.push((file, "it is in a subfolder; name that folder to run it".into()));
+            } else {
+                self.others.push((file, "it is not a Markdown file".into()));
+            }
+        }
+    }
+
+    /// A plan that was named may depend on one beside it.
+    fn add_neighbours(&mut self) {
+        let named = self.plans.iter().filter(|(_, found)| **found == Found::Named);
+        let mut around = Self::default();
+        for folder in named.filter_map(|(file, _)| file.parent()).collect::<HashSet<_>>() {
+            // One that cannot be listed leaves its dependants unresolved, which is reported.
+            around.add_folder(folder).or_warn("list the plans beside a named one");
+        }
+        for file in around.plans.into_keys().take(10 * MOST_LISTED) {
+            self.plans.entry(file).or_insert(Found::Nearby);
+        }
+    }
+}
+
+/// The inner error is why this one file is left out.
+fn read(path: &str, file: &Path) -> Result<Result<Plan, String>> {
+    if !file.is_file() {
+        return Ok(Err("it is not a regular file".into()));
+    }
+    let mut bytes = Vec::new();
+    // UTF-16 takes two bytes for each of the limit's.
+    let most = 2 * limits::PROMPT_BYTES as u64 + 4;
+    if let Err(cause) = std::fs::File::open(file).and_then(|file| file.take(most).read_to_end(&mut bytes)) {
+        return Ok(Err(cause.to_string()));
+    }
+    let plan = plan::parse(&file.file_stem().unwrap_or_default().to_string_lossy(), &bytes);
+    let size = plan.as_ref().map_or(bytes.len() / 2, |plan| plan.text.len());
+    limits::check_prompt(&format!("The plan {path}"), size)?;
+    Ok(plan.map_err(|why| why.to_string()))
+}

@@ -1,0 +1,195 @@
+//! Rows as the API shows them.
+
+use coppice_api::{
+    Batch, InboxItem, Message, Page, Project, RunProgress, Submission, Task, Verification, millis,
+};
+use coppice_core::schedule::Pool;
+use coppice_core::task::allowed_actions;
+use coppice_core::{Activity, InboxKind, Receipt, Result, Role, State, TaskId};
+
+use super::caller::Context;
+use crate::scheduler::queue::Queue;
+use crate::store::*;
+
+const LARGEST_PAGE: usize = 1024 * 1024;
+
+pub async fn one(cx: &Context, id: &TaskId) -> Result<Task> {
+    let mut db = cx.store.read().await?;
+    let row = db.task(id).await?;
+    let queue = Queue::survey(&mut db, &cx.config()).await?;
+    let submission = db.submission(id, row.submission).await?;
+    Ok(task(cx, &queue, &row, submission))
+}
+
+pub async fn many(cx: &Context, db: &mut Db, queue: &Queue, rows: &[TaskRow]) -> Result<Vec<Task>> {
+    let latest = db.latest_submissions(rows).await?;
+    let mut latest: std::collections::HashMap<_, _> =
+        latest.into_iter().map(|row| (row.task.clone(), row)).collect();
+    Ok(rows.iter().map(|row| task(cx, queue, row, latest.remove(&row.id))).collect())
+}
+
+fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow>) -> Task {
+    let reason = match (row.state(), row.run.activity) {
+        (_, Some(Activity::Permission | Activity::Question)) => row.run.observed.status.message.clone(),
+        (State::Queued, _) => {
+            Some(queue.decision.waiting.get(&row.id).cloned().unwrap_or_else(|| "about to start".into()))
+        }
+        (State::Running, _) if row.workspace.checkout == Checkout::Unmade => {
+            row.settings.setup.as_ref().map(|setup| format!("setting up: {setup}"))
+        }
+        (State::Running, _) => row.asking.clone().or(row.run.observed.error.clone()),
+        _ => row.reason(),
+    };
+    let printed = row.has_process().then(|| cx.record(row).last_output()).flatten().map(millis);
+    let is_finished = matches!(row.state(), State::Proposed | State::Landed | State::Closed);
+    let is_coordinator = row.role == Role::Coordinator;
+    let has_worktree = row.state() != State::Closed
+        && !matches!(row.workspace.checkout, Checkout::Away | Checkout::HandedOn);
+    let engine_name =
+        row.composition.confinement().and_then(|sandbox| sandbox.engine).map(|engine| engine.to_string());
+    Task {
+        id: row.id.clone(),
+        name: row.name.clone(),
+        title: row.title.clone(),
+        project: row.project.clone(),
+        batch: row.batch.clone(),
+        parent: row.parent.clone(),
+        role: row.role,
+        agent: row.agent.clone(),
+        model: row.model.clone(),
+        mode: row.mode,
+        state: row.state(),
+        activity: row.shown_activity(),
+        reason,
+        actions: allowed_actions(row.phase(), &row.facts(), cx.actor),
+        blocked: queue.blocked.contains(&row.id),
+        retry_at: row.retry_at,
+        alive: row.run.process == Process::Live,
+        run: row.run.number,
+        branch: row.workspace.branch.clone(),
+        worktree: has_worktree.then(|| row.workspace.path.clone()),
+        folder: row.place.folder.clone(),
+        target: row.workspace.target.clone(),
+        base: row.workspace.base.clone(),
+        plan: row.plan.clone(),
+        after: row.after.0.clone(),
+        purpose: row.composition.purpose,
+        read_only: row.composition.is_read_only(),
+        inputs: row.composition.inputs.clone(),
+        from: row.composition.from.clone(),
+        verdict: row.composition.verdict.clone(),
+        attempt: row
+            .composition
+            .attempts
+            .filter(|attempts| *attempts > 1)
+            .map(|_| row.life.failed_attempts + 1),
+        result_hash: row.result().map(|result| result.hash.clone()),
+        sandbox: engine_name.map(|engine| row.composition.sandbox_name.clone().unwrap_or(engine)),
+        slots: is_coordinator
+            .then(|| queue.slots(Pool::Coordinator(row.id.clone()), row.max_parallel, row.paused)),
+        summary: row.summary.clone(),
+        submission: latest.map(submission),
+        landed: row.phase().landed().map(str::to_owned),
+        reverted: row.phase().reverted().map(str::to_owned),
+        pull_request: row.phase().pull_request().map(str::to_owned),
+        flag: row.flag.clone(),
+        port: row.workspace.port.filter(|_| row.workspace.holds_port || is_finished),
+        exit_code: match row.run.observed.exit {
+            Some(Exit::Code(code)) => Some(code),
+            _ => None,
+        },
+        usage: row.usage.total(),
+        created_at: row.created_at,
+        started_at: row.life.started_at,
+        finished_at: row.life.finished_at,
+        active_at: printed.max(Some(row.run.observed.status_since).filter(|at| *at > 0)),
+    }
+}
+
+pub fn submission(row: SubmissionRow) -> Submission {
+    let SubmissionRow { number, head, base, summary, message, stat, checked, created_at, .. } = row;
+    Submission { number, commit: head, base, summary, message, stat: stat.0, check: checked.0, created_at }
+}
+
+pub fn verification(row: VerificationRow) -> Verification {
+    let VerificationRow {
+        id, occasion, submission, is_setup, command, passed, duration_ms, created_at, ..
+    } = row;
+    Verification { id, occasion, submission, is_setup, command, passed, duration_ms, created_at }
+}
+
+pub fn project(row: &ProjectRow) -> Project {
+    Project { id: row.id.clone(), name: row.name(), path: row.path.clone() }
+}
+
+pub async fn batch(db: &mut Db, queue: &Queue, row: &BatchRow) -> Result<Batch> {
+    let Rules { join, winner, budget_usd, deadline_at, .. } = row.rules.0.clone();
+    Ok(Batch {
+        id: row.id.clone(),
+        title: row.title.clone(),
+        slots: queue.slots(Pool::Batch(row.id.clone()), Some(row.max_parallel), row.paused),
+        usage: db.spent(&row.id).await?,
+        pipeline: db.pipeline_run(&row.id).await?.as_ref().map(progress),
+        join,
+        winner,
+        budget_usd,
+        deadline_at,
+    })
+}
+
+pub fn progress(run: &PipelineRunRow) -> RunProgress {
+    let Progress { step, reason, result, .. } = &run.progress.0;
+    RunProgress { state: run.state, step: step.clone(), reason: reason.clone(), result: result.clone() }
+}
+
+pub fn message(row: MessageRow) -> Message {
+    let usual = match row.sent_at {
+        Some(_) => "handed over; waiting for the agent to start a turn",
+        None => "waiting for the task's turn to run",
+    };
+    let reason = row.reason.or((row.receipt == Receipt::Queued).then(|| usual.into()));
+    Message {
+        id: row.id,
+        task: row.task,
+        from: row.sender,
+        text: row.text,
+        receipt: row.receipt,
+        reason,
+        created_at: row.created_at,
+    }
+}
+
+/// The items of `tasks`, the one that unblocks most first.
+pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
+    let item = |row: InboxRow| {
+        let task = tasks.iter().find(|task| task.id == row.task)?;
+        let holds_batch =
+            task.batch.is_some() && (row.kind == InboxKind::Paused || task.state() == State::Running);
+        let waits =
+            |other: &&TaskRow| other.after.contains(&task.id) || (holds_batch && other.batch == task.batch);
+        let unblocks =
+            tasks.iter().filter(|other| other.state() == State::Queued).filter(waits).count() as u32;
+        let parent_runs =
+            tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref() && other.state().is_busy());
+        let InboxRow { id, task, kind, text, options, for_parent, created_at, .. } = row;
+        Some(InboxItem {
+            id,
+            task,
+            kind,
+            text,
+            options: options.0,
+            for_parent: for_parent && parent_runs,
+            unblocks,
+            created_at,
+        })
+    };
+    let mut items: Vec<_> = rows.into_iter().filter_map(item).collect();
+    items.sort_by_key(|item| (item.for_parent, std::cmp::Reverse(item.unblocks)));
+    items
+}
+
+pub fn page(text: &str, offset: Option<usize>, limit: Option<usize>) -> Page {
+    let start = text.floor_char_boundary(offset.unwrap_or(0));
+    let end = text.floor_char_boundary(start + limit.unwrap_or(LARGEST_PAGE).clamp(4, LARGEST_PAGE));
+    Page { text: text[start..end].into(), next: (end < text.len()).then_some(end), total_bytes: text.len() }
+}
