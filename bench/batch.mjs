@@ -1,7 +1,7 @@
 // Plans through to review, five at a time, against xargs with a worktree and a commit for each.
 
 import { execFileSync } from "node:child_process";
-import { alternate, inWorld, peakMemory, report, seconds, shell } from "./support.mjs";
+import { alternate, cpuSeconds, inWorld, peakMemory, report, seconds, shell } from "./support.mjs";
 
 const AGENT = 'sleep 0.5; echo done >"result-$RANDOM$RANDOM.txt"';
 
@@ -19,7 +19,8 @@ export async function withCoppice(world, plans, folder = "plans") {
     tasks = await world.json("wait", batch.id);
   });
   if (tasks.filter((task) => task.state === "review").length !== plans) throw new Error("Not all reached review");
-  return { time, memory: peakMemory((await world.json("engine", "status")).pid) };
+  const { pid } = await world.json("engine", "status");
+  return { time, memory: peakMemory(pid), cpu: cpuSeconds(pid) };
 }
 
 export function withXargs(world, plans) {

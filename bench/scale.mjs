@@ -45,6 +45,8 @@ export default async function () {
   report("490 plans: time per task, against 49", (many.time / 490) * 1000, (usual.time / 49) * 1000, "ms", 1.3);
   report("490 plans: peak engine memory, against 49", many.memory, usual.memory, "MB", 1.3);
 
+  report("490 plans: engine CPU, against 49", many.cpu, usual.cpu, "s", 11);
+
   const old = await inWorld(1000, async (world) => {
     await store(world, 10_000);
     return { ...(await withCoppice(world, 49)), ...(await looks(world)) };

@@ -8,6 +8,8 @@ import { runnerImport } from "vite";
 const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
 export const { BUILD, COPPICE, World, which } = await load("world.ts");
 export const { processesOf, peakMemory, contentOf } = await load("processes.ts");
+export const { counter, countGit, ids, inReview, keepBusy, settled } = await load("train.ts");
+export const { lendNpm } = await load("npm.ts");
 export const { openWindow } = await load("window.ts");
 export const { eventually, startDisplay, startSession } = await load("window-driver.ts");
 
@@ -63,15 +65,22 @@ export function pss(processes) {
   return processes.reduce((sum, process) => sum + own(process), 0) / 1024;
 }
 
+/** The CPU time that a process has used itself, in seconds. Linux counts it in hundredths. */
+export function cpuSeconds(pid) {
+  const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
 /** Prints one row. `most` is the target for the ratio or, with no baseline, for the figure. */
 export function report(work, figure, baseline, unit, most) {
-  const show = (value) => (value === undefined ? "" : `${Number(value.toPrecision(3))} ${unit}`);
-  const measure = baseline === undefined || most?.figure ? figure : figure / baseline;
+  const show = (value) => (value === undefined ? "" : `${Number(value.toPrecision(3))} ${unit}`.trim());
+  const isAbsolute = baseline === undefined || most?.figure !== undefined;
+  const measure = isAbsolute ? figure : figure / baseline;
   const limit = most?.figure ?? most;
   const target =
     limit === undefined
       ? ""
-      : `${measure <= limit ? "meets" : "MISSES"} ${limit}${measure === figure ? ` ${unit}` : "x"}`;
+      : `${measure <= limit ? "meets" : "MISSES"} ${limit}${isAbsolute ? ` ${unit}` : "x"}`.trim();
   console.log(
     `| ${work} | ${show(figure)} | ${show(baseline)} | ${baseline ? `${(figure / baseline).toFixed(2)}x` : ""} | ${target} |`,
   );

@@ -46,6 +46,8 @@ if [[ $(uname) == Linux ]]; then
     program podman podman
     program runc runc
     program busybox busybox-static
+    program mkfs.xfs xfsprogs
+    program mkfs.btrfs btrfs-progs
     program sshd openssh-server
     ((EUID == 0)) || program newuidmap uidmap
   fi

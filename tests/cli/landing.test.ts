@@ -36,7 +36,7 @@ test.each([
     "new.txt",
     (world) => [world.write(".git/info/exclude", "new.txt\n"), world.write("new.txt", "mine\n")],
   ],
-])("a landing that would overwrite %s is refused, and changes nothing", async (_, path, edit) => {
+])("a landing that would overwrite %s waits, and changes nothing", async (_, path, edit) => {
   const world = new World();
   world.git("config", "merge.autoStash", "true");
   const task = await submitted(world, "edit", "echo theirs >README.md; echo theirs >new.txt");
@@ -49,8 +49,8 @@ test.each([
   const before = state();
   await world.fails("approve", task.id, "--follow");
   expect(state()).toEqual(before);
-  expect(await world.json("show", task.id)).toMatchObject({ state: "review", reason: expect.stringContaining(path) });
-  expect((await world.json("inbox")).map(({ kind }) => kind)).toEqual(["notice"]);
+  expect(await world.json("show", task.id)).toMatchObject({ state: "landing", reason: expect.stringContaining(path) });
+  expect((await world.json("inbox")).map(({ kind }) => kind)).toEqual(["held"]);
 });
 
 test("a target that is not checked out moves without touching the checkout", async () => {
@@ -137,9 +137,10 @@ test("a revert that conflicts changes nothing", async () => {
 test("a target that moves during the check is merged and checked again, and a crash lands nothing twice", async () => {
   const world = new World();
   const door = gate(world);
-  const check = `ls >>"$WORLD/checked"; test ! -e "$WORLD/slow" || { echo yes >"$WORLD/checking"; ${door.wait.replace("read -rn1", "head -c1")}; }`;
+  const check = `ls >>"$WORLD/checked"; test ! -e "$WORLD/slow" || { echo yes >"$WORLD/checking"; ${door.waitInSh}; }`;
   const task = await submitted(world, "add", "touch new.txt", "--check", check);
   world.write(`${world.root}/slow`, "");
+  world.commit({ "README.md": "# Moved\n" });
   await world.text("approve", task.id);
   await contentOf(`${world.root}/checking`);
   await world.killEngine();
@@ -151,7 +152,7 @@ test("a target that moves during the check is merged and checked again, and a cr
   world.commit({ "moved.txt": "x" });
   door.open();
   await world.untilTask(task, { state: "landed" });
-  expect(world.git("log", "--format=%s")).toBe("add\nChange files\nChange files");
+  expect(world.git("log", "--format=%s")).toBe("add\nChange files\nChange files\nChange files");
   expect(world.read(`${world.root}/checked`)).toContain("moved.txt\nnew.txt");
 });
 
@@ -165,6 +166,7 @@ test("an approval can be withdrawn while its check runs", async () => {
     'test ! -e "$WORLD/slow" || { echo yes >"$WORLD/checking"; sleep 1000; }',
   );
   world.write(`${world.root}/slow`, "");
+  world.commit({ "README.md": "# Moved\n" });
   await world.text("approve", task.id);
   await contentOf(`${world.root}/checking`);
   expect(await world.json("stop", task.id)).toMatchObject([{ state: "review" }]);

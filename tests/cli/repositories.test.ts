@@ -87,6 +87,7 @@ test.each([
   const args = ["new", "T", "--prompt", "x", "--agent", "worker", "--follow", ...(hasCheck ? ["--check", note] : [])];
   const { stdout } = await world.run(args, { cwd: `${world.repo}/${cwd}` });
   expect(stdout.includes(`, in ${folder.slice(0, -1)}`)).toBe(folder !== "");
+  world.commit({ "moved.txt": "" });
   await world.text("approve", "--all", "--follow");
   expect(world.read(`${world.root}/agent`)).toBe(`${folder}\n`);
   expect(world.read(`${world.root}/check`)).toBe(`${hasCheck ? folder : ""}\n`.repeat(2));

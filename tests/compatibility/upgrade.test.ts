@@ -36,7 +36,7 @@ test.each(["stopped", "killed"])(
     world.program = world.write(`${world.root}/installed/coppice`, fs.readFileSync(RELEASED), 0o755);
     await atRest(world);
     const check = gate(world, "check");
-    const held = `test ! -e ${world.root}/hold || ${check.wait.replace("read -rn1", "head -c1")}`;
+    const held = `test ! -e ${world.root}/hold || ${check.waitInSh}`;
     await submitted(world, "landing", "echo 1 >landing", "--check", held);
     world.write(`${world.root}/hold`, "");
     await world.text("approve", "landing");

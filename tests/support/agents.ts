@@ -18,7 +18,11 @@ export function gate(world, name = "gate") {
   const fifo = `${world.root}/${name}`;
   execFileSync("mkfifo", [fifo]);
   const writer = fs.openSync(fifo, "r+");
-  return { wait: `read -rn1 <"${fifo}"`, open: (count = 1) => void fs.writeSync(writer, "x".repeat(count)) };
+  return {
+    wait: `read -rn1 <"${fifo}"`,
+    waitInSh: `head -c1 "${fifo}"`,
+    open: (count = 1) => void fs.writeSync(writer, "x".repeat(count)),
+  };
 }
 
 /** An agent that writes its plan's file once let through, and logs its start and end. */

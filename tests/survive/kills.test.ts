@@ -1,4 +1,4 @@
-// Runs 49 plans through to landing while processes are killed at random. KILLS=500 makes it the long run.
+// Runs 49 plans through to landing in trains, while processes are killed at random. KILLS=500 makes it the long run.
 
 import { spawn } from "node:child_process";
 import fs from "node:fs";
@@ -57,7 +57,9 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => FIRST_SEED + round))(
       display.stop();
     });
     allow(0);
-    const lead = await world.task("Lead", "lead", "--coordinator", "--check", "test -e README.md");
+    // It takes long enough to be caught by a kill, and lists the files that it has passed.
+    const check = 'sleep 0.1; echo $(LC_ALL=C ls) >>"$WORLD/passed"';
+    const lead = await world.task("Lead", "lead", "--coordinator", "--check", check);
 
     const [approved, tally, holderKills] = [new Set(), {}, {}];
     const number = (task) => Number(task.title.match(/\d+ /)[0]);
@@ -72,7 +74,10 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => FIRST_SEED + round))(
         if (task.state === "failed") await world.run(["resume", task.id]);
       }
       const ready = tasks.filter((task) => task.state === "review" && !isWithheld(task)).map(({ id }) => id);
-      if (ready.length && (await world.run(["approve", ...ready])).code === 0) for (const id of ready) approved.add(id);
+      // Several at a time make a train.
+      const isDue = ready.length >= 3 || tasks.every(({ state }, index) => index === 0 || state !== "running");
+      if (ready.length && isDue && (await world.run(["approve", ...ready])).code === 0)
+        for (const id of ready) approved.add(id);
       return tasks.slice(1);
     }
 
@@ -111,6 +116,9 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => FIRST_SEED + round))(
       ["README.md", ...landed.map((task) => `file-${number(task)}.txt`)].sort(),
     );
     expect(Number(world.git("rev-list", "--count", "main"))).toBe(1 + landed.length);
+    const passed = world.read(`${world.root}/passed`).split("\n");
+    for (const moved of world.git("reflog", "--format=%H", "main").split("\n").slice(0, -1))
+      expect(passed).toContain(world.git("ls-tree", "--name-only", moved).replaceAll("\n", " "));
     const starts = world
       .read(`${world.root}/starts`)
       .trim()

@@ -63,7 +63,7 @@ test("a fork that is refused leaves no ref", async () => {
 
 test("a landing's check has a log of its own", async () => {
   const world = new World();
-  const check = "if test -e poison; then echo MERGED-BAD; false; else echo ALONE-GOOD; fi";
+  const check = "if test -e poison -a -e a; then echo MERGED-BAD; false; else echo ALONE-GOOD; fi";
   const task = await submitted(world, "a", `test -e a && ${gate(world).wait}; echo 1 >a`, "--check", check);
   world.commit({ poison: "" });
   await world.text("approve", "a");

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{IsTerminal, Write};
+use std::time::Duration;
 
-use coppice_api::calls::GetOverview;
+use coppice_api::calls::{GetOverview, LookAgain};
 use coppice_api::{Error, ErrorCode, Result, Task};
 use coppice_core::{InboxKind, State};
 
 use crate::{App, show};
+
+const PAUSE_FOR_EACH_QUEUED: Duration = Duration::from_millis(5);
 
 /// Returns the `wanted` tasks once `is_awaited` holds for none of them, and no pipeline of theirs goes on.
 pub async fn until_settled(
@@ -21,6 +24,7 @@ pub async fn until_settled(
         shown: HashMap::new(),
         has_footer: std::io::stdout().is_terminal() && live && !app.out.json,
     };
+    let mut has_looked_again = false;
     loop {
         let overview = app.client.call_again(GetOverview::RECENT).await?;
         let tasks: Vec<_> =
@@ -45,6 +49,27 @@ pub async fn until_settled(
                 format!("Fix the cause, then run `coppice answer {} 1`.", item.id),
             ));
         }
+        // What is queued behind a held approval waits as long as that does.
+        let is_stuck = |task: &&Task| {
+            task.blocked
+                || (task.state == State::Queued
+                    && task.after.iter().any(|id| awaited.iter().any(|other| other.id == *id)))
+        };
+        let held = awaited.iter().find(|task| task.state == State::Landing && task.blocked);
+        if let Some(held) = held.filter(|_| !goes_on && awaited.iter().all(is_stuck)) {
+            // The human may have cleared the way a moment ago.
+            if !std::mem::replace(&mut has_looked_again, true) {
+                app.client.call_again(LookAgain {}).await?;
+                continue;
+            }
+            let message =
+                format!("{} has not landed. {}", held.name, held.reason.as_deref().unwrap_or_default());
+            return Err(Error::new(
+                ErrorCode::WrongState,
+                message,
+                "The approval is kept. `coppice stop ID` withdraws it.",
+            ));
+        }
         if let Some(first) = awaited.first().filter(|_| !goes_on && awaited.iter().all(|task| task.blocked)) {
             let message =
                 format!("{} cannot start: {}", first.name, first.reason.as_deref().unwrap_or_default());
@@ -54,6 +79,9 @@ pub async fn until_settled(
                 "Resume that task, or stop the ones that come after it.",
             ));
         }
+        // Each look costs as much as the queue is long, and a long queue is not about to end.
+        let queued = awaited.iter().filter(|task| task.state == State::Queued).count();
+        tokio::time::sleep(PAUSE_FOR_EACH_QUEUED * queued.min(if live { 100 } else { 1000 }) as u32).await;
         changes.next().await?;
     }
 }

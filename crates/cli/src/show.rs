@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use anstyle::Style;
-use coppice_api::{Message, RunProgress, Slots, Task, Usage};
+use coppice_api::{Message, RunProgress, Slots, Task, Train, Usage};
 use coppice_core::gate::Verdict;
-use coppice_core::{Activity, Grade, Purpose, Receipt, State, text};
+use coppice_core::{Activity, Grade, Purpose, Receipt, State, TaskId, text};
 
 use crate::output::*;
 
@@ -14,6 +14,8 @@ fn mark(task: &Task) -> (&'static str, Style) {
     match (task.state, task.activity) {
         (State::Running, Some(Activity::Question | Activity::Permission)) => ("?", YELLOW),
         (State::Running, Some(Activity::RateLimited)) => ("!", YELLOW),
+        (State::Landing, _) if task.blocked => ("!", YELLOW),
+        (State::Queued, _) if task.sent_back.is_some() => ("↩", YELLOW),
         (State::Running | State::Checking | State::Landing, _) => ("●", BLUE),
         (State::Queued, _) => ("○", DIM),
         (State::Review | State::Proposed, _) => ("◆", MAGENTA),
@@ -53,10 +55,14 @@ pub fn line(task: &Task) -> String {
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
         task.usage.cost_usd.map(dollars),
         quiet.map(|seconds| format!("quiet for {}", span(seconds))),
-        // What follows such a colon is a log, whose start says little.
-        task.reason
-            .as_ref()
-            .map(|reason| text::one_line(reason.split(":\n\n").next().unwrap_or(reason), 100)),
+        task.sent_back.as_ref().map(|why| {
+            format!(
+                "{}: {}",
+                if task.state == State::Review { "came back" } else { "sent back" },
+                headline(why, 100)
+            )
+        }),
+        task.reason.as_ref().map(|reason| headline(reason, 100)),
     ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     let head = format!(
@@ -66,6 +72,49 @@ pub fn line(task: &Task) -> String {
         text::one_line(&task.title, 60)
     );
     if notes.is_empty() { head } else { format!("{head}  {}", paint(DIM, notes)) }
+}
+
+/// A reason in one line. What follows a colon and an empty line is a log, whose start says little.
+pub fn headline(reason: &str, most: usize) -> String {
+    text::one_line(reason.split(":\n\n").next().unwrap_or(reason), most)
+}
+
+pub fn train(train: &Train, tasks: &[Task]) -> String {
+    let names = |ids: &[TaskId]| {
+        let names: Vec<_> = ids
+            .iter()
+            .filter_map(|id| tasks.iter().find(|task| task.id == *id))
+            .map(|task| task.name.as_str())
+            .collect();
+        text::one_line(&names.join(", "), 100)
+    };
+    let target = &train.target;
+    let mut lines = Vec::new();
+    if !train.tasks.is_empty() {
+        lines.push(format!(
+            "{}  {}",
+            paint(BOLD, format!("Landing on {target}")),
+            text::inert(&names(&train.tasks))
+        ));
+    }
+    if let Some(check) = &train.check {
+        let what = match check.tasks.len() {
+            0 => format!("{target} by itself"),
+            count if check.is_ahead => {
+                format!("{} in review, ahead of your approval", text::count(count, "task"))
+            }
+            count if count == train.tasks.len() => {
+                format!("{target} with {}", if count == 1 { "it" } else { "all of them" })
+            }
+            _ => format!("{target} with {}", names(&check.tasks)),
+        };
+        let command = text::one_line(&check.command, 60);
+        lines.push(paint(
+            DIM,
+            format!("  `{command}` has run for {} on {what}", span(seconds_since(check.started_at))),
+        ));
+    }
+    lines.join("\n")
 }
 
 pub fn lines(tasks: &[Task]) -> String {

@@ -4,8 +4,10 @@ pub mod commit_message;
 mod error;
 pub mod gate;
 mod ids;
+pub mod install;
 pub mod json;
 pub mod limits;
+pub mod merging;
 pub mod names;
 pub mod order;
 pub mod paths;
@@ -18,6 +20,7 @@ mod state;
 pub mod task;
 pub mod template;
 pub mod text;
+pub mod train;
 pub mod writes;
 
 pub use error::{Error, ErrorCode, Result};

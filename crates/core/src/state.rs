@@ -72,6 +72,8 @@ words! {
         Stuck,
         /// The same for its batch or its pipeline.
         Stalled,
+        /// Approvals wait for something that the human must do, and go on by themselves afterwards.
+        Held,
         /// Something the human should know; nothing waits on it.
         Notice,
     }
@@ -134,7 +136,7 @@ words! {
         Created, Started, Requeued, Prioritized, LimitsChanged, Adopted,
         Asked, Answered, Messaged, NeedsAttention, Dismissed,
         Submitted, SentBack, Passed, Won, Lost, Failed, Stopped, Resumed,
-        ChangesRequested, Approved, Withdrawn, NotLanded, Proposed, Landed, RevertRequested, Reverted, Undone,
+        ChangesRequested, Approved, Held, Withdrawn, NotLanded, Proposed, Landed, RevertRequested, Reverted, Undone,
         Closed, Restored,
         /// Its state changed, and no more than that was recorded.
         Changed,

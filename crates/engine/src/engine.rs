@@ -1,6 +1,6 @@
 //! What every part of a running engine shares.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use coppice_api::Home;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
 use coppice_git::Supervisor;
 use coppice_terminal::{Holder, Record, tree};
-use tokio::sync::RwLock;
+use tokio::sync::{RwLock, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -19,7 +19,9 @@ use crate::environment::stored::{self, Leases};
 use crate::store::{Store, TaskRow};
 use crate::support::OrWarn;
 use crate::support::keyed_mutex::KeyedMutex;
+use crate::support::slots::Slots;
 use crate::support::stopping::Jobs;
+use crate::support::trains::Trains;
 use crate::support::watch::Watches;
 
 pub struct Engine {
@@ -28,8 +30,15 @@ pub struct Engine {
     /// The `coppice` program, through a link that always leads to the running version.
     pub program: PathBuf,
     pub started_at: i64,
-    /// By project, and by index among its scratch worktrees.
-    pub scratch: KeyedMutex<(ProjectId, usize)>,
+    /// By project, and by the name of one of its scratch worktrees.
+    pub scratch: KeyedMutex<(ProjectId, String)>,
+    /// By the folder in which a result of setup is kept. It is written by one, and read by many.
+    pub installs: KeyedMutex<PathBuf, Arc<RwLock<()>>>,
+    pub checks: Slots,
+    pub trains: Trains,
+    /// No agent, check or landing is at work.
+    pub is_idle: watch::Sender<bool>,
+    pub merges: Mutex<KnownMerges>,
     /// The projects that may have scratch worktrees.
     pub has_scratch: Mutex<HashSet<ProjectId>>,
     pub jobs: Jobs,
@@ -47,6 +56,15 @@ pub struct Engine {
     last_config: Mutex<Option<Config>>,
 }
 
+/// What the conflict radar has worked out already. Commits never change, so neither do these.
+#[derive(Default)]
+pub struct KnownMerges {
+    /// The paths on which two commits conflict, and whether both sides only added lines there.
+    pub conflicts: HashMap<(String, String), Vec<(String, bool)>>,
+    /// A commit for each HEAD of a worktree and tree of its files.
+    pub snapshots: HashMap<(String, String), String>,
+}
+
 impl Engine {
     pub fn new(home: Home, store: Store, program: PathBuf) -> Self {
         Self {
@@ -55,6 +73,11 @@ impl Engine {
             program,
             started_at: crate::store::now(),
             scratch: KeyedMutex::new(),
+            installs: KeyedMutex::new(),
+            checks: Slots::default(),
+            trains: Trains::default(),
+            is_idle: watch::Sender::new(false),
+            merges: Mutex::default(),
             has_scratch: Mutex::default(),
             jobs: Jobs::default(),
             leases: Leases::default(),

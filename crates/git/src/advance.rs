@@ -6,19 +6,29 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::files::remove;
 use crate::run::git;
-use crate::{Error, Repo, Result, Supervisor, Worktree};
+use crate::{Repo, Result, Supervisor, Worktree};
 
 #[derive(Debug, PartialEq)]
 pub enum Advance {
     Done,
     /// The branch is no longer where the merge started.
     Moved,
-    /// The checkout has its own changes or files at these paths. Nothing was changed.
-    Overlaps(Vec<String>),
+    /// Nothing was changed.
+    Blocked(Obstacle),
+}
+
+/// What is in the way of a branch, until its user does something.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Obstacle {
+    /// The checkout has its own changes or files at these paths.
+    Edits(Vec<String>),
+    Lock(PathBuf),
+    /// A merge, a cherry-pick or a rebase.
+    InProgress(&'static str),
 }
 
 impl Repo {
@@ -28,12 +38,84 @@ impl Repo {
             if self.tip(branch)?.as_deref() != Some(old) {
                 return Ok(Advance::Moved);
             }
-            match self.checkout_of(branch)? {
-                Some(checkout) => self.advance_in(&checkout, branch, old, new),
-                None if self.is_being_rebased(branch) => Err(Error::InProgress("rebase of the target")),
+            let checkout = self.checkout_of(branch)?;
+            if let Some(obstacle) = self.obstacle_in(checkout.as_ref(), branch, old, new)? {
+                return Ok(Advance::Blocked(obstacle));
+            }
+            let advanced = match &checkout {
+                Some(checkout) => self.advance_in(checkout, branch, old, new),
                 None => self.move_branch(&self.root, branch, old, new),
+            };
+            // The user's git may have taken a lock since that look.
+            match (advanced, self.lock_on(checkout.as_ref(), branch)?) {
+                (Err(_), Some(lock)) => Ok(Advance::Blocked(Obstacle::Lock(lock))),
+                (Err(crate::Error::Failed { output, .. }), None) if output.contains("index.lock") => {
+                    Ok(Advance::Blocked(Obstacle::Lock("index.lock".into())))
+                }
+                (advanced, _) => advanced,
             }
         })
+    }
+
+    /// What would stop [`Self::advance`] now, and the folders in which a change may end that.
+    pub fn obstacle(&self, branch: &str, old: &str, new: &str) -> Result<Option<(Obstacle, Vec<PathBuf>)>> {
+        let checkout = self.checkout_of(branch)?;
+        let Some(obstacle) = self.obstacle_in(checkout.as_ref(), branch, old, new)? else { return Ok(None) };
+        let mut folders = vec![self.common.clone()];
+        if let Some(checkout) = checkout {
+            folders.push(checkout.admin()?);
+            if let Obstacle::Edits(paths) = &obstacle {
+                folders.extend(
+                    paths
+                        .iter()
+                        .flat_map(|path| Path::new(path).ancestors())
+                        .map(|place| checkout.path.join(place))
+                        .filter(|place| place.is_dir()),
+                );
+            }
+        }
+        Ok(Some((obstacle, folders)))
+    }
+
+    fn obstacle_in(
+        &self,
+        checkout: Option<&Worktree>,
+        branch: &str,
+        old: &str,
+        new: &str,
+    ) -> Result<Option<Obstacle>> {
+        if let Some(lock) = self.lock_on(checkout, branch)? {
+            return Ok(Some(Obstacle::Lock(lock)));
+        }
+        let Some(checkout) = checkout else {
+            return Ok(self.is_being_rebased(branch).then_some(Obstacle::InProgress("rebase")));
+        };
+        let admin = checkout.admin()?;
+        for (file, what) in [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")] {
+            if admin.join(file).exists() {
+                return Ok(Some(Obstacle::InProgress(what)));
+            }
+        }
+        let listed = self.changed_between(old, new)?;
+        let landing: Vec<_> = listed.chunks_exact(2).map(|pair| (pair[1].as_str(), pair[0] == "A")).collect();
+        let in_the_way = checkout.in_the_way(&landing, new)?;
+        Ok((!in_the_way.is_empty()).then_some(Obstacle::Edits(in_the_way)))
+    }
+
+    fn lock_on(&self, checkout: Option<&Worktree>, branch: &str) -> Result<Option<PathBuf>> {
+        Ok(match checkout {
+            Some(checkout) => checkout.lock_files(branch)?.into_iter().next(),
+            None => Some(self.common.join(format!("refs/heads/{branch}.lock"))).filter(|lock| lock.exists()),
+        })
+    }
+
+    pub fn changed_paths(&self, old: &str, new: &str) -> Result<Vec<String>> {
+        Ok(self.changed_between(old, new)?.into_iter().skip(1).step_by(2).collect())
+    }
+
+    /// Each path, after git's letter for what happened to it.
+    fn changed_between(&self, old: &str, new: &str) -> Result<Vec<String>> {
+        git(&self.root, &["diff-tree", "-r", "-z", "--name-status", "--no-renames", old, new]).fields()
     }
 
     /// Runs the hook that `git merge` would, where the branch is checked out. As in git, it cannot refuse.
@@ -45,20 +127,8 @@ impl Repo {
     }
 
     fn advance_in(&self, checkout: &Worktree, branch: &str, old: &str, new: &str) -> Result<Advance> {
-        let admin = checkout.admin()?;
-        for (file, what) in [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")] {
-            if admin.join(file).exists() {
-                return Err(Error::InProgress(what));
-            }
-        }
-        let listed = git(&self.root, &["diff-tree", "-r", "-z", "--name-status", "--no-renames", old, new])
-            .fields()?;
-        let landing: Vec<_> = listed.chunks_exact(2).map(|pair| (pair[1].as_str(), pair[0] == "A")).collect();
-        let in_the_way = checkout.in_the_way(&landing, new)?;
-        if !in_the_way.is_empty() {
-            return Ok(Advance::Overlaps(in_the_way));
-        }
-        let paths: Vec<_> = landing.iter().map(|(path, _)| *path).collect();
+        let listed = self.changed_between(old, new)?;
+        let paths: Vec<_> = listed.chunks_exact(2).map(|pair| pair[1].as_str()).collect();
         checkout.switch_files(&paths, old, new)?;
         let moved = self.move_branch(&checkout.path, branch, old, new);
         let is_done = matches!(moved, Ok(Advance::Done));

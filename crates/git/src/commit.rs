@@ -16,12 +16,6 @@ impl Worktree {
         Ok(self.is_merging()? || self.has_staged()?)
     }
 
-    /// Stages any changes to `paths` alone. Returns whether there is anything to commit.
-    pub fn stage(&self, paths: &[&str]) -> Result<bool> {
-        self.git(&["add", "--sparse", "--"]).args(paths).env("GIT_LITERAL_PATHSPECS", "1").run()?;
-        self.has_staged()
-    }
-
     fn has_staged(&self) -> Result<bool> {
         Ok(!self.git(&["diff-index", "--cached", "--quiet", "HEAD", "--"]).succeeds()?)
     }

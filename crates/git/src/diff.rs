@@ -113,7 +113,8 @@ impl Repo {
     pub fn patch(&self, base: &str, head: &str, paths: &[String]) -> Result<String> {
         let asked = git(&self.root, &["diff-tree", "-r", "-M", "-p", base, head, "--"]);
         let patch = asked.args(paths).env("GIT_LITERAL_PATHSPECS", "1").bytes()?;
-        Ok(String::from_utf8_lossy(&patch).into_owned())
+        Ok(String::from_utf8(patch)
+            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Names the content of a file, or where a link leads. `None` for anything else.
-pub(crate) fn fingerprint(path: &Path) -> Option<String> {
+pub fn fingerprint(path: &Path) -> Option<String> {
     match fs::read_link(path) {
         Ok(target) => Some(target.to_string_lossy().into_owned()),
         Err(_) if path.is_file() => Oid::hash_file(ObjectType::Blob, path).ok().map(|id| id.to_string()),

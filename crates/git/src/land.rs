@@ -1,4 +1,4 @@
-//! Merges in a scratch worktree.
+//! Makes the commits that land, in a scratch worktree.
 
 use crate::{Repo, Result, Worktree};
 
@@ -10,41 +10,23 @@ pub enum Method {
     Rebase,
 }
 
-#[derive(Debug, PartialEq)]
-pub enum Merged {
-    /// The result is staged, and is yet to be committed.
-    Staged,
-    /// The commits were replayed, and HEAD is the last.
-    Replayed,
-    /// The branch already has all of it.
-    Nothing,
-    Conflict(Vec<String>),
-}
-
 impl Worktree {
-    /// Merges `commit` onto `tip`, in a scratch worktree. Its untracked and ignored files stay.
-    pub fn merge_onto(&self, tip: &str, commit: &str, method: Method) -> Result<Merged> {
+    /// Brings `commit` onto `tip` so that the files are those of `tree`. Returns whether that is staged and yet to be
+    /// committed; otherwise its commits were replayed, and HEAD is the last. Untracked and ignored files stay.
+    pub fn bring_onto(&self, tip: &str, commit: &str, tree: &str, method: Method) -> Result<bool> {
+        if method == Method::Rebase {
+            self.reset(commit)?;
+            let rebase = ["rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", tip];
+            if self.git(&rebase).with_identity()?.succeeds()? && self.head_tree()? == tree {
+                return Ok(false);
+            }
+            self.git(&["rebase", "--abort"]).succeeds()?;
+        }
         self.reset(tip)?;
-        let how: &[&str] =
-            if method == Method::Merge { &["--no-ff", "--no-commit"] } else { &["--squash", "--ff"] };
-        let conflicts = self.merge(commit, how)?;
-        if !conflicts.is_empty() {
-            return Ok(Merged::Conflict(conflicts));
+        if method == Method::Merge {
+            self.merge(commit, &["--no-ff", "--no-commit", "--strategy=ours"])?;
         }
-        let merged = self.staged_tree()?;
-        if merged == self.head_tree()? {
-            return Ok(Merged::Nothing);
-        }
-        if method != Method::Rebase {
-            return Ok(Merged::Staged);
-        }
-        self.reset(commit)?;
-        let rebase = ["rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", tip];
-        if self.git(&rebase).with_identity()?.succeeds()? && self.head_tree()? == merged {
-            return Ok(Merged::Replayed);
-        }
-        self.git(&["rebase", "--abort"]).succeeds()?;
-        self.merge_onto(tip, commit, Method::Squash)
+        self.lay_out(tree).map(|()| true)
     }
 
     fn reset(&self, commit: &str) -> Result<()> {

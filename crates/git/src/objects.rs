@@ -4,7 +4,7 @@
 //! it, and what it writes stays in memory. Any error here means "ask the `git` program":
 //! SHA-256 ids, a shallow history and a partial clone's missing blobs all end that way.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use git2::{Delta, DiffFindOptions, ObjectType, Odb, Oid, Patch, Repository, Tree};
 
@@ -38,6 +38,33 @@ impl Objects {
         (self.0.odb()?.read_header(id)?.0 <= most)
             .then(|| Ok(self.0.find_blob(id)?.content().to_vec()))
             .transpose()
+    }
+
+    pub fn tree_id(&self, commit: &str) -> Result<String> {
+        Ok(self.tree(commit)?.id().to_string())
+    }
+
+    pub fn parent(&self, commit: &str) -> Result<String> {
+        Ok(self.0.find_commit(Oid::from_str(commit)?)?.parent_id(0)?.to_string())
+    }
+
+    pub fn blob_at(&self, commit: &str, path: &str) -> Option<String> {
+        Some(self.tree(commit).ok()?.get_path(path.as_ref()).ok()?.id().to_string())
+    }
+
+    /// Each path that differs, with its old and its new blob. No file is read, so a rename is two paths.
+    pub fn edits(&self, from: &str, to: &str) -> Result<HashMap<String, [Option<String>; 2]>> {
+        let [old, new] = self.unshared(&self.tree(from)?, &self.tree(to)?, 16)?;
+        let diff = self.0.diff_tree_to_tree(Some(&old), Some(&new), None)?;
+        let edit = |delta: git2::DiffDelta| {
+            let path =
+                String::from_utf8_lossy(delta.new_file().path_bytes().unwrap_or_default()).into_owned();
+            (
+                path,
+                [delta.old_file(), delta.new_file()].map(|file| file.exists().then(|| file.id().to_string())),
+            )
+        };
+        Ok(diff.deltas().map(edit).collect())
     }
 
     /// Whether two commits merge with no file to be merged.

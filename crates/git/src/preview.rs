@@ -2,15 +2,15 @@
 
 use crate::objects::Objects;
 use crate::run::{fields, git};
-use crate::{Repo, Result};
+use crate::{Conflict, Repo, Result, Worktree};
 
 impl Repo {
-    /// The paths on which merging two commits would conflict.
-    pub fn conflicts(&self, left: &str, right: &str) -> Result<Vec<String>> {
+    /// The files on which merging two commits would conflict.
+    pub fn conflicts(&self, left: &str, right: &str) -> Result<Vec<Conflict>> {
         // libgit2 knows no attributes or merge drivers, so a file that both sides changed is put to git.
         match Objects::of(self).and_then(|objects| objects.are_apart(left, right)) {
             Ok(true) => Ok(Vec::new()),
-            _ => Ok(self.merged_tree(left, right)?.1),
+            _ => Ok(Worktree::at(&self.root).merge_commits(left, right)?.conflicts),
         }
     }
 
@@ -53,10 +53,7 @@ impl Repo {
 
     /// A commit on no branch, with the files of a commit or a tree.
     fn loose_commit(&self, files: &str, parents: &[&str]) -> Result<String> {
-        let commit =
-            git(&self.root, &["commit-tree", "--no-gpg-sign", "-m", "Combine", &format!("{files}^{{tree}}")]);
-        let parents = parents.iter().flat_map(|parent| ["-p", parent]);
-        commit.args(parents).by_coppice("AUTHOR").by_coppice("COMMITTER").text()
+        self.trial_commit(files, parents, "Combine")
     }
 
     /// A merge of two commits that is on no branch, or else the paths on which they conflict.

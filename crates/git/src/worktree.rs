@@ -114,14 +114,19 @@ impl Worktree {
 
     /// The commits that were made here, as opposed to merged in, the newest first.
     pub fn own_commits(&self) -> Result<Vec<String>> {
+        let is_own = |how: &str| how.starts_with("commit") || how.contains("(pick)");
+        // Reading the file saves a process for each task. A repository that uses reftable has none.
+        if let Ok(log) = fs::read(self.admin()?.join("logs/HEAD")) {
+            let log = String::from_utf8_lossy(&log);
+            let own =
+                log.lines().rev().filter_map(|line| line.split_once('\t')).filter(|(_, how)| is_own(how));
+            return Ok(own.filter_map(|(about, _)| about.split(' ').nth(1)).map(str::to_owned).collect());
+        }
         let log = self
             .git(&["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"])
             .text()?;
         let entries = log.lines().filter_map(|line| line.split_once(' '));
-        Ok(entries
-            .filter(|(_, how)| how.starts_with("commit") || how.contains("(pick)"))
-            .map(|(id, _)| id.to_owned())
-            .collect())
+        Ok(entries.filter(|(_, how)| is_own(how)).map(|(id, _)| id.to_owned()).collect())
     }
 
     /// Paths that differ from `commit`, committed or not.
@@ -186,6 +191,28 @@ impl Worktree {
         ];
         let lines = self.git(&asked).args(options).fields()?;
         Ok(lines.iter().filter_map(|line| Some((line.get(..2)?.into(), line.get(3..)?.into()))).collect())
+    }
+
+    /// What is here and not tracked, with an ignored folder as one path; and the tracked files that differ from the index.
+    pub fn untracked_and_edited(&self) -> Result<(Vec<String>, Vec<String>)> {
+        let (untracked, edited): (Vec<_>, Vec<_>) = self
+            .status(&["--ignored=matching"])?
+            .into_iter()
+            .filter(|(state, _)| !state.ends_with(' '))
+            .partition(|(state, _)| state == "??" || state == "!!");
+        let paths = |listed: Vec<(String, String)>| {
+            listed.into_iter().map(|(_, path)| path.trim_end_matches('/').to_owned()).collect()
+        };
+        Ok((paths(untracked), paths(edited)))
+    }
+
+    /// The tracked files that match any of these patterns, in which `*` stays within a folder and `**` does not.
+    pub fn tracked_matching(&self, patterns: &[String]) -> Result<Vec<String>> {
+        let specs = patterns
+            .iter()
+            .map(|pattern| pattern.trim_end_matches('/'))
+            .flat_map(|pattern| [format!(":(glob){pattern}"), format!(":(glob){pattern}/**")]);
+        self.git(&["ls-files", "-z", "--"]).args(specs).fields()
     }
 
     /// Paths with staged, unstaged or untracked work.

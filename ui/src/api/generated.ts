@@ -49,6 +49,8 @@ export type Calls = {
   set_limits: { params: SetLimits; reply: null };
   adopt: { params: Adopt; reply: Array<Task> };
   approve: { params: Approve; reply: Task };
+  approve_all: { params: ApproveAll; reply: Approved };
+  look_again: { params: LookAgain; reply: null };
   request_changes: { params: RequestChanges; reply: Message };
   report: { params: Report; reply: Task };
   send: { params: SendMessage; reply: Message };
@@ -122,6 +124,13 @@ submission?: number,
  * The commit message to land it with, in place of the submission's.
  */
 message?: string, };
+
+/**
+ * Approves several tasks in one step, so that they share a train. One that is refused does not hold up the rest.
+ */
+export type ApproveAll = { approvals: Array<Approve>, };
+
+export type Approved = { tasks: Array<Task>, refusals: Array<ApiError>, };
 
 /**
  * The calling agent asks a question. `await_answer` waits for the answer.
@@ -320,7 +329,7 @@ notable: boolean, at: number, };
 /**
  * What happened to a task.
  */
-export type EventKind = "activity" | "created" | "started" | "requeued" | "prioritized" | "limits_changed" | "adopted" | "asked" | "answered" | "messaged" | "needs_attention" | "dismissed" | "submitted" | "sent_back" | "passed" | "won" | "lost" | "failed" | "stopped" | "resumed" | "changes_requested" | "approved" | "withdrawn" | "not_landed" | "proposed" | "landed" | "revert_requested" | "reverted" | "undone" | "closed" | "restored" | "changed";
+export type EventKind = "activity" | "created" | "started" | "requeued" | "prioritized" | "limits_changed" | "adopted" | "asked" | "answered" | "messaged" | "needs_attention" | "dismissed" | "submitted" | "sent_back" | "passed" | "won" | "lost" | "failed" | "stopped" | "resumed" | "changes_requested" | "approved" | "held" | "withdrawn" | "not_landed" | "proposed" | "landed" | "revert_requested" | "reverted" | "undone" | "closed" | "restored" | "changed";
 
 export type FileChange = { path: string, 
 /**
@@ -407,7 +416,11 @@ live?: boolean,
 /**
  * Show only what has changed since this earlier submission, leaving out what came from the target.
  */
-since?: number, };
+since?: number, 
+/**
+ * Leave out the list of files, for a caller that only wants the patch.
+ */
+skip_files?: boolean, };
 
 export type GetDiskUse = Record<symbol, never>;
 
@@ -453,7 +466,11 @@ export type GetPatch = { task: string, base: string, head: string,
 /**
  * Only these files. Give both names of a renamed one.
  */
-paths?: Array<string>, offset?: number, };
+paths?: Array<string>, offset?: number, 
+/**
+ * All of it in one reply, and not 1 MiB at a time.
+ */
+whole?: boolean, };
 
 export type GetPipeline = { run: string, };
 
@@ -500,7 +517,7 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "notice";
+export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "notice";
 
 /**
  * `all` keeps every result, `any` the first to pass, and `best` the one that is judged highest.
@@ -554,6 +571,11 @@ state: State,
  * Why, or what was said.
  */
 reason: string | null, };
+
+/**
+ * Has the project's held approvals looked at again. They are not `blocked` until that has been done.
+ */
+export type LookAgain = Record<symbol, never>;
 
 /**
  * The mark lasts until the file's `version` changes.
@@ -614,13 +636,17 @@ export type OpenProject = Record<symbol, never>;
  */
 export type Overview = { project: Project, 
 /**
- * In queue order.
+ * In the order that they were created or moved to, with the queued ones in the order that they will start.
  */
 tasks: Array<Task>, batches: Array<Batch>, 
 /**
  * Open items, the one that unblocks most first.
  */
 inbox: Array<InboxItem>, 
+/**
+ * One for each target that has approvals waiting, or a check running ahead of them.
+ */
+trains: Array<Train>, 
 /**
  * Across all projects.
  */
@@ -710,6 +736,10 @@ export type ProjectSettings = {
  */
 setup: string | null, 
 /**
+ * The tracked files that setup reads, as paths or patterns. It then runs once for each version of them.
+ */
+setup_inputs?: Array<string>, 
+/**
  * A shell command that work must pass.
  */
 check: string | null, 
@@ -717,6 +747,10 @@ check: string | null,
  * Commands that a gate may name.
  */
 checks?: { [key in string]: string }, land: LandMethod | null, 
+/**
+ * Check each task's commit as it lands, and not only the last of those that land together.
+ */
+check_each_commit?: boolean, 
 /**
  * Where pull requests are pushed.
  */
@@ -1008,7 +1042,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, check_retries: number, check_timeout_s: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */
@@ -1217,9 +1251,13 @@ reason: string | null,
  */
 actions: Array<TaskAction>, 
 /**
- * It is queued behind a task that failed, so it cannot start until someone acts.
+ * It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
  */
 blocked: boolean, 
+/**
+ * Why Coppice sent it back to its agent, until that is dealt with.
+ */
+sent_back: string | null, 
 /**
  * When it tries again after a rate limit.
  */
@@ -1345,9 +1383,13 @@ reason: string | null,
  */
 actions: Array<TaskAction>, 
 /**
- * It is queued behind a task that failed, so it cannot start until someone acts.
+ * It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
  */
 blocked: boolean, 
+/**
+ * Why Coppice sent it back to its agent, until that is dealt with.
+ */
+sent_back: string | null, 
 /**
  * When it tries again after a rate limit.
  */
@@ -1478,6 +1520,25 @@ needs_human?: boolean,
  * As the batch's.
  */
 gate?: Gate, attempts?: number, timeout_s?: number, sandbox?: string, resources?: Array<string>, };
+
+export type Train = { target: string, 
+/**
+ * The approved tasks, the oldest approval first.
+ */
+tasks: Array<TaskId>, check: TrainCheck | null, };
+
+/**
+ * A check that is running on a target with some tasks merged into it.
+ */
+export type TrainCheck = { command: string, 
+/**
+ * Empty when it is the target by itself that is checked.
+ */
+tasks: Array<TaskId>, 
+/**
+ * Those tasks are in review, and are checked ahead of their approval.
+ */
+is_ahead: boolean, started_at: number, };
 
 /**
  * The human's decision on the commands in the repository's `.coppice/project.toml`.

@@ -22,6 +22,7 @@ export const KINDS: Record<InboxKind, Status> = {
   unapproved: { label: "Reached the target unapproved", icon: Flag, tone: "red" },
   stuck: { label: "Coppice is stuck", icon: TriangleAlert, tone: "red" },
   stalled: { label: "Batch stuck", icon: TriangleAlert, tone: "red" },
+  held: { label: "Approval held", icon: CirclePause, tone: "amber" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
 

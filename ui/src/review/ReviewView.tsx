@@ -1,4 +1,4 @@
-import { CheckCheck, CircleX, GitCompareArrows, SquareTerminal } from "lucide-react";
+import { CheckCheck, CircleX, CornerUpLeft, GitCompareArrows, SquareTerminal } from "lucide-react";
 import type { Radar, Task } from "../api/generated";
 import { Queue } from "../app/Queue";
 import { Button } from "../design/Button";
@@ -14,7 +14,7 @@ import { Landings } from "./Landings";
 import { SubmissionReview } from "./SubmissionReview";
 import { useRadar } from "./useRadar";
 import { useReviewQueue } from "./useReviewQueue";
-import { Flag } from "./Warnings";
+import { CameBack, Flag } from "./Warnings";
 
 export function ReviewView() {
   const radar = useRadar().data;
@@ -37,6 +37,7 @@ export function ReviewView() {
           </header>
           <Flag task={task} />
           {task.reason && !refusesMessage(task, task.reason) && <Notice title={sentence(task.reason) ?? ""} />}
+          <CameBack task={task} />
           <SubmissionReview key={task.id} task={task} latest={task.submission} />
         </Queue>
       ) : (
@@ -51,7 +52,7 @@ export function ReviewView() {
   );
 }
 
-function Waiting({ task: { id, title, submission }, radar }: { task: Task; radar?: Radar }) {
+function Waiting({ task: { id, title, submission, sent_back }, radar }: { task: Task; radar?: Radar }) {
   const conflicts = radar?.conflicts.find(({ task }) => task === id);
   return (
     <>
@@ -63,6 +64,7 @@ function Waiting({ task: { id, title, submission }, radar }: { task: Task; radar
           </p>
         )}
       </div>
+      {sent_back && <CornerUpLeft data-tone="amber" role="img" aria-label="Came back" />}
       {submission?.check?.passed === false && <CircleX data-tone="red" role="img" aria-label="Check failed" />}
       {conflicts && (
         <GitCompareArrows

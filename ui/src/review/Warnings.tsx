@@ -8,7 +8,7 @@ import { plural } from "../design/figures";
 import { Notice } from "../design/states";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
-import { sentence } from "../task/status";
+import { headline, sentence } from "../task/status";
 import { useRadar } from "./useRadar";
 
 type Props = { icon: LucideIcon; grave: boolean; label: string; children: ReactNode };
@@ -63,3 +63,6 @@ export function Conflicts({ task, head }: { task: Task; head?: string }) {
 
 export const Flag = ({ task }: { task: Task }) =>
   task.flag && <Notice error title={`Unapproved commits are on ${task.target}`} text={sentence(task.flag)} />;
+
+export const CameBack = ({ task }: { task: Task }) =>
+  task.sent_back && <Notice title="This went back to its agent, and has been fixed" text={headline(task.sent_back)} />;

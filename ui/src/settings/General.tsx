@@ -9,6 +9,7 @@ const LIMITS = [
   ["max_agents", "Agents at once", "Across all projects. The rest wait in the queue"],
   ["max_waiting", "Extra agents while others wait", "How many may give up their slot while they wait for an answer"],
   ["max_unreviewed", "Unreviewed tasks", "New work waits while this many are in review"],
+  ["max_checks", "Checks at once", "Across all projects. A landing’s check goes first"],
   ["check_retries", "Check retries", "How often a failed check goes back to its agent"],
   ["park_after_s", "Park idle agents after", "In seconds. A parked agent resumes when it is needed; 0 never parks"],
 ] as const;

@@ -6,6 +6,7 @@ import { useOverview, useRequest } from "../state/queries";
 import { Confinement } from "./Confinement";
 import { Entries } from "./Entries";
 import { ChoiceSetting, Group, TextSetting } from "./rows";
+import { joinWords, splitWords } from "./words";
 
 const METHODS = {
   squash: "Squash into one commit",
@@ -27,6 +28,14 @@ export function Project({ settings }: { settings: Settings }) {
           detail="Makes a fresh worktree ready, before its agent starts"
           placeholder={inherited(repository.setup)}
           value={project.setup ?? ""}
+        />
+        <TextSetting
+          at={["project", "setup_inputs"]}
+          label="Files that setup reads"
+          detail="Paths or patterns. Setup then runs once for each version of them, and its result is cloned"
+          placeholder={joinWords(repository.setup_inputs ?? []) || "Known for npm, pnpm, Yarn and Bun"}
+          parse={splitWords}
+          value={joinWords(project.setup_inputs ?? [])}
         />
         <TextSetting
           at={["project", "check"]}
@@ -53,6 +62,14 @@ export function Project({ settings }: { settings: Settings }) {
           detail="How approved work reaches its target branch"
           choices={{ "": `Default: ${METHODS[repository.land ?? "squash"].toLowerCase()}`, ...METHODS }}
           value={project.land ?? ""}
+        />
+        <ChoiceSetting
+          at={["project", "check_each_commit"]}
+          label="Check each commit"
+          detail="Otherwise the tasks that land together share one check"
+          choices={{ "": `Default: ${repository.check_each_commit ? "yes" : "no"}`, true: "Yes", false: "No" }}
+          parse={(text) => text === "true"}
+          value={String(project.check_each_commit ?? "")}
         />
         <TextSetting
           at={["project", "remote"]}

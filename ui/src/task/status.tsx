@@ -14,6 +14,7 @@ import {
   CircleSlash,
   CircleStop,
   CircleX,
+  CornerUpLeft,
   Eye,
   GitMerge,
   GitPullRequest,
@@ -57,6 +58,8 @@ const ACTIVITIES: Record<Activity, Status> = {
 };
 
 const BLOCKED: Status = { label: "Blocked", icon: CircleSlash, tone: "amber" };
+const HELD: Status = { label: "Approved, and held", icon: CirclePause, tone: "amber" };
+const SENT_BACK: Status = { label: "Sent back", icon: CornerUpLeft, tone: "amber" };
 const LOST: Status = { label: "Did not win", icon: CircleMinus, tone: "grey" };
 const REVERTED: Status = { label: "Reverted", icon: Undo2, tone: "grey" };
 const UNPASSED: Status = { label: "Did not pass", icon: CircleX, tone: "grey" };
@@ -65,6 +68,8 @@ export function statusOf(task: Task): Status {
   const { state, activity, purpose } = task;
   if (state === "running" && activity) return ACTIVITIES[activity];
   if (state === "queued" && task.blocked) return BLOCKED;
+  if (state === "queued" && task.sent_back) return SENT_BACK;
+  if (state === "landing" && task.blocked) return HELD;
   if (state === "landed" && task.reverted) return REVERTED;
   if (purpose === "loser" && isSpent(task)) return LOST;
   if (state === "failed" && mayFail(task)) return purpose === "judge" ? { ...UNPASSED, label: "No verdict" } : UNPASSED;
@@ -77,6 +82,15 @@ export const isComplete = ({ state }: Task) => state === "landed" || state === "
 
 /** The engine's reasons may be fragments. */
 export const sentence = (reason: string | null) => reason && reason.charAt(0).toUpperCase() + reason.slice(1);
+
+/** A reason without the log that may follow it. */
+export const headline = (reason: string) => reason.split(":\n\n")[0] ?? reason;
+
+/** What a row says below a task's title. */
+export function noteOn({ state, reason, sent_back }: Task) {
+  if (sent_back) return `${state === "review" ? "Came back" : "Sent back"}: ${headline(sent_back)}`;
+  return sentence(reason && headline(reason));
+}
 
 export function StatusIcon({ task }: { task: Task }) {
   const { icon: Icon, label, tone } = statusOf(task);

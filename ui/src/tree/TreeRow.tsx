@@ -5,7 +5,7 @@ import { Countdown, LineCounts, plural } from "../design/figures";
 import { Prose } from "../design/states";
 import { RUN_STATES } from "../pipeline/states";
 import { setRowOpen } from "../state/remembered";
-import { StatusIcon, sentence } from "../task/status";
+import { noteOn, StatusIcon } from "../task/status";
 import type { Row } from "./rows";
 import { slotUse } from "./Workers";
 
@@ -92,11 +92,7 @@ function TaskLine({ task, clash }: { task: Task; clash?: string }) {
   return (
     <>
       <StatusIcon task={task} />
-      <Lines
-        title={task.title}
-        detail={leads ? groupDetail("Coordinator", task.slots) : sentence(task.reason)}
-        strong={leads}
-      />
+      <Lines title={task.title} detail={leads ? groupDetail("Coordinator", task.slots) : noteOn(task)} strong={leads} />
       {clash && (
         <GitCompareArrows data-tone="amber" role="img" aria-label={clash}>
           <title>{clash}</title>

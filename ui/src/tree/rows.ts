@@ -74,6 +74,7 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
   function list(owner: string, tasks: Task[], depth: number, between: Row[] = []): Row[] {
     const foldOf = (task: Task) => {
       if (leads(task) || (task.flag && !isComplete(task))) return null;
+      if (task.sent_back && task.state === "queued") return null;
       if (isSpent(task)) return inInbox.has(task.id) ? null : "supporting";
       if (task.state === "review") return "in review";
       return task.state === "queued" ? "queued" : isComplete(task) ? "finished" : null;

@@ -89,6 +89,8 @@ macro_rules! each_call {
             set_limits: SetLimits => (), action(Action::Prioritize, "change limits").in_sandbox();
             adopt: Adopt => Vec<Task>, supervisors("adopt a batch").in_sandbox();
             approve: Approve => Task, action(Action::Approve, "approve");
+            approve_all: ApproveAll => Approved, action(Action::Approve, "approve");
+            look_again: LookAgain => (), anyone().looks().in_sandbox();
             request_changes: RequestChanges => Message, action(Action::RequestChanges, "request changes");
             report: Report => Task, action(Action::Report, "report").in_sandbox();
             send: SendMessage => Message, action(Action::Send, "send messages").in_sandbox();

@@ -15,6 +15,8 @@ pub struct GetChanges {
     pub live: bool,
     /// Show only what has changed since this earlier submission, leaving out what came from the target.
     pub since: Option<u32>,
+    /// Leave out the list of files, for a caller that only wants the patch.
+    pub skip_files: Option<bool>,
 }
 
 /// Returns the worktree's changes once its files differ from `head`, or after 50 s.
@@ -36,6 +38,8 @@ pub struct GetPatch {
     #[ts(as = "Option<_>", optional)]
     pub paths: Vec<String>,
     pub offset: Option<usize>,
+    /// All of it in one reply, and not 1 MiB at a time.
+    pub whole: Option<bool>,
 }
 
 /// One version of a file, in base64; 8 MiB at most.
@@ -82,6 +86,22 @@ pub struct Approve {
     /// The commit message to land it with, in place of the submission's.
     pub message: Option<String>,
 }
+
+/// Approves several tasks in one step, so that they share a train. One that is refused does not hold up the rest.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ApproveAll {
+    pub approvals: Vec<Approve>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Approved {
+    pub tasks: Vec<crate::Task>,
+    pub refusals: Vec<coppice_core::Error>,
+}
+
+/// Has the project's held approvals looked at again. They are not `blocked` until that has been done.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct LookAgain {}
 
 /// Sends `text` and the task's unsent line comments as one message. Either may be empty.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]

@@ -35,15 +35,36 @@ pub struct Behind {
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Overview {
     pub project: Project,
-    /// In queue order.
+    /// In the order that they were created or moved to, with the queued ones in the order that they will start.
     pub tasks: Vec<Task>,
     pub batches: Vec<Batch>,
     /// Open items, the one that unblocks most first.
     pub inbox: Vec<InboxItem>,
+    /// One for each target that has approvals waiting, or a check running ahead of them.
+    pub trains: Vec<Train>,
     /// Across all projects.
     pub machine: Slots,
     /// The last event that this overview includes.
     pub cursor: i64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Train {
+    pub target: String,
+    /// The approved tasks, the oldest approval first.
+    pub tasks: Vec<TaskId>,
+    pub check: Option<TrainCheck>,
+}
+
+/// A check that is running on a target with some tasks merged into it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TrainCheck {
+    pub command: String,
+    /// Empty when it is the target by itself that is checked.
+    pub tasks: Vec<TaskId>,
+    /// Those tasks are in review, and are checked ahead of their approval.
+    pub is_ahead: bool,
+    pub started_at: i64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -17,6 +17,7 @@ pub struct Settings {
     pub park_after_s: u32,
     pub start_gap_ms: u32,
     pub rate_limit_wait_s: u32,
+    pub max_checks: u32,
     pub check_retries: u32,
     pub check_timeout_s: u32,
     pub agents: BTreeMap<String, AgentSettings>,
@@ -51,6 +52,10 @@ pub struct AgentSettings {
 pub struct ProjectSettings {
     /// A shell command that makes a fresh worktree ready.
     pub setup: Option<String>,
+    /// The tracked files that setup reads, as paths or patterns. It then runs once for each version of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub setup_inputs: Option<Vec<String>>,
     /// A shell command that work must pass.
     pub check: Option<String>,
     /// Commands that a gate may name.
@@ -58,6 +63,10 @@ pub struct ProjectSettings {
     #[ts(as = "Option<_>", optional)]
     pub checks: BTreeMap<String, String>,
     pub land: Option<LandMethod>,
+    /// Check each task's commit as it lands, and not only the last of those that land together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub check_each_commit: Option<bool>,
     /// Where pull requests are pushed.
     pub remote: Option<String>,
     /// Set `status: done` in a plan's file when its task lands.

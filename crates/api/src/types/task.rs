@@ -33,8 +33,10 @@ pub struct Task {
     pub reason: Option<String>,
     /// What the caller may do to it now.
     pub actions: Vec<Action>,
-    /// It is queued behind a task that failed, so it cannot start until someone acts.
+    /// It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
     pub blocked: bool,
+    /// Why Coppice sent it back to its agent, until that is dealt with.
+    pub sent_back: Option<String>,
     /// When it tries again after a rate limit.
     pub retry_at: Option<i64>,
     /// Its agent's process is running.

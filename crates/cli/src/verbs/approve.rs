@@ -1,11 +1,11 @@
-use coppice_api::calls::{Approve, GetOverview, GetTask};
+use coppice_api::calls::{Approve, ApproveAll, Approved, GetOverview, GetTask};
 use coppice_api::{Error, ErrorCode, Result};
 use coppice_core::task::Action;
 use coppice_core::{State, text};
 
 use crate::{App, follow};
 
-/// Approve tasks in review. They land on their target one at a time, in this order
+/// Approve tasks in review. They are checked together on their target, and land in this order
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(required_unless_present = "all", conflicts_with = "all")]
@@ -40,11 +40,21 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
             "Approve them one by one, or use --edit.",
         ));
     }
-    let approve = async |task: String| {
-        let message = if args.edit { Some(edit_message(app, &task).await?) } else { args.message.clone() };
-        app.client.call_again(Approve { task, submission: None, message }).await
-    };
-    let (approved, outcome) = super::each(args.ids.clone(), approve).await;
+    let mut approvals = Vec::new();
+    let mut refusals = Vec::new();
+    for task in args.ids {
+        let message =
+            if args.edit { edit_message(app, &task).await.map(Some) } else { Ok(args.message.clone()) };
+        match message {
+            Ok(message) => approvals.push(Approve { task, submission: None, message }),
+            Err(error) => refusals.push(error),
+        }
+    }
+    let Approved { tasks: approved, refusals: more } =
+        app.client.call_again(ApproveAll { approvals }).await?;
+    refusals.extend(more);
+    let outcome = refusals.pop().map_or(Ok(()), Err);
+    refusals.iter().for_each(crate::output::complain);
     if !args.follow {
         return super::print_each(app, (approved, outcome));
     }

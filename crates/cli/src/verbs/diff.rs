@@ -26,7 +26,9 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let request = GetChanges { task: args.id.clone(), live: args.watch, since: None };
+    let is_for_eyes = !app.out.json && std::io::stdout().is_terminal();
+    let skip_files = Some(!(is_for_eyes || app.out.json || args.stat || args.watch));
+    let request = GetChanges { task: args.id.clone(), live: args.watch, since: None, skip_files };
     let mut changes = app.client.call_again(request.clone()).await?;
     if args.since_last && changes.previous.is_some() {
         changes = app.client.call_again(GetChanges { since: changes.previous, ..request }).await?;
@@ -36,20 +38,14 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         return if args.watch { watch(app, args.id, changes.head).await } else { Ok(()) };
     }
 
-    let is_for_eyes = !app.out.json && std::io::stdout().is_terminal();
-    let mut request = GetPatch {
+    let request = GetPatch {
         task: args.id,
         base: changes.base.clone(),
         head: changes.head.clone(),
-        offset: Some(0),
+        whole: Some(true),
         ..Default::default()
     };
-    let mut patch = String::new();
-    while request.offset.is_some() {
-        let page = app.client.call_again(request.clone()).await?;
-        patch += &page.text;
-        request.offset = page.next;
-    }
+    let patch = app.client.call_again(request).await?.text;
     if is_for_eyes {
         app.out.say(&(coloured(&patch, &changes, args.all) + "\n" + &files(&changes)));
     } else if app.out.json {

@@ -35,6 +35,7 @@ fn describe(overview: &Overview, all: bool) -> String {
     }
     let mut lines =
         vec![format!("{}  {}", paint(BOLD, &overview.project.name), show::tally(overview.tasks.iter()))];
+    lines.extend(overview.trains.iter().map(|train| show::train(train, &overview.tasks)));
     let shown: HashSet<_> = tasks.iter().map(|task| &task.id).collect();
     let roots: Vec<_> = tasks
         .iter()
@@ -72,8 +73,9 @@ fn describe(overview: &Overview, all: bool) -> String {
 fn branch(lines: &mut Vec<String>, tasks: &[&Task], level: Vec<&Task>, indent: &str, all: bool) {
     let mut queued = 0;
     for task in level {
-        queued += usize::from(task.state == State::Queued);
-        if all || task.state != State::Queued || queued <= QUEUED_SHOWN || task.slots.is_some() {
+        let is_new = task.state == State::Queued && task.sent_back.is_none();
+        queued += usize::from(is_new);
+        if all || !is_new || queued <= QUEUED_SHOWN || task.slots.is_some() {
             lines.push(format!("{indent}{}", show::line(task)));
         }
         if task.slots.is_some() {

@@ -4,8 +4,8 @@ use coppice_core::{Actor, EventKind, State, text};
 use jiff::civil::{DateTime, Time};
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 
-use crate::App;
 use crate::output::{BOLD, DIM, paint};
+use crate::{App, show};
 
 /// Tell who did what, and why
 #[derive(clap::Args)]
@@ -75,11 +75,7 @@ fn describe(entries: &[LogEntry], now: &ZonedDateTime) -> String {
         if day.replace(at.date()) != Some(at.date()) {
             lines.push(paint(BOLD, at.strftime("%A %Y-%m-%d")));
         }
-        // What follows such a colon is a log, whose start says little.
-        let reason = entry
-            .reason
-            .as_ref()
-            .map(|reason| text::one_line(reason.split(":\n\n").next().unwrap_or(reason), 160));
+        let reason = entry.reason.as_ref().map(|reason| show::headline(reason, 160));
         let reason = reason.map(|reason| paint(DIM, format!("  {reason}"))).unwrap_or_default();
         lines.push(format!(
             "  {}  {}{reason}",
@@ -122,6 +118,7 @@ fn sentence(LogEntry { actor, kind, name, state, .. }: &LogEntry) -> String {
         EventKind::Resumed => "resumed",
         EventKind::ChangesRequested => "requested changes to",
         EventKind::Approved => "approved",
+        EventKind::Held => "held the approval of",
         EventKind::Withdrawn => "withdrew",
         EventKind::NotLanded => "could not land",
         EventKind::Proposed => "opened a pull request for",

@@ -38,6 +38,7 @@ fn describe(TaskDetail { task, messages, verifications, .. }: &TaskDetail) -> St
             ),
         ),
         ("reason", task.reason.clone()),
+        ("sent back", task.sent_back.clone()),
         (
             "last active",
             task.active_at

@@ -88,6 +88,32 @@ pub enum Cause {
         target: String,
         error: String,
     },
+    LockRegenerated {
+        paths: Vec<String>,
+    },
+    Flaky {
+        command: String,
+    },
+    TargetRed {
+        target: String,
+        command: String,
+        log: String,
+    },
+    TargetKeepsMoving {
+        target: String,
+    },
+    EditsInTheWay {
+        target: String,
+        paths: Vec<String>,
+    },
+    /// `what` is a lock's file, or an operation such as a merge.
+    CheckoutBusy {
+        target: String,
+        what: String,
+    },
+    CheckCannotRun {
+        error: String,
+    },
     LandingUndone {
         target: String,
         commit: String,
@@ -177,6 +203,33 @@ impl fmt::Display for Cause {
             }
             Self::NotReverted { target, error } => {
                 format!("It was not reverted, and {target} is unchanged. {error}")
+            }
+            Self::LockRegenerated { paths } => format!(
+                "Coppice regenerated {} after a conflict, and it differs from what was submitted. `coppice diff --since-last` shows how.",
+                paths.join(", ")
+            ),
+            Self::Flaky { command } => {
+                format!("The check `{command}` is flaky: it failed, and then passed on the same files.")
+            }
+            Self::TargetRed { target, command, log } => {
+                format!(
+                    "Approvals wait, because {target} itself fails `{command}`. They land once it passes:\n\n{log}"
+                )
+            }
+            Self::TargetKeepsMoving { target } => {
+                format!(
+                    "Approvals wait, because {target} keeps moving before their check ends. They land once it rests for one check."
+                )
+            }
+            Self::EditsInTheWay { target, paths } => format!(
+                "Your checkout of {target} has uncommitted changes to {}. It lands once you commit or move them.",
+                text::one_line(&paths.join(", "), 600)
+            ),
+            Self::CheckoutBusy { target, what } => format!(
+                "Approvals wait, because {what} is in the way of {target}. They land once it is gone."
+            ),
+            Self::CheckCannotRun { error } => {
+                format!("Approvals wait, because their check cannot be run. {error}")
             }
             Self::LandingUndone { target, commit } => format!(
                 "It had landed as {commit:.10}, and {target} no longer has that change. Approve it to land it again, or close it."

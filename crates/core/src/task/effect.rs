@@ -48,13 +48,21 @@ pub enum Effect {
     },
     /// A notice that all the tasks of its batch share.
     RaiseForBatch(String),
+    /// Its approval waits. All that wait for the same thing share one item.
+    RaiseHold {
+        text: String,
+        can_retry: bool,
+    },
+    ClearHold,
 }
 
 /// Whether entering `state` settles an open inbox item of this kind.
 pub fn outdates(state: State, kind: InboxKind) -> bool {
     match kind {
         InboxKind::Question => !matches!(state, State::Queued | State::Running),
-        InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered | InboxKind::Stuck => true,
+        InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered | InboxKind::Stuck | InboxKind::Held => {
+            true
+        }
         InboxKind::Stalled => matches!(state, State::Stopped | State::Closed),
         InboxKind::Notice => matches!(state, State::Queued | State::Landing | State::Closed),
         InboxKind::Dialog | InboxKind::Permission | InboxKind::Paused | InboxKind::Unapproved => false,

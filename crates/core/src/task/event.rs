@@ -79,11 +79,14 @@ pub enum Event {
     /// Its pipeline will submit again.
     Superseded,
 
+    /// Its approval waits for this, or no longer waits.
+    Hold(Option<Cause>),
     /// Whether Coppice is now moving the target to it.
     TargetMoving(bool),
     /// The target is at this commit, which lands the task or reverts it.
     TargetMoved {
         commit: String,
+        note: Option<Cause>,
     },
     Proposed {
         address: String,
@@ -92,7 +95,7 @@ pub enum Event {
     Merged {
         commit: String,
     },
-    /// It does not fit on the target. `advice` is for its agent.
+    /// It is approved or in review, and does not fit on the target. `advice` is for its agent.
     Unfit {
         cause: Cause,
         advice: String,

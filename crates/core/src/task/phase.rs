@@ -19,11 +19,12 @@ pub enum Phase {
         submission: u32,
         note: Option<Cause>,
     },
-    /// Once the target `is_moving`, the approval can no longer be withdrawn.
+    /// Once the target `is_moving`, the approval can no longer be withdrawn. A `hold` is what it waits for.
     Landing {
         submission: u32,
         is_moving: bool,
         note: Option<Cause>,
+        hold: Option<Cause>,
     },
     /// Its pull request is open.
     Proposed {
@@ -40,6 +41,7 @@ pub enum Phase {
         submission: u32,
         commit: String,
         is_moving: bool,
+        hold: Option<Cause>,
     },
     Reverted {
         submission: u32,
@@ -92,6 +94,8 @@ pub struct Lifecycle {
     /// How often in a row Coppice has sent it back.
     pub rejections: u32,
     pub failed_attempts: u32,
+    /// Why Coppice last sent it back, until it is approved. A failed check is forgotten once that passes.
+    pub sent_back: Option<Cause>,
 }
 
 impl Lifecycle {
@@ -104,6 +108,7 @@ impl Lifecycle {
             finishes: 0,
             rejections: 0,
             failed_attempts: 0,
+            sent_back: None,
         }
     }
 }
@@ -209,10 +214,19 @@ impl Phase {
         }
     }
 
+    /// What its approval waits for.
+    pub fn hold(&self) -> Option<&Cause> {
+        match self {
+            Self::Landing { hold, .. } | Self::Reverting { hold, .. } => hold.as_ref(),
+            _ => None,
+        }
+    }
+
     /// Why it is in this phase.
     pub fn cause(&self) -> Option<&Cause> {
         match self {
             Self::Queued { returned } => returned.as_ref()?.cause.as_ref(),
+            Self::Landing { hold: Some(hold), .. } | Self::Reverting { hold: Some(hold), .. } => Some(hold),
             Self::Review { note, .. }
             | Self::Landing { note, .. }
             | Self::Landed { note, .. }
@@ -232,7 +246,7 @@ impl Phase {
             Self::Proposed { address, .. } => {
                 Some(format!("Opened as a pull request, and not yet on your {target}: {address}"))
             }
-            Self::Reverting { .. } => Some("Reverting.".into()),
+            Self::Reverting { hold: None, .. } => Some("Reverting.".into()),
             Self::Reverted { by, .. } => Some(format!("Reverted by {by:.10}.")),
             _ => self.cause().map(Cause::to_string),
         }

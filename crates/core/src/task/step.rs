@@ -121,6 +121,7 @@ impl Step {
         self.requeue(Some(cause.clone()));
         self.effect(Effect::NeedAgent);
         self.effect(Effect::Tell(message));
+        self.life.sent_back = Some(cause.clone());
         self.record(EventKind::SentBack, Some(cause));
     }
 
@@ -137,6 +138,9 @@ impl Step {
     pub fn pass(&mut self) {
         let facts = self.facts;
         self.life.rejections = 0;
+        self.life
+            .sent_back
+            .take_if(|cause| !matches!(cause, Cause::Conflict { .. } | Cause::FailsWhenMerged { .. }));
         if let Some(submission) = facts.submission.filter(|_| facts.may_land()) {
             self.enter(Phase::Review { submission, note: None });
             return self.record(EventKind::Passed, None);
@@ -191,6 +195,23 @@ impl Step {
         }
         let message = format!("{cause}\n\nFix this, then finish again as before.");
         self.send_back(cause, message);
+    }
+
+    /// Saying the same hold again only sees to it that the inbox has it.
+    pub fn hold(&mut self, cause: Option<Cause>) {
+        let (Phase::Landing { hold, .. } | Phase::Reverting { hold, .. }) = &mut self.life.phase else {
+            return;
+        };
+        if std::mem::replace(hold, cause.clone()) != cause {
+            self.effect(Effect::ClearHold);
+            if cause.is_some() {
+                self.record(EventKind::Held, cause.clone());
+            }
+        }
+        if let Some(cause) = cause {
+            let can_retry = matches!(cause, Cause::TargetRed { .. } | Cause::CheckCannotRun { .. });
+            self.effect(Effect::RaiseHold { text: cause.to_string(), can_retry });
+        }
     }
 
     pub fn restore(&mut self, from: Phase) {

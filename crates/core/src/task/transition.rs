@@ -2,7 +2,7 @@
 
 use super::step::Step;
 use super::{Cause, Effect, Event, Facts, Lifecycle, Outcome, Phase, Refusal, Stage, permit};
-use crate::{Actor, EventKind, Mode, Purpose, text};
+use crate::{Actor, EventKind, Mode, Purpose, State, text};
 
 /// How much of a message the history quotes.
 const QUOTED: usize = 300;
@@ -48,7 +48,8 @@ fn on_request(step: &mut Step, phase: &Phase, event: Event, actor: Actor) -> Res
     match (event, phase.clone()) {
         (Event::Approve { note, .. }, Phase::Review { submission, .. }) => {
             step.record(EventKind::Approved, note.clone());
-            step.enter(Phase::Landing { submission, is_moving: false, note: note.clone() });
+            step.enter(Phase::Landing { submission, is_moving: false, note: note.clone(), hold: None });
+            step.life.sent_back = None;
             if let Some(note) = note {
                 step.notify(&note);
             }
@@ -71,7 +72,7 @@ fn on_request(step: &mut Step, phase: &Phase, event: Event, actor: Actor) -> Res
             step.record(EventKind::Withdrawn, None);
         }
         (Event::Revert, Phase::Landed { submission, commit, .. }) => {
-            step.enter(Phase::Reverting { submission, commit, is_moving: false });
+            step.enter(Phase::Reverting { submission, commit, is_moving: false, hold: None });
             step.record(EventKind::RevertRequested, None);
         }
         (Event::Send { text, is_answer, needs_slot }, _) => {
@@ -199,17 +200,18 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
     use Phase::*;
 
     match (event, phase.unclosed().clone()) {
-        (Event::TargetMoving(is_moving), Landing { submission, note, .. }) => {
-            step.life.phase = Landing { submission, is_moving, note }
+        (Event::Hold(cause), Landing { .. } | Reverting { .. }) => step.hold(cause),
+        (Event::TargetMoving(is_moving), Landing { submission, note, hold, .. }) => {
+            step.life.phase = Landing { submission, is_moving, note, hold }
         }
-        (Event::TargetMoving(is_moving), Reverting { submission, commit, .. }) => {
-            step.life.phase = Reverting { submission, commit, is_moving }
+        (Event::TargetMoving(is_moving), Reverting { submission, commit, hold, .. }) => {
+            step.life.phase = Reverting { submission, commit, is_moving, hold }
         }
-        (Event::TargetMoved { commit }, Landing { submission, .. }) => {
-            step.record(EventKind::Landed, Some(Cause::told(format!("{commit:.10}"))));
-            step.enter(Landed { submission, commit, pull_request: None, note: None });
+        (Event::TargetMoved { commit, note }, Landing { submission, .. }) => {
+            step.record(EventKind::Landed, note.clone().or(Some(Cause::told(format!("{commit:.10}")))));
+            step.enter_even_if_closed(Landed { submission, commit, pull_request: None, note });
         }
-        (Event::TargetMoved { commit: by }, Reverting { submission, commit, .. }) => {
+        (Event::TargetMoved { commit: by, .. }, Reverting { submission, commit, .. }) => {
             step.record(EventKind::Reverted, Some(Cause::told(format!("{by:.10}"))));
             step.enter(Reverted { submission, commit, by });
         }
@@ -231,6 +233,13 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
             );
             step.send_back(cause, message);
         }
+        (Event::Unfit { cause, advice }, Review { .. }) if phase.state() == State::Review => {
+            let message = format!(
+                "Your work was waiting for review, and its target has moved. {cause}\n\n{advice} Then finish again as before."
+            );
+            step.send_back(cause, message);
+        }
+        (Event::Resubmit(cause), Landing { is_moving: false, .. }) => step.submit(Some(cause)),
         (Event::LandingRefused { target, error }, Landing { submission, .. }) => {
             let cause = Cause::NotLanded { target, error };
             step.record(EventKind::NotLanded, Some(cause.clone()));

@@ -16,7 +16,7 @@ use crate::compose::results;
 use crate::engine::Engine;
 use crate::jobs::Job;
 use crate::store::{Blueprint, Composition, JudgingRow, TaskRow, Tx};
-use crate::workspace::{self, Checked, Scratch};
+use crate::workspace::{self, Scratch};
 
 /// A judge that does not end would hold its subject for ever.
 const JUDGE_TIMEOUT_S: u32 = 30 * 60;
@@ -122,18 +122,23 @@ async fn try_by_rule(job: &Job<'_>, gate: &Gate) -> Result<Option<Verdict>> {
         let ran =
             match scratch.check(&commit_of(subject).unwrap_or_default(), check, within, Occasion::Gate).await
             {
-                Ok(Checked::Ran(ran)) => Ok(ran),
-                Ok(Checked::SetupFailed(ran)) => Err(workspace::setup_failure(&ran)),
-                Err(error) => Err(error),
+                Ok(ran) if ran.is_setup => Err(workspace::setup_failure(&ran)),
+                ran => ran,
             };
         drop(scratch);
-        workspace::tidy(engine, project, &subject.id, subject.state() == State::Checking).await?;
+        workspace::tidy(
+            engine,
+            project,
+            std::slice::from_ref(&subject.id),
+            subject.state() == State::Checking,
+        )
+        .await?;
         match ran {
             Ok(ran) if ran.result.passed => passed.push(format!("The check `{check}` passed.")),
             Ok(ran) => {
                 return invalid(format!(
                     "The check `{check}` failed on a clean checkout:\n\n{}",
-                    ran.log_tail
+                    ran.log_tail()
                 ));
             }
             Err(error) => {

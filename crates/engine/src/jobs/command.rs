@@ -17,19 +17,30 @@ use crate::jobs::holder;
 use crate::jobs::verifications;
 use crate::jobs::{self, Job};
 use crate::sandbox;
-use crate::store::{TaskRow, VerificationRow, now};
+use crate::store::{TaskRow, now};
 use crate::support::{OrWarn, files, running_time};
 
-/// A task has two lines of commands, each of which runs one at a time: its own, and those of gates.
+/// A task has three lines of commands, each of which runs one at a time: its own, those of gates, and those of
+/// the trains that it leads.
 pub const OWN: &str = "cmd";
-pub const GATE: &str = "gate";
+const GATE: &str = "gate";
+const TRAIN: &str = "train";
 
 const MOST_INTERRUPTIONS: u32 = 5;
 const LOG_FOR_AGENT: usize = 6000;
 
+#[derive(Clone)]
 pub struct Ran {
     pub result: CheckResult,
-    pub log_tail: String,
+    pub is_setup: bool,
+    pub log: String,
+}
+
+impl Ran {
+    /// As much of its output as an agent is sent.
+    pub fn log_tail(&self) -> String {
+        text::tail(&self.log, LOG_FOR_AGENT).into()
+    }
 }
 
 /// What to run, and what for.
@@ -62,7 +73,7 @@ pub async fn abandon_all(engine: &Engine) {
     let sockets = engine.home.engine_socket().with_file_name("").read_dir().into_iter().flatten().flatten();
     for name in sockets.filter_map(|entry| entry.file_name().into_string().ok()).collect::<Vec<_>>() {
         let owner = name.strip_suffix(".sock").and_then(|stem| stem.rsplit_once('-'));
-        if let Some((id, line @ (OWN | GATE))) = owner
+        if let Some((id, line @ (OWN | GATE | TRAIN))) = owner
             && let Ok(task) = engine.store.task(&TaskId(id.into())).await
         {
             abandon(engine, &task, line).await;
@@ -102,7 +113,11 @@ async fn run_once(
 ) -> Result<Option<Ran>> {
     let Job { engine, task, .. } = job;
     let Command { text: command, within, occasion, is_setup } = command;
-    let line = if occasion == Occasion::Gate { GATE } else { OWN };
+    let line = match occasion {
+        Occasion::Worktree | Occasion::Submission => OWN,
+        Occasion::Gate => GATE,
+        Occasion::Landing => TRAIN,
+    };
     abandon(engine, task, line).await;
     let record = engine.home.task(&task.id).join(line);
     let socket = socket(engine, task, line);
@@ -180,20 +195,16 @@ async fn run_once(
     }
     let duration_ms = now() - started;
     tracing::info!(%occasion, is_setup, passed, duration_ms, "A command has run");
-    let mut result = CheckResult { command: command.into(), passed, duration_ms, verification: None };
-    // The check that follows it says all that there is to say.
-    if !(is_setup && passed && occasion != Occasion::Worktree) {
-        let row = VerificationRow {
-            task: task.id.clone(),
-            occasion,
-            is_setup,
-            command: command.into(),
-            passed,
-            duration_ms,
-            created_at: now(),
-            ..VerificationRow::default()
-        };
-        result.verification = Some(verifications::keep(engine, row, &log).await?);
+    let result = CheckResult { command: command.into(), passed, duration_ms, verification: None };
+    let mut ran = Ran { result, is_setup, log };
+    // A train's runs are kept once it is known whose they are. After setup, the check says all that there is to say.
+    let is_kept = occasion == Occasion::Worktree || (occasion != Occasion::Landing && !(is_setup && passed));
+    if is_kept {
+        let mut tx = engine.store.write().await?;
+        ran.result.verification = Some(
+            verifications::keep(engine, &mut tx, &task.id, occasion, &ran.result, is_setup, &ran.log).await?,
+        );
+        tx.commit().await?;
     }
-    Ok(Some(Ran { result, log_tail: text::tail(&log, LOG_FOR_AGENT).into() }))
+    Ok(Some(ran))
 }

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use coppice_api::CheckResult;
 use coppice_core::{Error, ErrorCode, Occasion, Result, TaskId};
 
 use crate::engine::Engine;
-use crate::store::VerificationRow;
+use crate::store::{Tx, VerificationRow, now};
 use crate::support::files;
 
 /// How many runs [`latest_output`] shows.
@@ -20,13 +21,29 @@ fn latest_path(engine: &Engine, task: &TaskId) -> PathBuf {
 }
 
 /// Returns the id that it was given.
-pub async fn keep(engine: &Engine, mut row: VerificationRow, output: &str) -> Result<i64> {
-    let mut tx = engine.store.write().await?;
-    let task = tx.task(&row.task).await?;
-    row.id = tx.next_verification().await?;
-    row.submission = task.submission;
+pub async fn keep(
+    engine: &Engine,
+    tx: &mut Tx,
+    task: &TaskId,
+    occasion: Occasion,
+    result: &CheckResult,
+    is_setup: bool,
+    output: &str,
+) -> Result<i64> {
+    let task = tx.task(task).await?;
+    let row = VerificationRow {
+        id: tx.next_verification().await?,
+        task: task.id.clone(),
+        occasion,
+        submission: task.submission,
+        is_setup,
+        command: result.command.clone(),
+        passed: result.passed,
+        duration_ms: result.duration_ms,
+        created_at: now(),
+    };
     files::write(&path(engine, &task.id, row.id), output)?;
-    row.put(&mut tx).await?;
+    row.put(tx).await?;
     tx.touch(&task);
 
     let mut latest = tx.verifications(&task.id).await?;
@@ -41,7 +58,7 @@ pub async fn keep(engine: &Engine, mut row: VerificationRow, output: &str) -> Re
         };
     }
     files::write(&latest_path(engine, &task.id), whole)?;
-    tx.commit().await.map(|()| row.id)
+    Ok(row.id)
 }
 
 fn heading(row: &VerificationRow) -> String {

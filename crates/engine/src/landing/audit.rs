@@ -4,11 +4,12 @@
 //! a task whose commits appear on its target without an approval is flagged. The same look tells
 //! when a pull request has been merged and pulled.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
 
 use coppice_core::task::Event;
-use coppice_core::{InboxKind, ProjectId, Result, State, text};
+use coppice_core::{InboxKind, ProjectId, Result, State, TaskId, text};
 
+use super::waking::{BranchWatch, is_over};
 use crate::engine::Engine;
 use crate::store::{Checkout, ProjectRow, TaskRow, Touched};
 use crate::support::OrWarn;
@@ -19,24 +20,11 @@ const FURTHEST_BACK: usize = 2000;
 pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) -> Result<()> {
     let mut commits = engine.store.commits();
     let project = engine.store.read().await?.project(project).await?;
-    // A branch always moves by way of its own file, or the reftable's list.
-    let files = [
-        project.repo().common.join("refs/heads").join(target),
-        project.repo().common.join("reftable/tables.list"),
-    ];
-    // `git gc` removes the folder of a branch such as `release/1`, and the next commit makes a new one.
-    let common = project.repo().common;
-    let paths = files
-        .iter()
-        .flat_map(|file| file.ancestors())
-        .filter(|path| path.starts_with(&common) && *path != common);
-    let paths: Vec<_> = paths.map(PathBuf::from).collect();
-    let folders: Vec<_> = paths.iter().filter(|path| !files.contains(path)).cloned().collect();
-    let mut watch = engine.watches.watch(move |path| paths.iter().any(|wanted| wanted == path))?;
+    let mut branch = BranchWatch::new(engine, &project, target)?;
     let mut last: Option<String> = None;
     let mut looked_at = 0;
     loop {
-        watch.add(folders.clone())?;
+        branch.renew()?;
         let repo = project.repo();
         let name = target.to_owned();
         let before = last.clone();
@@ -58,30 +46,20 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
             last = Some(tip);
             looked_at = began;
         }
-        let changed = watch.changed();
-        tokio::pin!(changed);
         loop {
             let touched = tokio::select! {
-                () = &mut changed => break,
+                () = branch.moved() => break,
                 touched = commits.next() => touched,
             };
-            // A move of the repository touches no task.
-            if (touched.has_finished || touched.tasks.is_empty())
-                && !is_needed(engine, &project, target).await?
-            {
+            if is_over(engine, &project, target, &touched).await? {
                 return Ok(());
             }
         }
     }
 }
 
-async fn is_needed(engine: &Engine, project: &ProjectRow, target: &str) -> Result<bool> {
-    let mut db = engine.store.read().await?;
-    Ok(db.project(&project.id).await?.path == project.path && db.is_target(&project.id, target).await?)
-}
-
 /// A stretch of the target's history that Coppice did not land.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Stretch {
     from: String,
     to: String,
@@ -123,6 +101,7 @@ async fn audit(
     }
     let age = |commit: &String| line.iter().position(|other| other == commit).unwrap_or(usize::MAX);
     let tasks = engine.store.read().await?.yet_to_land(&project.id, target).await?;
+    let mut suspects = Vec::new();
     for task in tasks {
         if task.phase().pull_request().is_some() {
             let head = engine
@@ -148,6 +127,7 @@ async fn audit(
             }
         } else if task.workspace.checkout == Checkout::Ready
             && task.flag.is_none()
+            && task.phase().undone().is_none()
             && task.state() != State::Landing
         {
             let base = task.workspace.base.clone().unwrap_or_default();
@@ -156,33 +136,52 @@ async fn audit(
                 from: if age(from) > age(&base) { &base } else { from }.clone(),
                 to: to.clone(),
             };
-            flag_if_unapproved(engine, project, task, since_base.map(clipped).collect()).await?;
+            suspects.push((since_base.map(clipped).collect(), task));
         }
+    }
+    for (task, found) in find_commits(engine, project, suspects).await? {
+        flag(engine, &task, &found).await?;
     }
     // What conflicts with the target may have changed too.
     engine.store.announce(Touched { project: Some(project.id.clone()), ..Touched::default() });
     Ok(())
 }
 
-async fn flag_if_unapproved(
+/// The commits of each task that are in its stretches. Most tasks are ruled out without starting git.
+async fn find_commits(
     engine: &Engine,
     project: &ProjectRow,
-    task: TaskRow,
-    stretches: Vec<Stretch>,
-) -> Result<()> {
+    suspects: Vec<(Vec<Stretch>, TaskRow)>,
+) -> Result<Vec<(TaskId, Vec<String>)>> {
     let repo = project.repo();
-    let worktree = task.tree();
     let look = move || {
-        let own = if stretches.is_empty() { Vec::new() } else { worktree.own_commits()? };
-        stretches
-            .iter()
-            .map(|Stretch { from, to }| repo.found_between(from, to, &own))
-            .collect::<Result<Vec<_>, _>>()
+        let mut screen = repo.screen();
+        let mut arrived = HashMap::new();
+        let mut find = |stretches: Vec<Stretch>, task: &TaskRow| {
+            let own = if stretches.is_empty() { Vec::new() } else { task.tree().own_commits()? };
+            let mut found = Vec::new();
+            for stretch in stretches.into_iter().filter(|_| !own.is_empty()) {
+                if !arrived.contains_key(&stretch) {
+                    arrived.insert(stretch.clone(), repo.commits_between(&stretch.from, &stretch.to)?);
+                }
+                if screen.may_have_arrived(&own, &arrived[&stretch], &stretch.to) {
+                    found.extend(repo.found_between(&stretch.from, &stretch.to, &own)?);
+                }
+            }
+            coppice_git::Result::Ok(found)
+        };
+        let found = suspects.into_iter().filter_map(|(stretches, task)| {
+            Some((find(stretches, &task).or_warn("read a task's commits")?, task.id))
+        });
+        Ok(found.map(|(commits, task)| (task, commits)).collect())
     };
-    let found = engine.git(look).await.or_warn("read a task's commits").unwrap_or_default().concat();
+    engine.git(look).await
+}
+
+async fn flag(engine: &Engine, task: &TaskId, found: &[String]) -> Result<()> {
     let Some(newest) = found.first() else { return Ok(()) };
     let mut tx = engine.store.write().await?;
-    let mut task = tx.task(&task.id).await?;
+    let mut task = tx.task(task).await?;
     if task.phase().landed().is_none() && task.state() != State::Landing {
         let flag = format!(
             "{} of this task reached {} without an approval (the newest is {newest:.10}). If you did not merge that yourself, its agent may have.",

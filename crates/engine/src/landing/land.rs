@@ -1,259 +1,200 @@
-//! Lands a project's approved submissions, one at a time: merge in a scratch worktree, check the
-//! combined tree, confirm that the target has not moved, and only then advance it.
+//! Moves a target. Each approval records its commit first, so a crash lands nothing twice and loses no landing.
+
+use std::path::Path;
 
 use coppice_core::task::{Cause, Event};
-use coppice_core::{Error, ErrorCode, InboxKind, LandMethod, Occasion, ProjectId, Result, State};
-use coppice_git::{Advance, Conflicts};
+use coppice_core::{ErrorCode, InboxKind, Occasion, Result, plan};
+use coppice_git::{Advance, Obstacle};
 
-use super::candidate::{self, Candidate};
-use super::pull_request;
+use super::car::Car;
+use super::stack::Placed;
+use super::{commits, outcomes};
 use crate::engine::Engine;
-use crate::jobs::Job;
-use crate::store::*;
-use crate::support::OrWarn;
-use crate::workspace::{self, Checked, Scratch};
+use crate::jobs::command::Ran;
+use crate::jobs::{Job, verifications};
+use crate::store::{ApprovalRow, ProjectRow};
+use crate::support::{OrWarn, failpoint};
+use crate::workspace;
 
-enum Outcome {
-    Landed(String),
-    Proposed(String),
-    /// The target moved meanwhile, or the approval was withdrawn. The rows say what is next.
-    Again,
-    /// It does not fit on this tip.
-    Unfit {
-        tip: String,
-        cause: Cause,
-    },
-    /// The target has lost commits that the submission builds on, so more would land than was reviewed.
-    Rewritten,
-    /// The human must do something first.
-    Refused(String),
+/// The check that let a train through.
+#[derive(Default)]
+pub struct Pass {
+    /// `None` if it ran under an earlier engine, or for a submission.
+    pub ran: Option<Ran>,
+    /// It had failed on the same files.
+    pub was_flaky: bool,
 }
 
-struct Landing<'a> {
-    job: Job<'a>,
-    submission: SubmissionRow,
-    approval: ApprovalRow,
+pub enum Landing {
+    Done,
+    /// The target has moved meanwhile.
+    Missed,
+    Blocked(Obstacle),
+    /// A car was refused or withdrawn. The rows say what is next.
+    Changed,
 }
 
-pub async fn land_next(engine: &Engine, project: &ProjectId) -> Result<()> {
-    let mut db = engine.store.read().await?;
-    let Some(approval) = db.landing_queue(project).await?.into_iter().next() else { return Ok(()) };
-    let task = db.task(&approval.task).await?;
-    let submission = db.submission(&task.id, Some(approval.submission)).await?.unwrap_or_default();
-    drop(db);
-    let landing = Landing { job: Job::begin(engine, &task).await?, submission, approval };
-    let outcome =
-        match landing.job.until(|task| task.state() != State::Landing, Box::pin(landing.attempt())).await {
-            Err(_) if landing.job.control.is_stopped() => Outcome::Again,
-            Err(error) if error.code != ErrorCode::Storage => Outcome::Refused(error.sentence()),
-            Ok(Outcome::Unfit { cause, .. }) if landing.approval.reverts => {
-                Outcome::Refused(cause.to_string())
-            }
-            outcome => outcome?,
-        };
-    landing.record(outcome).await
-}
-
-impl Landing<'_> {
-    async fn attempt(&self) -> Result<Outcome> {
-        let Self { job, approval, submission } = self;
-        let task = &job.task;
-        let target = &approval.target;
-        if task.settings.land == Some(LandMethod::PullRequest) && !approval.reverts {
-            return pull_request::open(job, submission, approval).await.map(Outcome::Proposed);
+pub async fn land(job: &Job<'_>, tip: &str, placed: &[Placed], pass: Pass) -> Result<Landing> {
+    let commits = match commits::make(job, tip, placed).await {
+        Ok(commits) => commits,
+        Err((_, error)) if error.code == ErrorCode::Storage => return Err(error),
+        Err((index, error)) => {
+            outcomes::refuse(
+                job.engine,
+                &job.project,
+                std::slice::from_ref(&placed[index].car),
+                &error.sentence(),
+            )
+            .await?;
+            return Ok(Landing::Changed);
         }
-        let scratch = Scratch::for_landing(job).await;
-        let name = target.clone();
-        let earlier = approval.candidate.clone();
-        let base = submission.base.clone();
-        let look = scratch.git(move |repo, _| {
-            let Some(tip) = repo.tip(&name)? else { return Ok(None) };
-            let landed = earlier.filter(|candidate| repo.contains(&tip, candidate).unwrap_or(false));
-            Ok(Some((repo.contains(&tip, &base)?, tip, landed)))
+    };
+    let mut cars = Vec::new();
+    let mut below = tip;
+    for (Placed { car, .. }, commit) in placed.iter().zip(&commits) {
+        let onto = (commit != below).then(|| below.to_owned());
+        let approval = car.approval.clone().map(|approval| ApprovalRow {
+            onto,
+            candidate: Some(commit.clone()),
+            ..approval
         });
-        let gone = || {
-            let message = format!("The target branch {target} no longer exists");
-            Error::new(ErrorCode::NotFound, message, "Create it again, then approve again.")
-        };
-        let (has_base, tip, landed) = look.await?.ok_or_else(gone)?;
-        // The engine ended after moving the target and before recording that, or just before moving it.
-        if let Some(commit) = landed {
-            return Ok(Outcome::Landed(commit));
-        } else if let Some(candidate) =
-            approval.candidate.as_ref().filter(|_| approval.onto.as_ref() == Some(&tip))
-        {
-            return self.advance(&tip, candidate).await;
-        } else if approval.candidate.is_some() {
-            self.commit_to(None, None).await?;
-        }
-        if !has_base && !approval.reverts {
-            return Ok(Outcome::Rewritten);
-        }
-
-        let candidate = match Box::pin(candidate::make(job, &scratch, &tip, submission, approval)).await? {
-            Candidate::Commit(commit) => commit,
-            Candidate::Nothing if approval.reverts => {
-                return Ok(Outcome::Refused(format!(
-                    "Its change is no longer on {target}, so there is nothing to undo."
-                )));
-            }
-            Candidate::Nothing => return Ok(Outcome::Landed(tip)),
-            Candidate::Altered(paths) => {
-                return Ok(Outcome::Refused(format!(
-                    "A commit hook changed {}, so the result is not what you reviewed. Have its agent make that change: `coppice request-changes {} 'Run the commit hooks on your files'`.",
-                    paths.join(", "),
-                    task.name
-                )));
-            }
-            Candidate::Conflict(paths) => {
-                return Ok(Outcome::Unfit { tip, cause: Cause::Conflict { target: target.clone(), paths } });
-            }
-        };
-        if let Some(check) = &task.settings.check {
-            match scratch.check(&candidate, check, task.place.check_folder(), Occasion::Landing).await? {
-                Checked::SetupFailed(ran) => return Err(workspace::setup_failure(&ran)),
-                Checked::Ran(ran) if !ran.result.passed => {
-                    let cause = Cause::FailsWhenMerged {
-                        target: target.clone(),
-                        command: check.clone(),
-                        log: ran.log_tail,
-                    };
-                    return Ok(Outcome::Unfit { tip, cause });
-                }
-                Checked::Ran(_) => {}
-            }
-        }
-        if !self.commit_to(Some(&tip), Some(&candidate)).await? {
-            return Ok(Outcome::Again);
-        }
-        crate::support::failpoint::reach(&job.engine.home, "before-landing");
-        self.advance(&tip, &candidate).await
+        cars.push(Car { approval, ..car.clone() });
+        below = commit;
     }
-
-    async fn advance(&self, tip: &str, candidate: &str) -> Result<Outcome> {
-        let Self { job, approval, .. } = self;
-        let target = &approval.target;
-        let repo = job.project.repo();
-        let branch = target.clone();
-        let old = tip.to_owned();
-        let new = candidate.to_owned();
-        // Not the job's git: nothing may stop this half done.
-        match job.engine.git_for(&job.task, move || repo.advance(&branch, &old, &new)).await? {
-            Advance::Done => {}
-            Advance::Moved => return self.commit_to(None, None).await.map(|_| Outcome::Again),
-            Advance::Overlaps(paths) => {
-                return Ok(Outcome::Refused(format!(
-                    "Your checkout of {target} has uncommitted changes to {}. Commit or move them, then try again.",
-                    paths.join(", ")
-                )));
-            }
-        }
-        let repo = job.project.repo();
-        let branch = target.clone();
-        let old = tip.to_owned();
-        job.git(move || repo.after_advance(&branch, &old)).await.or_warn("finish the post-merge hook");
-        Ok(Outcome::Landed(candidate.into()))
+    if !record_intent(job.engine, &cars).await? {
+        return Ok(Landing::Changed);
     }
+    failpoint::reach(&job.engine.home, "before-landing");
+    move_target(job, tip, &cars, pass).await
+}
 
-    /// While it has a candidate, the approval cannot be withdrawn. False if it already has been.
-    async fn commit_to(&self, onto: Option<&str>, candidate: Option<&str>) -> Result<bool> {
-        let mut tx = self.job.engine.store.write().await?;
-        if !self.is_first(&mut tx).await? {
+/// Finishes a landing that an earlier engine had begun, if there is one. Returns whether there was.
+pub async fn recover(engine: &Engine, tip: &str, cars: &[Car]) -> Result<bool> {
+    let begun: Vec<_> = cars.iter().filter(|car| candidate(car).is_some()).cloned().collect();
+    let Some(last) = begun.last() else { return Ok(false) };
+    let job = Job::begin(engine, &last.task).await?;
+    let repo = job.project.repo();
+    let ends = (tip.to_owned(), candidate(last).unwrap_or_default().to_owned());
+    if job.git(move || repo.contains(&ends.0, &ends.1)).await? {
+        record_landed(engine, &job.project, &begun, Pass::default()).await?;
+    } else if begun.iter().find_map(|car| car.approval.as_ref()?.onto.as_deref()) == Some(tip) {
+        move_target(&job, tip, &begun, Pass::default()).await?;
+    } else {
+        take_back(engine, &begun).await?;
+    }
+    Ok(true)
+}
+
+fn candidate(car: &Car) -> Option<&str> {
+    car.approval.as_ref()?.candidate.as_deref()
+}
+
+/// While it has a candidate, an approval cannot be withdrawn. False if one already has been.
+async fn record_intent(engine: &Engine, cars: &[Car]) -> Result<bool> {
+    let mut tx = engine.store.write().await?;
+    for car in cars {
+        let (Some(mut task), Some(approval)) = (car.current(&mut tx).await?, &car.approval) else {
             return Ok(false);
-        }
-        ApprovalRow {
-            onto: onto.map(str::to_owned),
-            candidate: candidate.map(str::to_owned),
-            ..self.approval.clone()
-        }
-        .put(&mut tx)
-        .await?;
-        let mut task = tx.task(&self.job.task.id).await?;
-        tx.advance(&mut task, Event::TargetMoving(candidate.is_some())).await?;
-        tx.commit().await.map(|()| true)
-    }
-
-    async fn is_first(&self, db: &mut Db) -> Result<bool> {
-        Ok(db
-            .landing_queue(&self.job.project.id)
-            .await?
-            .first()
-            .is_some_and(|first| first.id == self.approval.id))
-    }
-
-    async fn record(&self, outcome: Outcome) -> Result<()> {
-        let Self { job: job @ Job { engine, project, task, .. }, approval, .. } = self;
-        crate::support::failpoint::reach(&engine.home, "after-landing");
-        let mut merge_note = String::new();
-        match &outcome {
-            Outcome::Again => return Ok(()),
-            Outcome::Unfit { tip, .. } => merge_note = bring_target_in(engine, task, tip).await,
-            _ => workspace::tidy(engine, project, &task.id, false).await?,
-        }
-        let mut unmarked = None;
-        if let (Outcome::Landed(commit), Some(plan)) = (&outcome, candidate::plan_to_mark(job, approval)) {
-            let repo = project.repo_at(task.place.checkout.as_deref());
-            let commit = commit.clone();
-            let plan = plan.to_owned();
-            let mark = move || match repo.file(&commit, &plan)? {
-                Some(_) => Ok(()),
-                None => Ok(candidate::mark_done(&repo.root.join(&plan))?),
-            };
-            unmarked = engine.git(mark).await.err();
-        }
-
-        let mut tx = engine.store.write().await?;
-        let mut task = tx.task(&task.id).await?;
-        let target = task.workspace.target.clone();
-        let event = match outcome {
-            Outcome::Proposed(address) => Event::Proposed { address },
-            _ if !self.is_first(&mut tx).await? => return Ok(()),
-            Outcome::Landed(commit) => Event::TargetMoved { commit },
-            Outcome::Unfit { cause, .. } => {
-                task.leave_review();
-                // Its private git folder knows nothing of the merge. The next run's will.
-                if task.composition.confinement().is_some() {
-                    task.end_agent();
-                }
-                Event::Unfit { cause, advice: merge_note }
-            }
-            Outcome::Rewritten => Event::TargetRewritten { target },
-            Outcome::Refused(error) => Event::LandingRefused { target, error },
-            Outcome::Again => return Ok(()),
         };
-        tx.advance(&mut task, event).await?;
-        if let Some((error, plan)) = unmarked.zip(task.plan.as_ref()) {
+        approval.put(&mut tx).await?;
+        tx.advance(&mut task, Event::TargetMoving(approval.candidate.is_some())).await?;
+    }
+    tx.commit().await.map(|()| true)
+}
+
+async fn take_back(engine: &Engine, cars: &[Car]) -> Result<()> {
+    let without = |car: &Car| Car {
+        approval: car.approval.clone().map(|approval| ApprovalRow {
+            onto: None,
+            candidate: None,
+            ..approval
+        }),
+        ..car.clone()
+    };
+    record_intent(engine, &cars.iter().map(without).collect::<Vec<_>>()).await.map(drop)
+}
+
+async fn move_target(job: &Job<'_>, tip: &str, cars: &[Car], pass: Pass) -> Result<Landing> {
+    let Job { engine, project, task, .. } = job;
+    let repo = project.repo();
+    let branch = task.workspace.target.clone();
+    let old = tip.to_owned();
+    let new = cars.last().and_then(candidate).unwrap_or(tip).to_owned();
+    if new != old {
+        let advance = {
+            let repo = repo.clone();
+            let branch = branch.clone();
+            let old = old.clone();
+            move || repo.advance(&branch, &old, &new)
+        };
+        // Not the job's git: nothing may stop this half done.
+        let advanced = engine.git_for(task, advance).await;
+        if advanced != Ok(Advance::Done) {
+            take_back(engine, cars).await?;
+        }
+        match advanced {
+            Ok(Advance::Done) => {
+                job.git(move || repo.after_advance(&branch, &old)).await.or_warn("finish the post-merge hook")
+            }
+            Ok(Advance::Moved) => return Ok(Landing::Missed),
+            Ok(Advance::Blocked(obstacle)) => return Ok(Landing::Blocked(obstacle)),
+            Err(error) => {
+                return outcomes::refuse(engine, project, cars, &error.sentence())
+                    .await
+                    .map(|()| Landing::Changed);
+            }
+        };
+    }
+    record_landed(engine, project, cars, pass).await.map(|()| Landing::Done)
+}
+
+async fn record_landed(engine: &Engine, project: &ProjectRow, cars: &[Car], pass: Pass) -> Result<()> {
+    failpoint::reach(&engine.home, "after-landing");
+    let ids: Vec<_> = cars.iter().map(|car| car.id().clone()).collect();
+    workspace::tidy(engine, project, &ids, false).await?;
+    let mut unmarked = Vec::new();
+    for car in cars {
+        unmarked.push(mark_untracked_plan(engine, project, car).await.err());
+    }
+    let mut tx = engine.store.write().await?;
+    for (car, unmarked) in cars.iter().zip(unmarked) {
+        if let Some(ran) = &pass.ran {
+            verifications::keep(engine, &mut tx, car.id(), Occasion::Landing, &ran.result, false, &ran.log)
+                .await?;
+        }
+        let is_last = ids.last() == Some(car.id());
+        let note = car
+            .check()
+            .filter(|_| pass.was_flaky && is_last)
+            .map(|command| Cause::Flaky { command: command.into() });
+        let mut task = tx.task(car.id()).await?;
+        tx.advance(&mut task, Event::TargetMoved { commit: candidate(car).unwrap_or_default().into(), note })
+            .await?;
+        if let Some((error, plan)) = unmarked.zip(car.plan_to_mark()) {
             let text =
                 format!("It landed, but {plan} could not be marked as done: {error}. Mark it yourself.");
             tx.raise(&task, InboxKind::Notice, &text).await?;
         }
-        tx.commit().await
     }
+    tx.commit().await
 }
 
-/// Starts the merge for the agent, which may be in a sandbox that lets it edit but not run git.
-async fn bring_target_in(engine: &Engine, task: &TaskRow, tip: &str) -> String {
-    let worktree = task.tree();
-    let tip = tip.to_owned();
-    let target = &task.workspace.target;
-    let begin = move || worktree.uncommitted()?.is_empty().then(|| worktree.begin_merge(&tip)).transpose();
-    let Some(Some(Conflicts { marked, unmarked })) =
-        engine.git_for(task, begin).await.or_warn("start a merge for an agent")
-    else {
-        return format!("Merge {target} into your branch and fix this.");
+/// A plan that is in the repository has been marked by a commit. Any other is marked where it is.
+async fn mark_untracked_plan(engine: &Engine, project: &ProjectRow, car: &Car) -> Result<()> {
+    let Some(plan) = car.plan_to_mark().map(str::to_owned) else { return Ok(()) };
+    let repo = project.repo_at(car.task.place.checkout.as_deref());
+    let commit = candidate(car).unwrap_or_default().to_owned();
+    let mark = move || match repo.file(&commit, &plan)? {
+        Some(_) => Ok(()),
+        None => Ok(mark_done(&repo.root.join(&plan))?),
     };
-    if marked.is_empty() && unmarked.is_empty() {
-        return format!("{target} has been merged into your worktree. Make the check pass there.");
+    engine.git(mark).await
+}
+
+/// A plan that is absent, is a link, or is no longer text, is left alone.
+fn mark_done(file: &Path) -> std::io::Result<()> {
+    if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        return Ok(());
     }
-    let mut note = format!("A merge of {target} has been started in your worktree.");
-    if !marked.is_empty() {
-        note += &format!(" Resolve the conflict markers in {}.", marked.join(", "));
-    }
-    if !unmarked.is_empty() {
-        note += &format!(
-            " Git wrote no markers in {}, so each holds one side alone. `git diff HEAD...MERGE_HEAD -- PATH` shows what {target} did to one. Make each hold the work of both sides.",
-            unmarked.join(", ")
-        );
-    }
-    note + " Coppice will commit."
+    plan::mark_done(&std::fs::read(file)?).map_or(Ok(()), |marked| std::fs::write(file, marked))
 }

@@ -1,10 +1,22 @@
 //! From "approved" to "landed", and keeping that true when a target is moved by someone else.
+//!
+//! Each target has one job, `line::run`. It stacks the approved tasks as trial commits, has the stack checked as
+//! `coppice_core::train` plans, and only then makes real commits of what has passed and moves the target.
 
+mod ahead;
 mod audit;
-mod candidate;
+mod car;
+mod checking;
+mod commits;
 mod land;
+mod line;
+mod merging;
+mod outcomes;
 mod pull_request;
+mod stack;
+mod train;
 pub mod undone;
+mod waking;
 
 pub use audit::watch_target;
-pub use land::land_next;
+pub use line::run;

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use coppice_core::{Error, ErrorCode, Result, text};
 
+use super::car::Car;
 use crate::jobs::{self, Job};
-use crate::store::{ApprovalRow, SubmissionRow};
 use crate::support::running_time;
 
 /// Returns the pull request's address. Safe to repeat.
-pub async fn open(job: &Job<'_>, submission: &SubmissionRow, approval: &ApprovalRow) -> Result<String> {
+pub async fn open(job: &Job<'_>, car: &Car) -> Result<String> {
+    let submission = &car.submission;
     let task = &job.task;
     let root = job.project.repo().root;
     let missing = |_| {
@@ -33,7 +34,7 @@ pub async fn open(job: &Job<'_>, submission: &SubmissionRow, approval: &Approval
     })
     .await?;
 
-    let own = approval.message.as_deref().map(|message| message.split_once('\n').unwrap_or((message, "")));
+    let own = car.own_message().map(|message| message.split_once('\n').unwrap_or((message, "")));
     let (title, body) = own.unwrap_or((&task.title, submission.summary.as_deref().unwrap_or_default()));
     let body = text::inert(body.trim());
     let options = [

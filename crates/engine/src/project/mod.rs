@@ -61,12 +61,16 @@ impl Layers {
                     Default::default()
             }
         }
+        let is_repositorys_setup = own.setup.is_none();
         // An empty command switches off the one beneath it.
         let command = |command: Option<String>| command.filter(|command| !command.trim().is_empty());
         Ok(ProjectSettings {
             setup: command(own.setup.or(repository.setup)),
             check: command(check.or(repository.check)),
             checks: repository.checks.into_iter().chain(own.checks).collect(),
+            // They describe one command, so they come from the layer that it does.
+            setup_inputs: own.setup_inputs.or(repository.setup_inputs.filter(|_| is_repositorys_setup)),
+            check_each_commit: own.check_each_commit.or(repository.check_each_commit),
             land: own.land.or(repository.land),
             remote: own.remote.or(repository
                 .remote

@@ -18,6 +18,8 @@ pub struct Queue {
     pub decision: Decision,
     /// Queued tasks that wait on one that has failed, or on one of these.
     pub blocked: HashSet<TaskId>,
+    /// Queued tasks that wait for any other task.
+    pub waiting_on_others: HashSet<TaskId>,
     /// The next few tasks to start, which wait only for a slot.
     pub next_up: Vec<TaskId>,
     /// When a wait that depends only on time ends.
@@ -68,6 +70,7 @@ impl Queue {
             active: Vec::new(),
             decision: Decision::default(),
             blocked: HashSet::new(),
+            waiting_on_others: HashSet::new(),
             next_up: Vec::new(),
             next_change: None,
             limits: HashMap::new(),
@@ -89,6 +92,7 @@ impl Queue {
 
         let mut queued = Vec::new();
         let mut waits = super::dependencies::survey(db, &active).await?;
+        queue.waiting_on_others = waits.reasons.keys().cloned().collect();
         for task in active.iter().filter(|task| task.state() == State::Queued) {
             let is_new = task.run.number == 0
                 && task.role == Role::Worker

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
-use coppice_core::{Result, State};
+use coppice_core::{Activity, Result, State};
+use sqlx::types::Json;
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
@@ -58,7 +59,7 @@ async fn work_at_start(engine: &Engine) -> Result<Vec<Work>> {
     let known: Vec<_> = db.projects().await?.into_iter().map(|project| project.id).collect();
     let left = workspace::projects_with_scratch(engine).into_iter().filter(|project| known.contains(project));
     engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner).extend(left);
-    Ok(db.targets().await?.into_iter().map(|(project, target)| Work::WatchTarget(project, target)).collect())
+    Ok(db.targets().await?.iter().flat_map(|(project, target)| Work::for_target(project, target)).collect())
 }
 
 async fn pass(engine: &Engine) -> Result<(Vec<Work>, NextWake)> {
@@ -78,14 +79,30 @@ async fn pass(engine: &Engine) -> Result<(Vec<Work>, NextWake)> {
     }
     let mut db = engine.store.read().await?;
     wanted.extend(db.due_judgings().await?.into_iter().map(|judging| Work::Judge(judging.task)));
+    let is_idle = !wanted.iter().any(|work| matches!(work, Work::Judge(_)))
+        && !queue.active.iter().any(|task| is_at_work(task));
+    engine.is_idle.send_if_modified(|was_idle| std::mem::replace(was_idle, is_idle) != is_idle);
     let with_scratch = engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner).clone();
     for project in with_scratch {
-        if !queue.active.iter().any(|task| task.project == project) && !db.others_open(&project, None).await?
+        if !queue.active.iter().any(|task| task.project == project)
+            && !db.others_open(&project, Json(&[])).await?
         {
             wanted.push(Work::RemoveScratch(project));
         }
     }
     Ok((wanted, next_wake))
+}
+
+/// Whether the task is using the machine, so that no check should run ahead of an approval.
+fn is_at_work(task: &TaskRow) -> bool {
+    match task.state() {
+        State::Running => {
+            matches!(task.shown_activity(), Some(Activity::Starting | Activity::Working | Activity::Unknown))
+        }
+        State::Checking => !task.phase().is_held(),
+        State::Landing => task.phase().hold().is_none(),
+        _ => false,
+    }
 }
 
 /// Neither an error nor a panic ends a job. The human hears of it, and it is tried again.

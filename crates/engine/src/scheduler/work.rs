@@ -14,7 +14,7 @@ pub enum Work {
     Worktree(TaskId),
     Prewarm(TaskId),
     Judge(TaskId),
-    Land(ProjectId),
+    Land(ProjectId, String),
     WatchTarget(ProjectId, String),
     RemoveScratch(ProjectId),
 }
@@ -43,14 +43,18 @@ impl Work {
     pub fn for_task(task: &TaskRow, should_prewarm: bool) -> impl Iterator<Item = Self> + use<> {
         let supervise = task.has_process().then(|| Self::Supervise(task.id.clone()));
         let other = match task.state() {
-            State::Landing => Some(Self::Land(task.project.clone())),
+            State::Landing if task.workspace.checkout != Checkout::Returning => None,
             _ if should_prewarm => Some(Self::Prewarm(task.id.clone())),
             _ => chore(task).map(|_| Self::Worktree(task.id.clone())),
         };
         let has_worktree = matches!(task.workspace.checkout, Checkout::Ready | Checkout::Returning);
-        let watch =
-            has_worktree.then(|| Self::WatchTarget(task.project.clone(), task.workspace.target.clone()));
-        [supervise, other, watch].into_iter().flatten()
+        let on_target = (has_worktree || task.state() == State::Landing)
+            .then(|| Self::for_target(&task.project, &task.workspace.target));
+        [supervise, other].into_iter().flatten().chain(on_target.into_iter().flatten())
+    }
+
+    pub fn for_target(project: &ProjectId, target: &str) -> [Self; 2] {
+        [Self::WatchTarget(project.clone(), target.into()), Self::Land(project.clone(), target.into())]
     }
 
     pub async fn perform(&self, engine: &Engine) -> Result<()> {
@@ -62,7 +66,7 @@ impl Work {
                 runner::supervise(engine, id).await
             }
             Self::WatchTarget(project, target) => landing::watch_target(engine, project, target).await,
-            Self::Land(project) => landing::land_next(engine, project).await,
+            Self::Land(project, target) => landing::run(engine, project, target).await,
             Self::Prewarm(id) => prewarm::prepare(engine, id).await,
             Self::Judge(id) => compose::judging::advance(engine, id).await,
             Self::RemoveScratch(project) => workspace::remove_unneeded(engine, project).await,
@@ -87,9 +91,14 @@ impl Work {
             Self::Supervise(id) => (Some(id.clone()), "follow its agent"),
             Self::Worktree(id) | Self::Prewarm(id) => (Some(id.clone()), "work on its worktree"),
             Self::Judge(id) => (Some(id.clone()), "have it judged"),
-            Self::Land(project) => {
-                (tx.landing_queue(project).await?.first().map(|first| first.task.clone()), "land it")
-            }
+            Self::Land(project, target) => (
+                tx.landing_queue(project)
+                    .await?
+                    .into_iter()
+                    .find(|first| first.target == *target)
+                    .map(|first| first.task),
+                "land it",
+            ),
             Self::WatchTarget(project, target) => {
                 (tx.yet_to_land(project, target).await?.pop().map(|task| task.id), "watch its target")
             }

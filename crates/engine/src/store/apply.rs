@@ -103,6 +103,14 @@ impl Tx {
                 }
                 Ok(())
             }
+            Effect::RaiseHold { text, can_retry } => {
+                if !self.project_has_hold(&task.project, &text).await? {
+                    let options = can_retry.then(|| "Check again".to_owned());
+                    self.raise_with(task, InboxKind::Held, &text, options.into_iter().collect()).await?;
+                }
+                Ok(())
+            }
+            Effect::ClearHold => self.clear(task, |kind| kind == InboxKind::Held).await,
             Effect::BecomeLoser => self.clear(task, |kind| kind != InboxKind::Unapproved).await,
             _ => Ok(()),
         }
@@ -213,6 +221,10 @@ fn change_row(task: &mut TaskRow, effect: &Effect) {
         }
         Effect::BecomeWinner => task.composition.purpose = Purpose::Work,
         Effect::BecomeLoser => task.composition.purpose = Purpose::Loser,
-        Effect::Tell(_) | Effect::Raise { .. } | Effect::RaiseForBatch(_) => {}
+        Effect::Tell(_)
+        | Effect::Raise { .. }
+        | Effect::RaiseForBatch(_)
+        | Effect::RaiseHold { .. }
+        | Effect::ClearHold => {}
     }
 }

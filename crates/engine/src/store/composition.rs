@@ -14,6 +14,8 @@ pub struct Composition {
     pub purpose: Purpose,
     /// A commit that Coppice landed, and a tip of the target that was found to have its change under another.
     pub found_in: Option<(String, String)>,
+    /// The tip that it was sent back from review to merge. It is sent back once for each.
+    pub sent_to_merge: Option<String>,
     /// Ids of tasks and shares.
     pub inputs: Vec<String>,
     pub from: Option<TaskId>,

@@ -40,6 +40,8 @@ pub struct Touched {
     pub environments: Vec<String>,
     /// One of the tasks has finished, or its worktree has gone.
     pub has_finished: bool,
+    /// One of the tasks has entered or left review or the landing queue, or has been looked at.
+    pub has_review_news: bool,
 }
 
 pub struct Store {

@@ -52,7 +52,7 @@ queries! {
     fn is_target(project: &ProjectId, target: &str) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM workspaces w CROSS JOIN tasks t ON t.id = w.task
                         WHERE checkout IN ('ready', 'returning') AND target = ?2 AND project = ?1)
-             OR EXISTS (SELECT 1 FROM whole_tasks WHERE project = ?1 AND target = ?2 AND state = 'landed')
+             OR EXISTS (SELECT 1 FROM whole_tasks WHERE project = ?1 AND target = ?2 AND state IN ('landing', 'landed'))
              OR EXISTS (SELECT 1 FROM whole_tasks WHERE project = ?1 AND target = ?2 AND open_phase = 'proposed')");
 
     fn batch(id: &BatchId) -> Option<BatchRow> = query_as.fetch_optional("SELECT * FROM batches WHERE id = ?");
@@ -138,9 +138,9 @@ queries! {
     fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM whole_tasks WHERE row = ?");
     fn unreviewed() -> u32 = query_scalar.fetch_one(
         "SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND coalesce(life ->> '$.phase.stage', 'verifying') = 'verifying'");
-    /// Tasks other than this one that may yet need a check or a landing.
-    fn others_open(project: &ProjectId, task: Option<&TaskId>) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id IS NOT ? AND role = 'worker'
+    /// Tasks other than these that may yet need a check or a landing.
+    fn others_open(project: &ProjectId, but: Json<&[TaskId]>) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE project = ? AND id NOT IN (SELECT value FROM json_each(?)) AND role = 'worker'
          AND state IN ('queued', 'running', 'checking', 'review', 'landing'))");
     fn positions() -> (i64, i64) = query_as.fetch_one(
         "SELECT coalesce((SELECT min(position) FROM tasks), 0), coalesce((SELECT max(position) FROM tasks), 0)");
@@ -170,6 +170,19 @@ queries! {
              SELECT max(a.id) FROM tasks t JOIN approvals a ON a.task = t.id
              WHERE t.project = ? AND t.state = 'landing' GROUP BY t.id)
          ORDER BY id");
+    /// The oldest first.
+    fn in_review(project: &ProjectId, target: &str, most: i64) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE project = ? AND state = 'review' AND target = ? ORDER BY position LIMIT ?");
+    /// Those in review whose submission does not start from `tip`.
+    fn in_review_behind(project: &ProjectId, target: &str, tip: &str) -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks t WHERE project = ? AND state = 'review' AND target = ?
+         AND (SELECT base FROM submissions WHERE task = t.id AND number = t.submission) != ? ORDER BY position");
+    fn passed_at(project: &ProjectId, key: &str) -> Option<i64> =
+        query_scalar.fetch_optional("SELECT at FROM green_trees WHERE project = ? AND key = ?");
+    fn note_green(project: &ProjectId, key: &str, at: i64) -> i64 =
+        query_scalar.fetch_one("INSERT OR REPLACE INTO green_trees VALUES (?, ?, ?) RETURNING at");
+    fn forget_green(project: &ProjectId, key: &str) -> Option<i64> =
+        query_scalar.fetch_optional("DELETE FROM green_trees WHERE project = ? AND key = ? RETURNING at");
     /// The tip that Coppice put `commit` on, if it did.
     fn landed_on(commit: &str) -> Option<String> =
         query_scalar.fetch_optional("SELECT onto FROM approvals WHERE candidate = ? AND onto IS NOT NULL");
@@ -199,6 +212,9 @@ queries! {
     fn batch_has_notice(batch: Option<&BatchId>, text: &str) -> bool = query_scalar.fetch_one(
         "SELECT EXISTS (SELECT 1 FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
          WHERE t.batch = ? AND i.text = ? AND i.closed_at IS NULL)");
+    fn project_has_hold(project: &ProjectId, text: &str) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
+         WHERE t.project = ? AND i.kind = 'held' AND i.text = ? AND i.closed_at IS NULL)");
     fn next_item() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM inbox");
 
     fn events(project: &ProjectId, after: i64, notable_only: bool) -> Vec<EventRow> = query_as.fetch_all(

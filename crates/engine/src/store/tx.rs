@@ -20,6 +20,7 @@ pub struct Tx {
     tasks: Vec<TaskId>,
     environments: HashSet<String>,
     has_finished: bool,
+    has_review_news: bool,
     commits: broadcast::Sender<Arc<Touched>>,
 }
 
@@ -45,6 +46,7 @@ impl Tx {
             tasks: Vec::new(),
             environments: HashSet::new(),
             has_finished: false,
+            has_review_news: false,
             commits,
         }
     }
@@ -54,8 +56,13 @@ impl Tx {
         if !self.projects.is_empty() {
             let project = self.projects.iter().next().filter(|_| self.projects.len() == 1).cloned();
             let environments = self.environments.into_iter().collect();
-            let touched =
-                Touched { project, tasks: self.tasks, environments, has_finished: self.has_finished };
+            let touched = Touched {
+                project,
+                tasks: self.tasks,
+                environments,
+                has_finished: self.has_finished,
+                has_review_news: self.has_review_news,
+            };
             // It fails only when nobody is listening.
             self.commits.send(Arc::new(touched)).ok();
         }
@@ -98,6 +105,10 @@ impl Tx {
             task.run.put(self, &task.id).await?;
         }
         self.touch(task);
+        let standing = |task: &TaskRow| {
+            matches!(task.state(), State::Review | State::Landing).then(|| (task.state(), task.reviewed))
+        };
+        self.has_review_news |= stored.and_then(standing) != standing(task);
         if matches!(task.state(), State::Proposed | State::Landed | State::Closed | State::Done) {
             self.environments.extend(task.environment.clone());
             self.has_finished = true;

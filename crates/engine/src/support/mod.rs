@@ -6,7 +6,9 @@ pub mod keyed_mutex;
 pub mod next_wake;
 pub mod reserve;
 pub mod running_time;
+pub mod slots;
 pub mod stopping;
+pub mod trains;
 pub mod watch;
 
 use std::fmt::Display;

@@ -9,6 +9,7 @@ use coppice_core::{Error, ErrorCode, Result};
 use futures_util::FutureExt;
 use notify::{ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
 /// Changes come in bursts, and a look after the first would be wasted.
 const BURST: Duration = Duration::from_millis(150);
@@ -32,6 +33,7 @@ pub struct Watch {
     shared: Arc<Shared>,
     listener: Arc<Listener>,
     folders: HashSet<PathBuf>,
+    quiet_at: Option<Instant>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -78,7 +80,7 @@ impl Watches {
         listeners.retain(|listener| listener.strong_count() > 0);
         listeners.push(Arc::downgrade(&listener));
         drop(listeners);
-        Ok(Watch { shared, listener, folders: HashSet::new() })
+        Ok(Watch { shared, listener, folders: HashSet::new(), quiet_at: None })
     }
 }
 
@@ -98,8 +100,16 @@ impl Watch {
     }
 
     pub async fn changed(&mut self) {
-        self.listener.changed.notified().await;
-        tokio::time::sleep(BURST).await;
+        // If this wait is given up, the next one goes on from here.
+        let quiet_at = match self.quiet_at {
+            Some(at) => at,
+            None => {
+                self.listener.changed.notified().await;
+                *self.quiet_at.insert(Instant::now() + BURST)
+            }
+        };
+        tokio::time::sleep_until(quiet_at).await;
+        self.quiet_at = None;
         self.listener.changed.notified().now_or_never();
     }
 }

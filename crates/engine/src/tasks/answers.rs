@@ -94,6 +94,10 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
             }
             .map(drop)
         }
+        (InboxKind::Held, Some(_)) => {
+            cx.trains.look_again(&task.project, true);
+            Ok(())
+        }
         (InboxKind::Paused, Some(_)) => {
             let mut tx = cx.store.write().await?;
             batches::set_batch(cx, &mut tx, &task.batch.unwrap_or_default(), None, Some(false)).await?;
@@ -109,6 +113,7 @@ fn not_an_option(item: &InboxRow) -> Error {
         InboxKind::Notice | InboxKind::Unapproved | InboxKind::Stuck | InboxKind::Stalled => {
             "It needs no answer; dismiss it.".into()
         }
+        InboxKind::Held => "It needs no answer, and clears by itself.".into(),
         _ => "Answer it in the task's terminal.".into(),
     };
     Error::invalid(format!("That is not an answer that item {} takes", item.id), hint)

@@ -64,10 +64,9 @@ pub async fn of(cx: &Context, request: GetChanges) -> Result<Changes> {
         let whole_base = base.clone();
         if let Some(earlier) = earlier {
             // The earlier work as it would be on the later base, so that the target's changes cancel out.
-            base =
-                if earlier.base == base { earlier.head } else { repo.merged_tree(&base, &earlier.head)?.0 };
+            base = if earlier.base == base { earlier.head } else { repo.replayed(&base, &earlier.head)? };
         }
-        let changed = repo.changes(&base, &head)?;
+        let changed = if request.skip_files == Some(true) { Vec::new() } else { repo.changes(&base, &head)? };
         let generated =
             repo.attribute("linguist-generated", changed.iter().map(|change| change.path.as_str()))?;
         let describe = |change: Change| {

@@ -1,6 +1,7 @@
 //! What requests do to tasks: who is asking, making tasks, steering them, and showing them.
 
 pub mod answers;
+pub mod approvals;
 pub mod batches;
 pub mod caller;
 pub mod changes;

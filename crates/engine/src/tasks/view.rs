@@ -1,15 +1,19 @@
 //! Rows as the API shows them.
 
+use std::collections::{BTreeMap, HashMap};
+
 use coppice_api::{
-    Batch, InboxItem, Message, Page, Project, RunProgress, Submission, Task, Verification, millis,
+    Batch, InboxItem, Message, Page, Project, RunProgress, Submission, Task, Train, TrainCheck, Verification,
+    millis,
 };
 use coppice_core::schedule::Pool;
 use coppice_core::task::allowed_actions;
-use coppice_core::{Activity, InboxKind, Receipt, Result, Role, State, TaskId};
+use coppice_core::{Activity, InboxKind, ProjectId, Receipt, Result, Role, State, TaskId};
 
 use super::caller::Context;
 use crate::scheduler::queue::Queue;
 use crate::store::*;
+use crate::support::trains::Status;
 
 const LARGEST_PAGE: usize = 1024 * 1024;
 
@@ -23,8 +27,7 @@ pub async fn one(cx: &Context, id: &TaskId) -> Result<Task> {
 
 pub async fn many(cx: &Context, db: &mut Db, queue: &Queue, rows: &[TaskRow]) -> Result<Vec<Task>> {
     let latest = db.latest_submissions(rows).await?;
-    let mut latest: std::collections::HashMap<_, _> =
-        latest.into_iter().map(|row| (row.task.clone(), row)).collect();
+    let mut latest: HashMap<_, _> = latest.into_iter().map(|row| (row.task.clone(), row)).collect();
     Ok(rows.iter().map(|row| task(cx, queue, row, latest.remove(&row.id))).collect())
 }
 
@@ -38,6 +41,12 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
             row.settings.setup.as_ref().map(|setup| format!("setting up: {setup}"))
         }
         (State::Running, _) => row.asking.clone().or(row.run.observed.error.clone()),
+        (State::Landing, _) if row.phase().hold().is_none() => {
+            row.reason().or_else(|| train_status(cx, row, |status| place_in_train(row, status))?)
+        }
+        (State::Review, _) => {
+            row.reason().or_else(|| train_status(cx, row, |status| status.warnings.get(&row.id).cloned())?)
+        }
         _ => row.reason(),
     };
     let printed = row.has_process().then(|| cx.record(row).last_output()).flatten().map(millis);
@@ -62,7 +71,15 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         activity: row.shown_activity(),
         reason,
         actions: allowed_actions(row.phase(), &row.facts(), cx.actor),
-        blocked: queue.blocked.contains(&row.id),
+        blocked: queue.blocked.contains(&row.id)
+            || (row.phase().hold().is_some()
+                && train_status(cx, row, |status| status.is_blocked) == Some(true)),
+        sent_back: row
+            .life
+            .sent_back
+            .as_ref()
+            .filter(|_| row.phase().is_at_work() || row.state() == State::Review)
+            .map(ToString::to_string),
         retry_at: row.retry_at,
         alive: row.run.process == Process::Live,
         run: row.run.number,
@@ -103,6 +120,52 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         started_at: row.life.started_at,
         finished_at: row.life.finished_at,
         active_at: printed.max(Some(row.run.observed.status_since).filter(|at| *at > 0)),
+    }
+}
+
+fn train_status<T>(cx: &Context, row: &TaskRow, read: impl FnOnce(&Status) -> T) -> Option<T> {
+    cx.trains.read(&row.project, &row.workspace.target, read)
+}
+
+fn place_in_train(row: &TaskRow, status: &Status) -> Option<String> {
+    let Some(check) = &status.check else { return status.waits_for.clone() };
+    Some(match check.tasks.len() {
+        0 => format!("waiting while {} is checked by itself", row.workspace.target),
+        _ if !check.tasks.contains(&row.id) => "waiting for those ahead of it to be checked".into(),
+        1 => "being checked".into(),
+        count => format!("being checked together with {} more", count - 1),
+    })
+}
+
+pub async fn trains(cx: &Context, db: &mut Db, project: &ProjectId, tasks: &[TaskRow]) -> Result<Vec<Train>> {
+    let mut trains: BTreeMap<_, _> = cx
+        .trains
+        .checks(project)
+        .into_iter()
+        .map(|(target, check)| (target, (Vec::new(), Some(check))))
+        .collect();
+    for approval in db.landing_queue(project).await? {
+        trains.entry(approval.target).or_default().0.push(approval.task);
+    }
+    let is_visible = |id: &TaskId| cx.caller.is_none() || tasks.iter().any(|task| task.id == *id);
+    let train = |(target, (mut tasks, mut check)): (String, (Vec<TaskId>, Option<TrainCheck>))| {
+        tasks.retain(is_visible);
+        check.iter_mut().for_each(|check| check.tasks.retain(is_visible));
+        Train { target, tasks, check }
+    };
+    Ok(trains.into_iter().map(train).collect())
+}
+
+/// Puts the queued tasks in the order that they will start, and leaves the others where they are.
+pub fn order_queued(rows: &mut [TaskRow], queue: &Queue) {
+    let places: Vec<_> = (0..rows.len()).filter(|index| rows[*index].state() == State::Queued).collect();
+    let ranks: HashMap<_, _> = queue.active.iter().enumerate().map(|(rank, task)| (&task.id, rank)).collect();
+    let mut queued: Vec<_> = places.iter().map(|index| std::mem::take(&mut rows[*index])).collect();
+    queued.sort_by_cached_key(|task| {
+        (queue.waiting_on_others.contains(&task.id), ranks.get(&task.id).copied())
+    });
+    for (index, task) in places.into_iter().zip(queued) {
+        rows[index] = task;
     }
 }
 

@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::jobs::Job;
 use crate::runner::transcript;
 use crate::store::*;
-use crate::workspace::{self, Checked, Scratch};
+use crate::workspace::{self, Scratch};
 
 pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let job = Job::begin(engine, &task).await?;
@@ -26,7 +26,7 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let now = engine.store.task(&task.id).await?;
     let stays_open =
         now.submission.is_some() && now.facts().may_land() && !matches!(outcome, Err(Problem::Broken(_)));
-    workspace::tidy(engine, &job.project, &task.id, stays_open).await?;
+    workspace::tidy(engine, &job.project, std::slice::from_ref(&task.id), stays_open).await?;
     let has_heard =
         engine.store.read().await?.messages(&task.id).await?.iter().any(|message| message.reply.is_none());
     let reply = match now.summary {
@@ -96,13 +96,11 @@ async fn run_check(job: &Job<'_>, check: &str, mut submission: SubmissionRow) ->
         return Ok(Ok(()));
     }
     let scratch = Scratch::for_check(job).await?;
-    let (is_setup, ran) = match scratch
+    let ran = match scratch
         .check(&submission.head, check, job.task.place.check_folder(), Occasion::Submission)
         .await
     {
-        Ok(Checked::Ran(ran)) => (false, ran),
-        // It passed where the task began, so the submission has broken it.
-        Ok(Checked::SetupFailed(ran)) => (true, ran),
+        Ok(ran) => ran,
         Err(error) => {
             return Ok(Err(Problem::Broken(Cause::told(format!(
                 "Its check could not be run. {}",
@@ -110,12 +108,13 @@ async fn run_check(job: &Job<'_>, check: &str, mut submission: SubmissionRow) ->
             )))));
         }
     };
+    // Setup passed where the task began, so if it has failed, the submission has broken it.
     let outcome = match ran.result.passed {
         true => Ok(()),
         false => Err(Problem::Rejected(Cause::CheckFailed {
             command: ran.result.command.clone(),
-            is_setup,
-            log: ran.log_tail,
+            is_setup: ran.is_setup,
+            log: ran.log_tail(),
         })),
     };
     if submission.number > 0 {

@@ -145,7 +145,7 @@ fn copy_paths(source: &Repo, worktree: &Worktree, user: &Environment, paths: &[S
 }
 
 /// False if something that is no folder is in the way.
-fn make_folders(worktree: &Path, folder: &Path) -> io::Result<bool> {
+pub(super) fn make_folders(worktree: &Path, folder: &Path) -> io::Result<bool> {
     let mut place = worktree.to_owned();
     for name in folder {
         place.push(name);

@@ -2,7 +2,9 @@
 //! its setup command.
 
 mod cargo;
+mod cloning;
 mod include;
+pub mod installs;
 pub mod locks;
 pub mod prewarm;
 mod scratch;
@@ -13,11 +15,11 @@ use std::path::{Path, PathBuf};
 use coppice_core::{Error, ErrorCode, Occasion, Result, names, text};
 use coppice_git::{Repo, Worktree};
 use include::For;
-pub use scratch::{Checked, Scratch, projects_with_scratch, remove_unneeded, tidy};
+pub use scratch::{Scratch, green_key, projects_with_scratch, recipe, remove_unneeded, tidy};
 
 use crate::engine::{Engine, explain};
 use crate::environment::side_folder;
-use crate::jobs::command::{self, Command, Ran};
+use crate::jobs::command::Ran;
 use crate::jobs::{Job, ports};
 use crate::store::{Checkout, ProjectRow, TaskRow};
 use crate::support::OrWarn;
@@ -151,7 +153,7 @@ impl Provisioned {
 
 pub fn setup_failure(ran: &Ran) -> Error {
     let message =
-        format!("The setup command `{}` failed:\n{}", ran.result.command, text::tail(&ran.log_tail, 1500));
+        format!("The setup command `{}` failed:\n{}", ran.result.command, text::tail(&ran.log, 1500));
     Error::invalid(message, "Fix the cause, then try again.")
 }
 
@@ -172,11 +174,8 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, occasion: Occasion) -> Re
     let after_checkout = || job.with_hooks(worktree, |worktree| worktree.hooks()?.after_checkout());
     let mut hooked = if has_hook { after_checkout().await? } else { Ok(()) };
     if let Some(setup) = &job.task.settings.setup {
-        let ran =
-            command::run(job, Command { text: setup, within: None, occasion, is_setup: true }, worktree)
-                .await?;
-        if !ran.result.passed {
-            return Ok(Provisioned::SetupFailed(ran));
+        if let Some(failure) = Box::pin(installs::set_up(job, worktree, setup, occasion, &copied)).await? {
+            return Ok(Provisioned::SetupFailed(failure));
         }
         // It may have needed a tool that setup installs.
         if matches!(hooked, Err(coppice_git::Error::Hook { .. })) {

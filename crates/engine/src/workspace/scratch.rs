@@ -1,14 +1,17 @@
-//! Scratch worktrees where merges are tried and checks are run: one for landing and two for checks, for
-//! each project. Each use starts as a fresh clone would, but for Cargo's builds of other people's crates.
+//! Scratch worktrees, where merges are tried and checks are run: one for each target's landings, and one for each
+//! other check that runs. Each use starts as a fresh clone would, but for Cargo's builds of other people's crates.
 
 use std::fs;
 use std::path::PathBuf;
 use std::sync::PoisonError;
 
+use coppice_core::sandbox::Sandbox;
 use coppice_core::{Occasion, ProjectId, Result, TaskId};
 use coppice_git::files::remove;
 use coppice_git::{Repo, Worktree};
+use serde_json::json;
 use sha2::{Digest, Sha256};
+use sqlx::types::Json;
 use tokio::sync::OwnedMutexGuard;
 
 use super::cargo;
@@ -16,42 +19,60 @@ use crate::engine::Engine;
 use crate::environment::side_folder;
 use crate::jobs::command::{self, Command, Ran};
 use crate::jobs::{self, Job};
-use crate::store::ProjectRow;
-
-const NAMES: [&str; 3] = ["landing", "check-1", "check-2"];
+use crate::store::{ProjectRow, TaskRow, now};
+use crate::support::slots::Slot;
 
 pub struct Scratch<'a> {
     job: &'a Job<'a>,
     pub worktree: Worktree,
     _taken: OwnedMutexGuard<()>,
+    slot: Option<Slot>,
+}
+
+fn hash(value: &serde_json::Value) -> String {
+    format!("{:x}", Sha256::digest(value.to_string()))
+}
+
+/// Names all that decides how one of the task's checks goes, but for the files.
+pub fn recipe(task: &TaskRow, check: Option<&str>, within: Option<&str>) -> String {
+    let limits = task.composition.confinement().map(Sandbox::limits);
+    hash(&json!([check, within, task.settings.setup, task.settings.writable, task.place.checkout, limits]))
+}
+
+/// What a pass of that recipe on that tree is stored under.
+pub fn green_key(recipe: &str, tree: &str) -> String {
+    hash(&json!([recipe, tree]))
 }
 
 impl<'a> Scratch<'a> {
-    async fn take(job: &'a Job<'a>, index: usize) -> Self {
-        let taken = job.engine.scratch.of((job.project.id.clone(), index)).lock_owned().await;
+    fn new(job: &'a Job<'a>, name: String, taken: OwnedMutexGuard<()>) -> Self {
         job.engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner).insert(job.project.id.clone());
         // What a sandboxed check leaves behind must never be run by a check that is less confined.
-        let suffix = job.task.composition.confinement().map(|sandbox| {
-            format!(
-                "-{:.8}",
-                format!("{:x}", Sha256::digest(serde_json::json!(sandbox.limits()).to_string()))
-            )
-        });
-        let path =
-            folder(job.engine, &job.project).join(NAMES[index].to_owned() + &suffix.unwrap_or_default());
-        Self { job, worktree: Worktree { path, ..job.task.tree() }, _taken: taken }
+        let suffix = job
+            .task
+            .composition
+            .confinement()
+            .map(|sandbox| format!("_{:.8}", hash(&json!(sandbox.limits()))));
+        let path = folder(job.engine, &job.project).join(name + &suffix.unwrap_or_default());
+        Self { job, worktree: Worktree { path, ..job.task.tree() }, _taken: taken, slot: None }
     }
 
     pub async fn for_landing(job: &'a Job<'a>) -> Self {
-        Self::take(job, 0).await
+        let name = format!("landing-{:.8}", hash(&json!(job.task.workspace.target)));
+        let taken = job.engine.scratch.of((job.project.id.clone(), name.clone())).lock_owned().await;
+        Self::new(job, name, taken)
     }
 
     pub async fn for_check(job: &'a Job<'a>) -> Result<Self> {
-        tokio::select! {
-            biased;
-            scratch = Self::take(job, 1) => Ok(scratch),
-            scratch = Self::take(job, 2) => Ok(scratch),
-            () = job.control.stopped() => Err(jobs::stopped()),
+        let slot = take_slot(job, false).await?;
+        let mut number = 1;
+        loop {
+            let name = format!("check-{number}");
+            if let Ok(taken) = job.engine.scratch.of((job.project.id.clone(), name.clone())).try_lock_owned()
+            {
+                return Ok(Self { slot: Some(slot), ..Self::new(job, name, taken) });
+            }
+            number += 1;
         }
     }
 
@@ -122,32 +143,51 @@ impl<'a> Scratch<'a> {
         check: &str,
         within: Option<&str>,
         occasion: Occasion,
-    ) -> Result<Checked> {
+    ) -> Result<Ran> {
+        let _slot = match self.slot {
+            Some(_) => None,
+            None => Some(take_slot(self.job, true).await?),
+        };
         self.renew(commit).await?;
-        if let super::Provisioned::SetupFailed(ran) =
-            super::provision(self.job, &self.worktree, occasion).await?
-        {
-            return Ok(Checked::SetupFailed(ran));
+        let ran = match super::provision(self.job, &self.worktree, occasion).await? {
+            super::Provisioned::SetupFailed(ran) => ran,
+            _ => {
+                command::run(
+                    self.job,
+                    Command { text: check, within, occasion, is_setup: false },
+                    &self.worktree,
+                )
+                .await?
+            }
+        };
+        let commit = commit.to_owned();
+        let tree = self.git(move |repo, _| repo.tree_of(&commit)).await?;
+        let key = green_key(&recipe(&self.job.task, Some(check), within), &tree);
+        let mut tx = self.job.engine.store.write().await?;
+        if ran.result.passed {
+            tx.note_green(&self.job.project.id, &key, now()).await?;
+        } else {
+            tx.forget_green(&self.job.project.id, &key).await?;
         }
-        command::run(self.job, Command { text: check, within, occasion, is_setup: false }, &self.worktree)
-            .await
-            .map(Checked::Ran)
+        tx.commit().await.map(|()| ran)
     }
 }
 
-pub enum Checked {
-    Ran(Ran),
-    SetupFailed(Ran),
+async fn take_slot(job: &Job<'_>, is_urgent: bool) -> Result<Slot> {
+    tokio::select! {
+        slot = job.engine.checks.take(job.engine.config()?.max_checks.get(), is_urgent) => Ok(slot),
+        () = job.control.stopped() => Err(jobs::stopped()),
+    }
 }
 
-/// Removes the project's idle scratch worktrees, unless `task` stays open or another open task may need them.
+/// Removes the project's idle scratch worktrees, unless one of `tasks` stays open or another open task may need them.
 /// A job calls this before it records its outcome, so that they are gone by the time that is seen.
-pub async fn tidy(engine: &Engine, project: &ProjectRow, task: &TaskId, stays_open: bool) -> Result<()> {
-    if stays_open || engine.store.read().await?.others_open(&project.id, Some(task)).await? {
+pub async fn tidy(engine: &Engine, project: &ProjectRow, tasks: &[TaskId], stays_open: bool) -> Result<()> {
+    if stays_open || engine.store.read().await?.others_open(&project.id, Json(tasks)).await? {
         return Ok(());
     }
-    for (index, path) in existing(engine, project) {
-        if let Ok(_taken) = engine.scratch.of((project.id.clone(), index)).try_lock_owned() {
+    for (name, path) in existing(engine, project) {
+        if let Ok(_taken) = engine.scratch.of((project.id.clone(), name)).try_lock_owned() {
             super::discard(engine, project, path).await;
         }
     }
@@ -159,9 +199,9 @@ pub async fn remove_unneeded(engine: &Engine, project: &ProjectId) -> Result<()>
     let project = engine.store.read().await?.project(project).await?;
     let known = || engine.has_scratch.lock().unwrap_or_else(PoisonError::into_inner);
     known().remove(&project.id);
-    for (index, path) in existing(engine, &project) {
-        let _taken = engine.scratch.of((project.id.clone(), index)).lock_owned().await;
-        if engine.store.read().await?.others_open(&project.id, None).await? {
+    for (name, path) in existing(engine, &project) {
+        let _taken = engine.scratch.of((project.id.clone(), name)).lock_owned().await;
+        if engine.store.read().await?.others_open(&project.id, Json(&[])).await? {
             known().insert(project.id.clone());
             break;
         }
@@ -178,13 +218,13 @@ pub fn projects_with_scratch(engine: &Engine) -> Vec<ProjectId> {
     used.map(|folder| ProjectId(folder.file_name().to_string_lossy().into_owned())).collect()
 }
 
-fn existing(engine: &Engine, project: &ProjectRow) -> Vec<(usize, PathBuf)> {
+/// Each with the name that it is locked by.
+fn existing(engine: &Engine, project: &ProjectRow) -> Vec<(String, PathBuf)> {
     let entries = folder(engine, project).read_dir().into_iter().flatten().flatten();
-    let numbered = |entry: fs::DirEntry| {
-        let index = NAMES.iter().position(|name| entry.file_name().to_string_lossy().starts_with(name))?;
-        Some((index, entry.path()))
+    let name = |entry: &fs::DirEntry| {
+        entry.file_name().to_string_lossy().split('_').next().unwrap_or_default().to_owned()
     };
-    entries.filter_map(numbered).collect()
+    entries.map(|entry| (name(&entry), entry.path())).collect()
 }
 
 fn folder(engine: &Engine, project: &ProjectRow) -> PathBuf {

@@ -27,7 +27,7 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let outcome = engine.git_for(&task, move || repo.put_away(&worktree, &trash, &key)).await;
     crate::support::failpoint::reach(&engine.home, "after-close");
     workspace::remove_side_folder(engine, task.tree().path).await;
-    workspace::tidy(engine, &project, &task.id, false).await?;
+    workspace::tidy(engine, &project, std::slice::from_ref(&task.id), false).await?;
 
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;

@@ -61,6 +61,8 @@ impl Simulated {
             Effect::RecallWorktree if facts.purpose == Purpose::Loser => facts.purpose = Purpose::Work,
             Effect::Raise { kind, .. } => self.inbox.extend([kind]),
             Effect::RaiseForBatch(_) => self.inbox.extend([InboxKind::Notice]),
+            Effect::RaiseHold { .. } => self.inbox.extend([InboxKind::Held]),
+            Effect::ClearHold => self.inbox.retain(|kind| *kind != InboxKind::Held),
             _ => {}
         }
     }
@@ -73,7 +75,7 @@ impl Simulated {
         match &self.life.phase {
             Phase::Failed { .. } => !self.facts.purpose.is_backstage(),
             Phase::Stopped { cause } => !is_deliberate(cause) && self.facts.purpose != Purpose::Loser,
-            _ => false,
+            phase => phase.hold().is_some(),
         }
     }
 

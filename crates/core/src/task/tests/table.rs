@@ -34,7 +34,7 @@ const TABLE: &str = "
     allowance_ended    queued running checking gated rivalled                        > stopped
     fail               running checking gated rivalled                               > failed
     attempt_failed     running checking gated rivalled                               > failed
-    resubmit           checking gated rivalled review undone withdrawn done          > checking
+    resubmit           checking gated rivalled review undone withdrawn done landing  > checking
     rejected           checking gated rivalled                                       > queued
     await_gate         checking                                                      > gated
     gate_answered      gated                                                         > checking
@@ -43,6 +43,8 @@ const TABLE: &str = "
     verdict_wanted     done                                                          > queued
     superseded         review undone withdrawn                                       > done
 
+    hold               landing moving reverting                                      > =
+    release            landing moving reverting                                      > =
     target_moving      landing moving                                                > moving
     target_moving      reverting                                                     > =
     target_stayed      landing moving                                                > landing
@@ -51,7 +53,7 @@ const TABLE: &str = "
     target_moved       reverting                                                     > reverted
     proposed           landing moving withdrawn                                      > proposed
     merged             proposed                                                      > merged
-    unfit              landing moving                                                > queued
+    unfit              landing moving review undone withdrawn                        > queued
     landing_refused    landing moving                                                > review
     landing_refused    reverting                                                     > landed
     target_rewritten   landing moving                                                > checking
@@ -93,12 +95,12 @@ fn phases() -> Vec<Phase> {
         review(None),
         review(Some(Cause::LandingUndone { target: text(), commit: text() })),
         review(Some(Cause::ApprovalWithdrawn)),
-        Phase::Landing { submission, is_moving: false, note: None },
-        Phase::Landing { submission, is_moving: true, note: None },
+        Phase::Landing { submission, is_moving: false, note: None, hold: None },
+        Phase::Landing { submission, is_moving: true, note: None, hold: None },
         Phase::Proposed { submission, address: text() },
         Phase::Landed { submission, commit: text(), pull_request: Some(text()), note: None },
         Phase::Landed { submission, commit: text(), pull_request: None, note: None },
-        Phase::Reverting { submission, commit: text(), is_moving: false },
+        Phase::Reverting { submission, commit: text(), is_moving: false, hold: None },
         Phase::Reverted { submission, commit: text(), by: text() },
         Phase::Done { note: None },
         Phase::Failed { cause: Cause::told("why") },

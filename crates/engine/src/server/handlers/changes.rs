@@ -26,7 +26,8 @@ pub async fn await_changes(cx: &Context, request: AwaitChanges) -> Result<Change
         // Watch first and look second, and no change falls between. New folders are added each time round.
         let root = task.tree().path;
         watch.add(cx.blocking(move || watch::source_folders(&root)).await?)?;
-        let now = changes::of(cx, GetChanges { task: task.id.0.clone(), live: true, since: None }).await?;
+        let now =
+            changes::of(cx, GetChanges { task: task.id.0.clone(), live: true, ..Default::default() }).await?;
         if now.head != request.head || tokio::time::timeout_at(deadline, watch.changed()).await.is_err() {
             return Ok(now);
         }
@@ -44,7 +45,10 @@ async fn repo_of(cx: &Context, task: &str, ids: &[&String]) -> Result<Repo> {
 pub async fn patch(cx: &Context, request: GetPatch) -> Result<Page> {
     let repo = repo_of(cx, &request.task, &[&request.base, &request.head]).await?;
     let text = cx.git(move || repo.patch(&request.base, &request.head, &request.paths)).await?;
-    Ok(page(&text, request.offset, None))
+    Ok(match request.whole {
+        Some(true) => Page { total_bytes: text.len(), text, next: None },
+        _ => page(&text, request.offset, None),
+    })
 }
 
 pub async fn blob(cx: &Context, request: GetBlob) -> Result<String> {

@@ -10,7 +10,7 @@ use coppice_git::ignored_files;
 
 use crate::store::{Checkout, now};
 use crate::tasks::caller::Context;
-use crate::workspace::trash;
+use crate::workspace::{installs, trash};
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 
@@ -26,6 +26,7 @@ pub async fn disk_use(cx: &Context, _: GetDiskUse) -> Result<DiskUse> {
     cx.blocking(move || {
         let mut used = DiskUse {
             scratch: size(&engine.home.data().join("scratch").join(&project.id.0))
+                + size(&installs::folder(&engine, &project.id))
                 + size(&crate::sandbox::history(&engine, &project.id)),
             ..DiskUse::default()
         };
@@ -76,6 +77,10 @@ pub async fn clear_trash(cx: &Context, request: ClearTrash) -> Result<u64> {
             freed += cx.git(move || Ok((size(&doomed), std::fs::remove_dir_all(&doomed)?).0)).await?;
         }
     }
+    let kept = installs::folder(cx, &project.id);
+    let before = size(&kept);
+    installs::prune(cx, &project.id, 0).await?;
+    freed += before.saturating_sub(size(&kept));
     crate::support::reserve::adjust(&cx.home);
     Ok(freed)
 }

@@ -80,6 +80,12 @@ pub async fn dismiss(cx: &Context, request: Dismiss) -> Result<()> {
     if matches!(item.kind, InboxKind::Question | InboxKind::Dialog | InboxKind::Permission) {
         return Err(Error::invalid("An agent is waiting for this answer", "Answer it, or stop the task."));
     }
+    if item.kind == InboxKind::Held {
+        return Err(Error::invalid(
+            "Approvals are waiting for this",
+            "It clears by itself once they can land, or when you withdraw them with `coppice stop`.",
+        ));
+    }
     let mut tx = cx.store.write().await?;
     tx.clear(&task, |kind| kind == item.kind).await?;
     tx.record(&task, cx.actor, EventKind::Dismissed, Some(Cause::told(text::one_line(&item.text, 300))))

@@ -43,8 +43,9 @@ pub async fn overview(cx: &Context, request: GetOverview) -> Result<Overview> {
     let config = cx.config();
     withdraw_wake_up(cx).await?;
     let mut db = cx.store.read().await?;
-    let rows = cx.visible(&mut db, &project.id, request.closed).await?;
+    let mut rows = cx.visible(&mut db, &project.id, request.closed).await?;
     let queue = Queue::survey(&mut db, &config).await?;
+    view::order_queued(&mut rows, &queue);
     let mut batches = Vec::new();
     let mut seen = HashSet::new();
     for id in rows.iter().filter_map(|task| task.batch.as_ref()).collect::<Vec<_>>() {
@@ -61,6 +62,7 @@ pub async fn overview(cx: &Context, request: GetOverview) -> Result<Overview> {
         project: view::project(&project),
         tasks: view::many(cx, &mut db, &queue, &rows).await?,
         batches: shown,
+        trains: view::trains(cx, &mut db, &project.id, &rows).await?,
         inbox: view::inbox(db.inbox(&project.id).await?, &rows),
         machine: queue.slots(Pool::Machine, config.ok().map(|config| config.max_agents.get()), false),
         cursor: db.cursor().await?,

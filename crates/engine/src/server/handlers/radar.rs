@@ -1,15 +1,24 @@
 //! Which open tasks will conflict, with their target or with each other, before anyone reviews.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::sync::PoisonError;
 
 use coppice_api::calls::GetRadar;
 use coppice_api::{Clash, Conflicts, Radar};
+use coppice_core::merging::may_keep_both;
 use coppice_core::{Result, State};
 use coppice_git::{ChangeKind, Repo};
 
+use crate::engine::KnownMerges;
 use crate::store::{Checkout, SubmissionRow, TaskRow};
 use crate::tasks::caller::Context;
 use crate::verify;
+
+const MOST_KNOWN: usize = 300_000;
+
+/// By target.
+type Tips = HashMap<String, String>;
 
 struct Work {
     task: TaskRow,
@@ -27,6 +36,15 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
     let engine = cx.engine.clone();
     cx.git(move || {
         let repo = project.repo();
+        // A second request waits here, and then finds the merges done.
+        let mut known = engine.merges.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.conflicts.len() + known.snapshots.len() > MOST_KNOWN {
+            *known = KnownMerges::default();
+        }
+        let mut tips = HashMap::new();
+        for target in tasks.iter().map(|task| &task.workspace.target).collect::<HashSet<_>>() {
+            tips.extend(repo.tip(target)?.map(|tip| (target.clone(), tip)));
+        }
         let is_open = |task: &&TaskRow| {
             task.workspace.checkout == Checkout::Ready
                 && task.facts().may_land()
@@ -37,9 +55,15 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
         let work: Vec<_> = tasks
             .iter()
             .filter(is_open)
-            .filter_map(|task| engine.supervisor_for(task).ok()?.run(|| work(&repo, task, &submissions)).ok())
+            .filter_map(|task| {
+                engine
+                    .supervisor_for(task)
+                    .ok()?
+                    .run(|| work(&repo, task, &submissions, &tips, &mut known))
+                    .ok()
+            })
             .collect();
-        let conflicts = conflicts(&repo, &work)?;
+        let conflicts = conflicts(&repo, &work, &tips, &mut known)?;
 
         // Clean ones first, those that others wait for before the rest. Among the tangled, the
         // larger goes first, so that the smaller is the one to be redone.
@@ -67,12 +91,26 @@ pub async fn radar(cx: &Context, _: GetRadar) -> Result<Radar> {
     .await
 }
 
-fn work(repo: &Repo, task: &TaskRow, submissions: &[SubmissionRow]) -> coppice_git::Result<Work> {
+fn work(
+    repo: &Repo,
+    task: &TaskRow,
+    submissions: &[SubmissionRow],
+    tips: &Tips,
+    known: &mut KnownMerges,
+) -> coppice_git::Result<Work> {
     let head = match submissions.iter().find(|submission| submission.task == task.id) {
         Some(submission) if matches!(task.state(), State::Review | State::Landing) => submission.head.clone(),
-        _ => task.tree().snapshot()?,
+        _ => match known.snapshots.entry((task.tree().head()?, task.tree().snapshot_tree()?)) {
+            Entry::Occupied(same) => same.get().clone(),
+            Entry::Vacant(new) => {
+                let commit = repo.trial_commit(&new.key().1, &[&new.key().0], "Snapshot of a worktree")?;
+                new.insert(commit).clone()
+            }
+        },
     };
-    let changes = repo.changes(&crate::workspace::own_base(repo, task, &head)?, &head)?;
+    let shared =
+        tips.get(&task.workspace.target).map(|tip| repo.merge_base(tip, &head)).transpose()?.flatten();
+    let changes = repo.changes(shared.as_ref().or(task.workspace.base.as_ref()).unwrap_or(&head), &head)?;
     let stat = verify::stat(&changes);
     let mut paths = HashSet::new();
     for change in changes {
@@ -84,22 +122,41 @@ fn work(repo: &Repo, task: &TaskRow, submissions: &[SubmissionRow]) -> coppice_g
     Ok(Work { task: task.clone(), head, paths, lines: stat.additions + stat.deletions })
 }
 
-fn conflicts(repo: &Repo, work: &[Work]) -> coppice_git::Result<Vec<Conflicts>> {
+/// The paths on which `this` would not land after `other` without an agent.
+fn clash(repo: &Repo, other: &str, this: &Work, known: &mut KnownMerges) -> coppice_git::Result<Vec<String>> {
+    let found = match known.conflicts.entry((other.into(), this.head.clone())) {
+        Entry::Occupied(same) => same.into_mut(),
+        Entry::Vacant(new) => {
+            let conflicts = repo.conflicts(other, &this.head)?.into_iter();
+            new.insert(
+                conflicts
+                    .map(|conflict| Ok((conflict.path.clone(), conflict.with_both(repo)?.is_some())))
+                    .collect::<coppice_git::Result<_>>()?,
+            )
+        }
+    };
+    let has_check = this.task.settings.check.is_some();
+    let real = found.iter().filter(|(path, both_added)| !(*both_added && may_keep_both(path, has_check)));
+    Ok(real.map(|(path, _)| path.clone()).collect())
+}
+
+fn conflicts(
+    repo: &Repo,
+    work: &[Work],
+    tips: &Tips,
+    known: &mut KnownMerges,
+) -> coppice_git::Result<Vec<Conflicts>> {
     let mut all = Vec::<Conflicts>::new();
-    let mut tips = std::collections::HashMap::new();
     for (index, this) in work.iter().enumerate() {
         let target = &this.task.workspace.target;
-        if !tips.contains_key(target) {
-            tips.insert(target, repo.tip(target)?);
-        }
-        let tip = tips[target].as_ref().filter(|_| !this.paths.is_empty());
-        let with_target = tip.map_or(Ok(Vec::new()), |tip| repo.conflicts(tip, &this.head))?;
+        let tip = tips.get(target).filter(|_| !this.paths.is_empty());
+        let with_target = tip.map_or(Ok(Vec::new()), |tip| clash(repo, tip, this, known))?;
         let mut with_tasks = Vec::new();
         // Only tasks that touch the same file can conflict, which spares most of the merges.
         for (earlier, other) in work[..index].iter().enumerate().filter(|(_, other)| {
             other.task.workspace.target == *target && !other.paths.is_disjoint(&this.paths)
         }) {
-            let mut files = repo.conflicts(&other.head, &this.head)?;
+            let mut files = clash(repo, &other.head, this, known)?;
             // The rest are between one of them and the newer target that the other started from.
             files.retain(|path| this.paths.contains(path) && other.paths.contains(path));
             if !files.is_empty() {

@@ -5,12 +5,9 @@ use coppice_api::{Message, Task, Usage};
 use coppice_core::task::Event;
 use coppice_core::{Actor, Error, ErrorCode, Result, Sender, State, limits};
 
-use crate::store::{AgentReport, ApprovalRow, TaskRow, Tx, now};
+use crate::store::AgentReport;
 use crate::tasks::caller::Context;
-use crate::tasks::{changes, messages, steering, view};
-use crate::{landing, verify};
-
-const LONGEST_COMMIT_MESSAGE: usize = 64 * 1024;
+use crate::tasks::{approvals, changes, messages, steering, view};
 
 pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
@@ -39,59 +36,17 @@ pub async fn finish(cx: &Context, request: Finish) -> Result<Task> {
 }
 
 pub async fn approve(cx: &Context, request: Approve) -> Result<Task> {
-    if let Some(message) = &request.message {
-        if message.trim().is_empty() {
-            return Err(Error::invalid(
-                "The commit message is empty",
-                "Write one, or leave it out to use the task's own.",
-            ));
-        } else if message.len() > LONGEST_COMMIT_MESSAGE {
-            return Err(Error::new(
-                ErrorCode::LimitExceeded,
-                "The commit message is over the limit of 64 KiB",
-                "Shorten it.",
-            ));
-        }
-    }
-    let mut task = cx.find(&request.task).await?;
-    if task.state() == State::Landed {
-        let project = cx.store.read().await?.project(&task.project).await?;
-        landing::undone::recheck(cx, &project, &task.workspace.target, 0).await?;
-        task = cx.store.task(&task.id).await?;
-    }
-    // Its creator's variables were deleted when it landed.
-    let _lease = if task.phase().undone().is_some() { cx.renew_environment(&task).await? } else { None };
-    let note = verify::check_unchanged(cx, &task).await?;
-    let id = task.id;
-    let mut tx = cx.store.write().await?;
-    let mut task = tx.task(&id).await?;
-    let event = Event::Approve { seen: request.submission.or(task.reviewed), note };
-    // Approving twice is approving once.
-    if tx.apply(&mut task, event, cx.actor).await? {
-        task.reviewed = task.submission;
-        tx.save(&mut task).await?;
-        queue_landing(&mut tx, &task, false, request.message).await?;
-    }
-    tx.commit().await?;
-    view::one(cx, &id).await
+    let Approved { mut tasks, mut refusals } = approvals::approve(cx, vec![request]).await?;
+    tasks.pop().ok_or_else(|| refusals.remove(0))
 }
 
-async fn queue_landing(tx: &mut Tx, task: &TaskRow, reverts: bool, message: Option<String>) -> Result<()> {
-    let id = tx.next_approval().await?;
-    let submission = task.submission.unwrap_or(0);
-    let target = task.workspace.target.clone();
-    ApprovalRow {
-        id,
-        task: task.id.clone(),
-        submission,
-        target,
-        reverts,
-        message,
-        created_at: now(),
-        ..Default::default()
-    }
-    .put(tx)
-    .await
+pub async fn approve_all(cx: &Context, request: ApproveAll) -> Result<Approved> {
+    approvals::approve(cx, request.approvals).await
+}
+
+pub async fn look_again(cx: &Context, _: LookAgain) -> Result<()> {
+    cx.trains.look_again(&cx.project().await?.id, false);
+    Ok(())
 }
 
 pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
@@ -106,7 +61,7 @@ pub async fn revert(cx: &Context, request: Revert) -> Result<Task> {
             "Revert its commits with git.",
         ));
     }
-    queue_landing(&mut tx, &task, true, None).await?;
+    approvals::queue_landing(&mut tx, &task, true, None).await?;
     tx.commit().await?;
     view::one(cx, &id).await
 }

@@ -28,6 +28,7 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
         park_after_s: config.park_after_s,
         start_gap_ms: config.start_gap_ms,
         rate_limit_wait_s: config.rate_limit_wait_s,
+        max_checks: config.max_checks.get(),
         check_retries: config.check_retries,
         check_timeout_s: config.check_timeout_s.get(),
         pools: config.pool_sizes(),

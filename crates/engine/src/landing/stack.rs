@@ -1,0 +1,147 @@
+//! Stacks submissions on a target as trial commits. No hook runs for these and nothing is signed, so they can be
+//! made and thrown away freely.
+
+use std::collections::HashMap;
+
+use coppice_core::{ErrorCode, Result, TaskId, plan};
+use coppice_git::Method;
+
+use super::car::Car;
+use super::merging::{self, Merged, Misfit};
+use crate::jobs::Job;
+use crate::workspace::Scratch;
+
+/// A car on top of those before it.
+#[derive(Clone)]
+pub struct Placed {
+    pub car: Car,
+    pub layer: Layer,
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    /// The trial commit below, and this one. They are the same if it changes nothing.
+    pub onto: String,
+    pub commit: String,
+    /// Its files without and with its plan marked as done.
+    pub unmarked: String,
+    pub tree: String,
+}
+
+#[derive(Default)]
+pub struct Stack {
+    pub placed: Vec<Placed>,
+    /// Those that do not fit on the target itself. One that only does not fit on another car waits for its turn.
+    pub misfits: Vec<(Car, Misfit)>,
+}
+
+/// Remembers the merges on one tip, so that none is repeated.
+#[derive(Default)]
+pub struct Stacker {
+    tip: String,
+    known: HashMap<(String, TaskId, u32, bool), std::result::Result<Layer, Misfit>>,
+}
+
+impl Stacker {
+    /// Stacks up to `most` of the cars.
+    pub async fn stack(&mut self, job: &Job<'_>, tip: &str, cars: &[Car], most: usize) -> Result<Stack> {
+        if self.tip != tip {
+            *self = Self { tip: tip.into(), known: HashMap::new() };
+        }
+        let mut stack = Stack::default();
+        let mut ready = None;
+        for car in cars {
+            let onto = stack.placed.last().map_or(tip, |below| &below.layer.commit).to_owned();
+            let key = (onto.clone(), car.id().clone(), car.submission.number, car.reverts());
+            let outcome = match self.known.get(&key) {
+                Some(known) => known.clone(),
+                None => {
+                    let placed = async {
+                        let scratch = match &mut ready {
+                            Some(scratch) => scratch,
+                            None => {
+                                let scratch = Scratch::for_landing(job).await;
+                                scratch.renew(tip).await?;
+                                ready.insert(scratch)
+                            }
+                        };
+                        Box::pin(place(job, scratch, tip, &onto, car)).await
+                    };
+                    match placed.await {
+                        Ok(outcome) => self.known.entry(key).or_insert(outcome).clone(),
+                        Err(error) if error.code == ErrorCode::Storage || job.control.is_stopped() => {
+                            return Err(error);
+                        }
+                        Err(error) => Err(Misfit::Refused(error.sentence())),
+                    }
+                }
+            };
+            match outcome {
+                Ok(layer) => stack.placed.push(Placed { car: car.clone(), layer }),
+                Err(misfit) if onto == tip => stack.misfits.push((car.clone(), misfit)),
+                Err(_) => {}
+            }
+            if stack.placed.len() == most {
+                break;
+            }
+        }
+        Ok(stack)
+    }
+}
+
+async fn place(
+    job: &Job<'_>,
+    scratch: &Scratch<'_>,
+    tip: &str,
+    onto: &str,
+    car: &Car,
+) -> Result<std::result::Result<Layer, Misfit>> {
+    let merged = if car.reverts() {
+        undo(job, scratch, onto, car).await?
+    } else {
+        let own = (tip.to_owned(), car.submission.base.clone());
+        match scratch.git(move |repo, _| Ok(repo.merge_base(&own.0, &own.1)? == Some(own.1))).await? {
+            true => merging::merge(job, scratch, tip, onto, car).await?,
+            false => Merged::Misfit(Misfit::Rewritten),
+        }
+    };
+    let unmarked = match merged {
+        Merged::Tree(tree) => tree,
+        Merged::Misfit(misfit) => return Ok(Err(misfit)),
+    };
+    let car = car.clone();
+    let onto = onto.to_owned();
+    scratch
+        .git(move |repo, scratch| {
+            if unmarked == repo.tree_of(&onto)? {
+                if car.reverts() {
+                    let target = &car.task.workspace.target;
+                    return Ok(Err(Misfit::Refused(format!(
+                        "Its change is no longer on {target}, so there is nothing to undo."
+                    ))));
+                }
+                return Ok(Ok(Layer { commit: onto.clone(), onto, tree: unmarked.clone(), unmarked }));
+            }
+            let tree = match car.plan_to_mark().filter(|plan| !plan.starts_with('/')) {
+                Some(plan) => scratch.tree_with_edit(&unmarked, plan, |bytes| plan::mark_done(bytes).ok())?,
+                None => unmarked.clone(),
+            };
+            let merged_in = (car.method() == Method::Merge).then_some(car.submission.head.as_str());
+            let parents: Vec<_> = [onto.as_str()].into_iter().chain(merged_in).collect();
+            let message = car.own_message().or(car.submission.message.as_deref()).unwrap_or(&car.task.title);
+            Ok(Ok(Layer { commit: repo.trial_commit(&tree, &parents, message)?, onto, unmarked, tree }))
+        })
+        .await
+}
+
+async fn undo(job: &Job<'_>, scratch: &Scratch<'_>, onto: &str, car: &Car) -> Result<Merged> {
+    let landed = car.task.phase().landed().unwrap_or_default().to_owned();
+    let before = job.engine.store.read().await?.onto_for(car.id(), &landed).await?.unwrap_or_default();
+    let onto = onto.to_owned();
+    scratch
+        .git(move |repo, _| match repo.undoing(&onto, &before, &landed)? {
+            Ok(commit) => repo.tree_of(&commit).map(Merged::Tree),
+            Err(paths) => Ok(Merged::Misfit(Misfit::Conflict(paths))),
+        })
+        .await
+}
