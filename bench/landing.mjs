@@ -9,7 +9,7 @@ const CHECK = "sleep 2";
 async function landInTurn(world, tasks, check) {
   const refused = counter(world, "refused");
   const one = ({ submission }) =>
-    `git merge -q --squash ${submission.head} >/dev/null 2>&1 && (${check}) && git commit -qm Task || { ${refused.tick}; git reset -q --hard; }`;
+    `git merge -q --squash ${submission.commit} >/dev/null 2>&1 && (${check}) && git commit -qm Task || { ${refused.tick}; git reset -q --hard; }`;
   await world.text("engine", "stop", "--all");
   await shell(world, tasks.map(one).join("\n"));
   return refused.count();

@@ -57,7 +57,7 @@ function largeDiff() {
       world.write(`${world.root}/large/${n}.txt`, randomBytes(49_000).toString("hex").replace(/.{60}/g, "$&\n"));
     const [{ id, submission }] = await inReview(world, 1, { script: 'cp -R "$WORLD/large" .' });
     const time = (command) => () => seconds(() => shell(world, `${command} >"$WORLD/patch"`));
-    const times = await alternate([time(`${COPPICE} diff ${id}`), time(`git diff main ${submission.head}`)], 5);
+    const times = await alternate([time(`${COPPICE} diff ${id}`), time(`git diff main ${submission.commit}`)], 5);
     report("`diff` of 30 MB, against `git diff`", ...times, "s", 3);
   });
 }

@@ -15,7 +15,7 @@ test("a commit on the target costs no git call for each open task", async () => 
   calls.reset();
   world.commit({ "a.js": "mine\n" });
   await world.untilTask(tasks[39], { run: 2 });
-  const others = tasks.slice(0, -1).flatMap(({ submission, id }) => [submission.head, id]);
+  const others = tasks.slice(0, -1).flatMap(({ submission, id }) => [submission.commit, id]);
   expect(calls.lines().filter((call) => others.some((name) => call.includes(name)))).toEqual([]);
   expect(calls.count()).toBeLessThan(40);
 });

@@ -39,6 +39,8 @@ pub struct Engine {
     /// No agent, check or landing is at work.
     pub is_idle: watch::Sender<bool>,
     pub merges: Mutex<KnownMerges>,
+    /// The scratch worktrees that were left with just the files of a commit, and that commit.
+    pub clean_scratch: Mutex<HashMap<PathBuf, String>>,
     /// The projects that may have scratch worktrees.
     pub has_scratch: Mutex<HashSet<ProjectId>>,
     pub jobs: Jobs,
@@ -78,6 +80,7 @@ impl Engine {
             trains: Trains::default(),
             is_idle: watch::Sender::new(false),
             merges: Mutex::default(),
+            clean_scratch: Mutex::default(),
             has_scratch: Mutex::default(),
             jobs: Jobs::default(),
             leases: Leases::default(),

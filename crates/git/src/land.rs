@@ -13,6 +13,7 @@ pub enum Method {
 impl Worktree {
     /// Brings `commit` onto `tip` so that the files are those of `tree`. Returns whether that is staged and yet to be
     /// committed; otherwise its commits were replayed, and HEAD is the last. Untracked and ignored files stay.
+    /// The worktree must be at `tip`.
     pub fn bring_onto(&self, tip: &str, commit: &str, tree: &str, method: Method) -> Result<bool> {
         if method == Method::Rebase {
             self.reset(commit)?;
@@ -21,8 +22,8 @@ impl Worktree {
                 return Ok(false);
             }
             self.git(&["rebase", "--abort"]).succeeds()?;
+            self.reset(tip)?;
         }
-        self.reset(tip)?;
         if method == Method::Merge {
             self.merge(commit, &["--no-ff", "--no-commit", "--strategy=ours"])?;
         }

@@ -149,6 +149,9 @@ impl Worktree {
         if !self.path.join(".git").exists() {
             return Err(Error::Missing(self.path.clone()));
         }
+        if self.path.join(".git/HEAD").is_file() {
+            return Ok(self.path.join(".git").canonicalize()?);
+        }
         let link = fs::read_to_string(self.path.join(".git")).unwrap_or_default();
         let linked =
             link.strip_prefix("gitdir: ").map(|folder| self.path.join(folder.trim_end_matches(['\r', '\n'])));

@@ -62,8 +62,8 @@ impl Wanted {
             .check(&self.commit, check, self.lead.task.place.check_folder(), Occasion::Landing)
             .await?;
         // Clearing away what it left is then not part of the wait after an approval.
-        if self.is_ahead() && ran.result.passed {
-            scratch.renew(&self.tip).await.or_warn("clean a scratch worktree");
+        if self.is_ahead() && scratch.renew(&self.tip).await.or_warn("clean a scratch worktree").is_some() {
+            scratch.leave_clean(&self.tip);
         }
         Ok(ran)
     }

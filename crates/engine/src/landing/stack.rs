@@ -72,7 +72,10 @@ impl Stacker {
                         Err(error) if error.code == ErrorCode::Storage || job.control.is_stopped() => {
                             return Err(error);
                         }
-                        Err(error) => Err(Misfit::Refused(error.sentence())),
+                        Err(error) => {
+                            ready = None;
+                            Err(Misfit::Refused(error.sentence()))
+                        }
                     }
                 }
             };
@@ -84,6 +87,9 @@ impl Stacker {
             if stack.placed.len() == most {
                 break;
             }
+        }
+        if let Some(scratch) = ready {
+            scratch.leave_clean(tip);
         }
         Ok(stack)
     }

@@ -1,4 +1,4 @@
-//! KeyedMutex rows into the scheduler's question. The reconciler acts on the answer, and views
+//! Turns rows into the scheduler's question. The reconciler acts on the answer, and views
 //! quote it, so a task's stated reason for waiting is the real one.
 
 use std::collections::{HashMap, HashSet};

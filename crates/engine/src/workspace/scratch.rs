@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Occasion, ProjectId, Result, TaskId};
@@ -27,6 +27,8 @@ pub struct Scratch<'a> {
     pub worktree: Worktree,
     _taken: OwnedMutexGuard<()>,
     slot: Option<Slot>,
+    /// The commit that its last user left it clean at. It counts for the first renewal only.
+    clean_at: Mutex<Option<String>>,
 }
 
 fn hash(value: &serde_json::Value) -> String {
@@ -54,7 +56,15 @@ impl<'a> Scratch<'a> {
             .confinement()
             .map(|sandbox| format!("_{:.8}", hash(&json!(sandbox.limits()))));
         let path = folder(job.engine, &job.project).join(name + &suffix.unwrap_or_default());
-        Self { job, worktree: Worktree { path, ..job.task.tree() }, _taken: taken, slot: None }
+        let clean_at = job.engine.clean_scratch.lock().unwrap_or_else(PoisonError::into_inner).remove(&path);
+        let clean_at = Mutex::new(clean_at.filter(|_| path.exists()));
+        Self { job, worktree: Worktree { path, ..job.task.tree() }, _taken: taken, slot: None, clean_at }
+    }
+
+    /// Says that nothing has been done here since it was renewed at `commit`, so that its next user need not do that.
+    pub fn leave_clean(self, commit: &str) {
+        let mut clean = self.job.engine.clean_scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        clean.insert(self.worktree.path.clone(), commit.into());
     }
 
     pub async fn for_landing(job: &'a Job<'a>) -> Self {
@@ -87,6 +97,9 @@ impl<'a> Scratch<'a> {
 
     /// Checks out `commit`, and removes what earlier uses left.
     pub async fn renew(&self, commit: &str) -> Result<()> {
+        if self.clean_at.lock().unwrap_or_else(PoisonError::into_inner).take().as_deref() == Some(commit) {
+            return Ok(());
+        }
         let commit = commit.to_owned();
         let side = side_folder(&self.job.engine.home, &self.worktree.path);
         self.git(move |repo, scratch| {

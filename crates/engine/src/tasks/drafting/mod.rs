@@ -1,4 +1,4 @@
-//! KeyedMutex requested tasks into rows. Everything that can be refused is refused here, before
+//! Turns requested tasks into rows. Everything that can be refused is refused here, before
 //! anything is stored.
 
 mod gate;
