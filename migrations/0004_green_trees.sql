@@ -5,3 +5,5 @@ CREATE TABLE green_trees (
     at      INTEGER NOT NULL,
     PRIMARY KEY (project, key)
 ) STRICT;
+
+CREATE INDEX tasks_by_version ON tasks (version);

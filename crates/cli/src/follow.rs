@@ -11,6 +11,9 @@ use coppice_core::{InboxKind, State};
 use crate::{App, show};
 
 const PAUSE_FOR_EACH_QUEUED: Duration = Duration::from_millis(5);
+const PAUSE_FOR_EACH_TASK: Duration = Duration::from_millis(1);
+const LONGEST_LIVE_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// Returns the `wanted` tasks once `is_awaited` holds for none of them, and no pipeline of theirs goes on.
 pub async fn until_settled(
@@ -79,9 +82,12 @@ pub async fn until_settled(
                 "Resume that task, or stop the ones that come after it.",
             ));
         }
-        // Each look costs as much as the queue is long, and a long queue is not about to end.
-        let queued = awaited.iter().filter(|task| task.state == State::Queued).count();
-        tokio::time::sleep(PAUSE_FOR_EACH_QUEUED * queued.min(if live { 100 } else { 1000 }) as u32).await;
+        // Each look costs as much as the project is large, and a queue is not about to end.
+        let queued = awaited.iter().filter(|task| task.state == State::Queued).count() as u32;
+        if queued > 0 {
+            let pause = PAUSE_FOR_EACH_QUEUED * queued + PAUSE_FOR_EACH_TASK * overview.tasks.len() as u32;
+            tokio::time::sleep(pause.min(if live { LONGEST_LIVE_PAUSE } else { LONGEST_PAUSE })).await;
+        }
         changes.next().await?;
     }
 }

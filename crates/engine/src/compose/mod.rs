@@ -12,20 +12,21 @@ pub mod pipeline;
 pub mod results;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use coppice_core::{BatchId, InboxKind, Join, Result};
 
 use crate::engine::Engine;
-use crate::store::{BatchRow, Tx, now};
+use crate::store::{BatchRow, TaskRow, Tx, now};
 use crate::support::{catching, failpoint, first_line};
 
 const AFTER_FAILURE_MS: i64 = 5000;
 
 /// Moves on each batch that has work in hand. Returns when to do so again unprompted.
-pub async fn settle(engine: &Engine, tx: &mut Tx) -> Result<Option<i64>> {
-    let active = tx.active_tasks().await?;
+pub async fn settle(engine: &Engine, tx: &mut Tx, active: &[Arc<TaskRow>]) -> Result<Option<i64>> {
     let busy = active.iter().filter(|task| task.state().is_busy());
-    let mut batches: BTreeSet<_> = busy.filter_map(|task| task.batch.as_ref()).cloned().collect();
+    let batches: BTreeSet<_> = busy.filter_map(|task| task.batch.as_ref()).collect();
+    let mut batches: BTreeSet<_> = batches.into_iter().cloned().collect();
     batches.extend(tx.running_pipelines().await?);
     let mut times = Vec::new();
     for id in batches {

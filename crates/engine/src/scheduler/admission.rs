@@ -8,13 +8,18 @@ use coppice_core::{Checkout, Result, State};
 use super::queue::Queue;
 use crate::compose;
 use crate::engine::Engine;
-use crate::store::{TaskRow, Tx};
+use crate::store::{ActiveTasks, TaskRow, Tx};
 
-pub async fn admit(engine: &Engine) -> Result<Queue> {
+pub async fn admit(engine: &Engine, active: &mut ActiveTasks) -> Result<Queue> {
     let config = engine.config();
     let mut tx = engine.store.write().await?;
-    let deadline = compose::settle(engine, &mut tx).await?;
-    let mut queue = Queue::survey(&mut tx, &config).await?;
+    active.refresh(&mut tx).await?;
+    let writes = tx.writes();
+    let deadline = compose::settle(engine, &mut tx, active.rows()).await?;
+    if tx.writes() != writes {
+        active.refresh(&mut tx).await?;
+    }
+    let mut queue = Queue::survey_front(&mut tx, &config, active.rows()).await?;
     for task in queue.active.iter_mut().filter(|task| queue.decision.start.contains(&task.id)) {
         let task = Arc::make_mut(task);
         take_over(&mut tx, task).await?;

@@ -8,6 +8,7 @@ use coppice_api::Slots;
 use coppice_core::schedule::{self, Claim, Decision, Pool, Queued, Running, Writes};
 use coppice_core::{Activity, Purpose, Result, Role, State, TaskId};
 
+use super::dependencies::{self, Waits};
 use crate::config::Config;
 use crate::store::{Checkout, Db, Process, TaskRow, now};
 
@@ -55,6 +56,19 @@ fn claim(task: &TaskRow) -> Claim {
     Claim { pools, writes }
 }
 
+/// Of two such tasks in one batch, the later never starts before the earlier.
+fn asks_only_for_a_slot(task: &TaskRow) -> bool {
+    let composition = &task.composition;
+    (task.state(), task.role, composition.purpose) == (State::Queued, Role::Worker, Purpose::Work)
+        && task.run.number == 0
+        && task.workspace.checkout == Checkout::Unmade
+        && !task.workspace.is_prewarmed
+        && composition.writes.is_none()
+        && composition.resources.is_empty()
+        && !composition.needs_human
+        && !composition.agentless
+}
+
 /// A dialog does not count: the human may answer it in the terminal, where no queue can hold the agent.
 pub fn waits_on_human(task: &TaskRow) -> bool {
     let idle =
@@ -66,6 +80,32 @@ impl Queue {
     /// With no usable config nothing starts, since the limits are unknown.
     pub async fn survey(db: &mut Db, config: &Result<Config>) -> Result<Self> {
         let active = db.active_tasks().await?;
+        let waits = dependencies::survey(db, &active).await?;
+        Self::decide(db, config, active, waits).await
+    }
+
+    /// The same, but leaves out the far end of a long queue, where nothing can start or be made ready.
+    pub async fn survey_front(db: &mut Db, config: &Result<Config>, active: &[Arc<TaskRow>]) -> Result<Self> {
+        let waits = dependencies::survey(db, active).await?;
+        let most = config.as_ref().map_or(0, |config| config.max_agents.get()) as usize + MOST_PREWARMED;
+        let is_plain = |task: &TaskRow| asks_only_for_a_slot(task) && !waits.reasons.contains_key(&task.id);
+        let mut front = Vec::new();
+        for alike in active.chunk_by(|left, right| {
+            (&left.batch, &left.agent, &left.owners) == (&right.batch, &right.agent, &right.owners)
+                && is_plain(left)
+                && is_plain(right)
+        }) {
+            front.extend(alike.iter().take(most).cloned());
+        }
+        Self::decide(db, config, front, waits).await
+    }
+
+    async fn decide(
+        db: &mut Db,
+        config: &Result<Config>,
+        active: Vec<Arc<TaskRow>>,
+        mut waits: Waits,
+    ) -> Result<Self> {
         let mut queue = Self {
             active: Vec::new(),
             decision: Decision::default(),
@@ -91,7 +131,6 @@ impl Queue {
         };
 
         let mut queued = Vec::new();
-        let mut waits = super::dependencies::survey(db, &active).await?;
         queue.waiting_on_others = waits.reasons.keys().cloned().collect();
         for task in active.iter().filter(|task| task.state() == State::Queued) {
             let is_new = task.run.number == 0

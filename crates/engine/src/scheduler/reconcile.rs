@@ -13,7 +13,7 @@ use tracing::Instrument;
 use super::admission;
 use super::work::{self, Work};
 use crate::engine::Engine;
-use crate::store::{Process, TaskRow};
+use crate::store::{ActiveTasks, Process, TaskRow};
 use crate::support::next_wake::NextWake;
 use crate::support::{OrWarn, catching, first_line};
 use crate::workspace::{self, prewarm};
@@ -27,6 +27,7 @@ const GIVE_WAY_MS: i64 = 100;
 pub async fn run(engine: Arc<Engine>) {
     let mut commits = engine.store.commits();
     let mut jobs = JoinSet::new();
+    let mut active = ActiveTasks::default();
     let mut in_flight = HashSet::new();
     let mut at_start = work_at_start(&engine).await.or_warn("list the targets").unwrap_or_default();
     loop {
@@ -34,7 +35,10 @@ pub async fn run(engine: Arc<Engine>) {
         while let Some(Ok(work)) = jobs.try_join_next() {
             in_flight.remove(&work);
         }
-        let Some((wanted, next_wake)) = catching(Box::pin(pass(&engine))).await.or_warn("reconcile") else {
+        let Some((wanted, next_wake)) =
+            catching(Box::pin(pass(&engine, &mut active))).await.or_warn("reconcile")
+        else {
+            active = ActiveTasks::default();
             tokio::time::sleep(AFTER_FAILURE).await;
             continue;
         };
@@ -62,8 +66,8 @@ async fn work_at_start(engine: &Engine) -> Result<Vec<Work>> {
     Ok(db.targets().await?.iter().flat_map(|(project, target)| Work::for_target(project, target)).collect())
 }
 
-async fn pass(engine: &Engine) -> Result<(Vec<Work>, NextWake)> {
-    let queue = admission::admit(engine).await?;
+async fn pass(engine: &Engine, active: &mut ActiveTasks) -> Result<(Vec<Work>, NextWake)> {
+    let queue = admission::admit(engine, active).await?;
     let is_launching = queue.active.iter().any(|task| task.run.process == Process::Starting);
     let mut next_wake = NextWake::at(queue.next_change);
     let mut gives_way = |task: &TaskRow| {

@@ -15,6 +15,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use active::ActiveTasks;
 pub use apply::WAKE_UP;
 pub use composition::*;
 pub use coppice_api::now;
@@ -55,11 +56,13 @@ pub struct Store {
 impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
         let (writer, readers) = open::pools(path).await?;
+        let last_version =
+            sqlx::query_scalar(queries::LAST_VERSION).fetch_one(&writer).await.map_err(failed)?;
         Ok(Self {
             writer,
             readers,
             path: path.into(),
-            decoded: Arc::new(active::Decoded::new()),
+            decoded: Arc::new(active::Decoded::new(last_version)),
             commits: broadcast::channel(1024).0,
         })
     }

@@ -37,6 +37,8 @@ macro_rules! queries {
     };
 }
 
+pub(super) const LAST_VERSION: &str = "SELECT coalesce(max(version), 0) FROM tasks";
+
 queries! {
     fn projects() -> Vec<ProjectRow> = query_as.fetch_all("SELECT * FROM projects ORDER BY opened_at DESC");
     fn project(id: &ProjectId) -> ProjectRow = query_as.fetch_one("SELECT * FROM projects WHERE id = ?");
@@ -135,6 +137,8 @@ queries! {
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'returning'
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE is_closing)
          ORDER BY returned_at IS NULL, returned_at, position");
+    fn last_version() -> i64 = query_scalar.fetch_one(LAST_VERSION);
+    fn tasks_written_after(version: i64) -> Vec<TaskRow> = query_as.fetch_all("SELECT * FROM whole_tasks WHERE version > ?");
     fn task_at(rowid: i64) -> TaskRow = query_as.fetch_one("SELECT * FROM whole_tasks WHERE row = ?");
     fn unreviewed() -> u32 = query_scalar.fetch_one(
         "SELECT count(*) FROM tasks WHERE state IN ('checking', 'review') AND coalesce(life ->> '$.phase.stage', 'verifying') = 'verifying'");

@@ -69,6 +69,11 @@ impl Tx {
         Ok(())
     }
 
+    /// Grows with each change to a task.
+    pub fn writes(&self) -> usize {
+        self.tasks.len()
+    }
+
     pub fn touch_project(&mut self, project: &ProjectId) {
         self.projects.insert(project.clone());
     }
