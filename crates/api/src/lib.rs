@@ -28,6 +28,8 @@ pub fn dispatch_rules() -> &'static str {
 pub mod env {
     pub const HOME: &str = "COPPICE_HOME";
     pub const TASK: &str = "COPPICE_TASK";
+    /// `interview` or `build`.
+    pub const PHASE: &str = "COPPICE_PHASE";
     /// Scopes the agent's requests to its own subtree.
     pub const TOKEN: &str = "COPPICE_TOKEN";
     /// The folder of the results that it was given.

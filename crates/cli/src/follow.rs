@@ -35,17 +35,31 @@ pub async fn until_settled(
         if live {
             progress.show(app, &tasks);
         }
-        let awaited: Vec<_> = tasks.iter().filter(|task| is_awaited(task)).collect();
+        // A coordinator stays at work while its children wait for their answers.
+        let behind = overview.behind_interviews();
+        let waits_for_answers = |task: &Task| {
+            behind.contains(&task.id)
+                || (task.slots.is_some()
+                    && tasks.iter().any(|child| {
+                        child.state == State::Interviewing && child.parent.as_ref() == Some(&task.id)
+                    }))
+        };
+        let awaited: Vec<_> =
+            tasks.iter().filter(|task| is_awaited(task) && !waits_for_answers(task)).collect();
         let goes_on = tasks.iter().any(|task| overview.goes_on_after(task));
         if awaited.is_empty() && !goes_on {
             return Ok(tasks);
         }
         // Nothing would ever happen, and the cause is an error.
-        let stalled = overview
-            .inbox
-            .iter()
-            .find(|item| item.kind == InboxKind::Paused && awaited.iter().any(|task| task.id == item.task));
-        if let Some(item) = stalled.filter(|_| awaited.iter().all(|task| task.state == State::Queued)) {
+        let stalled = overview.inbox.iter().find(|item| {
+            (item.kind == InboxKind::Paused || item.kind == InboxKind::Held)
+                && awaited.iter().any(|task| task.id == item.task && task.state != State::Landing)
+        });
+        if let Some(item) = stalled.filter(|_| {
+            awaited
+                .iter()
+                .all(|task| task.state == State::Queued || (task.state == State::Checking && task.blocked))
+        }) {
             return Err(Error::new(
                 ErrorCode::WrongState,
                 &item.text,
@@ -97,7 +111,7 @@ pub async fn tasks(app: &App, tasks: &[Task]) -> Result<Vec<Task>> {
         tasks.iter().any(|given| given.id == task.id || Some(&given.id) == task.parent.as_ref())
     };
     let settled = until_settled(app, wanted, |task| task.state.is_busy(), true).await?;
-    app.out.say(&show::tally(settled.iter()));
+    app.out.say(&(show::tally(settled.iter()) + &show::next_step(&settled)));
     Ok(settled)
 }
 

@@ -1,8 +1,10 @@
 //! The `coppice` command. Each verb is a thin client of the API.
 
+mod editor;
 mod follow;
 mod inner;
 mod input;
+mod keys;
 mod output;
 mod remote;
 mod show;
@@ -18,9 +20,10 @@ use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
   coppice demo                           Try it, with a scripted agent
-  coppice run plans/ --max-parallel 5    One task for each plan, five at a time
-  coppice list                           See where they stand
-  coppice diff 1-9 && coppice approve 1-9
+  coppice init                           Find this project's commands, and save them
+  coppice run plans/                     One task for each plan, five at a time
+  coppice answer                         Answer their questions
+  coppice review                         Review and approve their work
 
 A task is named by its id, its name, or the start of either.";
 

@@ -41,6 +41,14 @@ impl Output {
         Ok(())
     }
 
+    /// One of a stream of values, which with `--json` takes one line.
+    pub fn line(self, value: &impl Serialize, describe: impl FnOnce() -> String) {
+        match self.json {
+            true => drop(writeln!(std::io::stdout(), "{}", serde_json::json!(value))),
+            false => self.say(&describe()),
+        }
+    }
+
     /// A line for people; nothing with `--json`. A closed pipe is not an error.
     pub fn say(self, line: &str) {
         if !self.json && !line.is_empty() {

@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, HashSet};
 
 use anstyle::Style;
 use coppice_api::{Message, RunProgress, Slots, Task, Train, Usage};
+use coppice_core::evidence::Evidence;
 use coppice_core::gate::Verdict;
-use coppice_core::{Activity, Grade, Purpose, Receipt, State, TaskId, text};
+use coppice_core::{Activity, Grade, NewTests, OldTests, Purpose, Receipt, State, TaskId, text};
 
 use crate::output::*;
 
 /// A shape as well as a colour, so that it reads without either.
 fn mark(task: &Task) -> (&'static str, Style) {
     match (task.state, task.activity) {
-        (State::Running, Some(Activity::Question | Activity::Permission)) => ("?", YELLOW),
+        (State::Interviewing, _) | (State::Running, Some(Activity::Question | Activity::Permission)) => {
+            ("?", YELLOW)
+        }
         (State::Running, Some(Activity::RateLimited)) => ("!", YELLOW),
-        (State::Landing, _) if task.blocked => ("!", YELLOW),
+        (State::Checking | State::Landing, _) if task.blocked => ("!", YELLOW),
         (State::Queued, _) if task.sent_back.is_some() => ("↩", YELLOW),
         (State::Running | State::Checking | State::Landing, _) => ("●", BLUE),
         (State::Queued, _) => ("○", DIM),
@@ -28,6 +31,18 @@ fn mark(task: &Task) -> (&'static str, Style) {
 pub fn status(task: &Task) -> String {
     if task.state == State::Landed && task.reverted.is_some() {
         return "reverted".into();
+    }
+    if task.state == State::Interviewing {
+        return "asked".into();
+    }
+    if task.state == State::Checking && task.blocked {
+        return "blocked".into();
+    }
+    if task.state == State::Running
+        && task.interview
+        && !matches!(task.activity, Some(Activity::Permission | Activity::RateLimited))
+    {
+        return "interview".into();
     }
     task.activity
         .filter(|_| task.state == State::Running)
@@ -53,6 +68,7 @@ pub fn line(task: &Task) -> String {
         task.verdict.as_ref().filter(|verdict| verdict.passes()).map(grade),
         task.attempt.filter(|attempt| *attempt > 1).map(|attempt| format!("attempt {attempt}")),
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
+        task.evidence.as_ref().filter(|_| task.state == State::Review).and_then(evidence).map(str::to_owned),
         task.usage.cost_usd.map(dollars),
         quiet.map(|seconds| format!("quiet for {}", span(seconds))),
         task.sent_back.as_ref().map(|why| {
@@ -72,6 +88,23 @@ pub fn line(task: &Task) -> String {
         text::one_line(&task.title, 60)
     );
     if notes.is_empty() { head } else { format!("{head}  {}", paint(DIM, notes)) }
+}
+
+fn evidence(evidence: &Evidence) -> Option<&'static str> {
+    match (evidence.old_tests, evidence.new_tests) {
+        (OldTests::Fail, _) => Some("OLD TESTS FAIL"),
+        (_, NewTests::FailWithoutChange) => Some("red, then green"),
+        (_, NewTests::PassWithoutChange) => Some("its tests pass without it"),
+        _ => None,
+    }
+}
+
+/// What the human can do about tasks that have come to rest, as a further line.
+pub fn next_step(tasks: &[Task]) -> String {
+    match tasks.iter().any(|task| task.state == State::Interviewing) {
+        true => format!("\n{}", paint(DIM, "`coppice answer` takes you through their questions.")),
+        false => String::new(),
+    }
 }
 
 /// A reason in one line. What follows a colon and an empty line is a log, whose start says little.

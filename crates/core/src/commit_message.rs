@@ -19,6 +19,8 @@ pub struct Work<'a> {
     pub title: &'a str,
     /// What the agent said each time that it finished, the oldest first.
     pub reports: &'a [String],
+    /// The message of its first submission, which was about the task and not about a later correction.
+    pub first_message: Option<&'a str>,
     /// The messages of the commits on its branch, the oldest first.
     pub commits: &'a [String],
     /// There is more to it than those commits.
@@ -35,7 +37,8 @@ impl Work<'_> {
             commits.iter().chain(&reported).filter(|line| rank(line).is_some()).cloned().collect();
         typed.sort_by_key(|line| rank(line));
 
-        let mut subjects: Vec<_> = typed.into_iter().take(2).collect();
+        let mut subjects: Vec<_> =
+            self.first_message.map(first_line).into_iter().chain(typed.into_iter().take(2)).collect();
         // One commit among several describes only a part of the work.
         if self.commits.len() == 1 && !self.has_uncommitted {
             subjects.extend(commits.first().cloned());
@@ -158,8 +161,15 @@ mod tests {
 
     fn messages(title: &str, reports: &[&str], commits: &[&str]) -> Vec<String> {
         let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
-        Work { id: "t1", title, reports: &owned(reports), commits: &owned(commits), has_uncommitted: false }
-            .messages()
+        Work {
+            id: "t1",
+            title,
+            first_message: None,
+            reports: &owned(reports),
+            commits: &owned(commits),
+            has_uncommitted: false,
+        }
+        .messages()
     }
 
     #[test]
@@ -173,6 +183,24 @@ mod tests {
         assert_eq!(subject(&["Done."], &["Export rows as CSV"]), "Export rows as CSV");
         assert_eq!(subject(&["Done."], &["One", "Two"]), "1.9 Export");
         assert_eq!(subject(&[], &["chore: export\n\nCoppice-Task: t1\n"]), "1.9 Export");
+    }
+
+    #[test]
+    fn a_later_round_does_not_take_over_the_subject() {
+        let reports = ["Added the export.".to_owned(), "fix: the typo".to_owned()];
+        let first_message = Some("1.9 Export\n\nAdded the export.");
+        let work = Work {
+            id: "t1",
+            title: "1.9 Export",
+            first_message,
+            reports: &reports,
+            commits: &[],
+            has_uncommitted: true,
+        };
+        assert_eq!(
+            work.messages()[0],
+            "1.9 Export\n\nAdded the export.\n\nfix: the typo\n\nCoppice-Task: t1\n"
+        );
     }
 
     #[test]

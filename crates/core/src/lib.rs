@@ -1,7 +1,9 @@
 //! The rules of Coppice that need no I/O and no clock: states, scheduling, plans and names.
 
+pub mod commands;
 pub mod commit_message;
 mod error;
+pub mod evidence;
 pub mod gate;
 mod ids;
 pub mod install;
@@ -9,10 +11,12 @@ pub mod json;
 pub mod limits;
 pub mod merging;
 pub mod names;
+pub mod opinion;
 pub mod order;
 pub mod paths;
 pub mod pipeline;
 pub mod plan;
+pub mod questions;
 pub mod review;
 pub mod sandbox;
 pub mod schedule;

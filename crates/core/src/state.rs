@@ -23,8 +23,8 @@ macro_rules! words {
 }
 
 words! {
-    /// Where a task is in its life.
-    State { Queued, Running, Checking, Review, Landing, Proposed, Landed, Done, Failed, Stopped, Closed }
+    /// Where a task is in its life. `interviewing`: it has asked its questions, and waits for the answers with no agent.
+    State { Interviewing, Queued, Running, Checking, Review, Landing, Proposed, Landed, Done, Failed, Stopped, Closed }
 }
 
 words! {
@@ -64,7 +64,7 @@ words! {
         /// A message waits, because Coppice cannot tell that typing it is safe.
         Undelivered,
         Failed,
-        /// A batch was paused after repeated start failures.
+        /// A batch was paused, because its tasks fail to start or one of its commands cannot run.
         Paused,
         /// Commits of the task are on its target, and were never approved.
         Unapproved,
@@ -72,8 +72,10 @@ words! {
         Stuck,
         /// The same for its batch or its pipeline.
         Stalled,
-        /// Approvals wait for something that the human must do, and go on by themselves afterwards.
+        /// Approvals, or a check, wait for something that the human must do, and go on by themselves afterwards.
         Held,
+        /// The plan's file was edited after the task had begun.
+        PlanChanged,
         /// Something the human should know; nothing waits on it.
         Notice,
     }
@@ -134,8 +136,13 @@ words! {
         /// What its agent is doing has changed. The log leaves these out.
         Activity,
         Created, Started, Requeued, Prioritized, LimitsChanged, Adopted,
-        Asked, Answered, Messaged, NeedsAttention, Dismissed,
-        Submitted, SentBack, Passed, Won, Lost, Failed, Stopped, Resumed,
+                Edited,
+        Asked,
+        Interviewed,
+ Answered, Messaged, NeedsAttention, Dismissed,
+                Submitted,
+        Blocked,
+ SentBack, Passed, Won, Lost, Failed, Stopped, Resumed,
         ChangesRequested, Approved, Held, Withdrawn, NotLanded, Proposed, Landed, RevertRequested, Reverted, Undone,
         Closed, Restored,
         /// Its state changed, and no more than that was recorded.
@@ -149,7 +156,9 @@ words! {
         /// No agent has had the worktree, so a half-made one can be thrown away.
         Unmade,
         Ready,
-        /// To be cleared away, since nobody will look at it.
+        /// Its interview is over. It is thrown away, so that the build starts from the target as it is then.
+        Discarding,
+        /// To be put away, since its work has landed or nobody will look at it.
         Leaving,
         Away,
         /// To be brought back from the trash, or from its refs.
@@ -161,7 +170,30 @@ words! {
 
 words! {
     /// What a command was run for.
-    Occasion { Worktree, Submission, Gate, Landing }
+    Occasion {
+        Worktree,
+        Submission,
+        Gate,
+        Landing,
+        /// The submission's tests, on the code from before it.
+        NewTests,
+        /// The tests from before the submission, on its code.
+        OldTests,
+        /// Files as they are, to learn whether a failure says anything about a task.
+        Baseline,
+        /// `coppice init` is trying it.
+        Trial,
+    }
+}
+
+words! {
+    /// How a submission's new and changed tests fare on the code from before it.
+    NewTests { Unknown, FailWithoutChange, PassWithoutChange, DoNotBuild, None }
+}
+
+words! {
+    /// How the tests that a submission changed or removed fare, as they were, on its code.
+    OldTests { Unknown, Pass, Fail, Unchanged }
 }
 
 impl Purpose {
@@ -184,7 +216,10 @@ impl State {
 
     /// The task's agent is ended on entering this state.
     pub fn ends_agent(self) -> bool {
-        matches!(self, Self::Proposed | Self::Landed | Self::Failed | Self::Stopped | Self::Closed)
+        matches!(
+            self,
+            Self::Interviewing | Self::Proposed | Self::Landed | Self::Failed | Self::Stopped | Self::Closed
+        )
     }
 }
 

@@ -1,7 +1,33 @@
 //! Instruction templates. Only the names given are placeholders; every other brace is text,
 //! and what is filled in is never read again.
 
-pub const DEFAULT: &str = "Implement the plan below, from {path}.\n\n{plan}";
+/// What an agent should read first, of those that a project has at its top.
+const GUIDES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "docs", "doc"];
+
+/// The instruction for a plan when the user has given none. `names` are those at the top of the project.
+pub fn default_for(names: &[String]) -> String {
+    let guides: Vec<_> = GUIDES
+        .into_iter()
+        .filter(|guide| names.iter().any(|name| name == guide))
+        .map(
+            |guide| {
+                if guide.ends_with(".md") { guide.to_owned() } else { format!("what applies in {guide}/") }
+            },
+        )
+        .collect();
+    let reading = match guides.split_last() {
+        None => String::new(),
+        Some((only, [])) => format!("First read {only}. "),
+        Some((last, others)) => format!("First read {} and {last}. ", others.join(", ")),
+    };
+    format!(
+        "Implement the plan below, from {{path}}. {reading}Where it leaves open something that a user would notice, and \
+         I have not answered that yet, ask me.\n\n\
+         Work by red/green TDD: write a test, see it fail, then write the code that makes it pass. Never weaken or \
+         remove a test to get it to pass. If you cannot do the task properly, you may give up: report that you failed, \
+         and say why.\n\n{{plan}}"
+    )
+}
 
 pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let mut filled = String::new();
@@ -62,6 +88,18 @@ mod tests {
     fn only_known_names_in_the_template_are_filled() {
         let prompt = for_plan("{{title}} {x} {plan} {", "T", "p.md", "use {path} and $HOME");
         assert_eq!(prompt, "{T} {x} use {path} and $HOME {");
+    }
+
+    #[test]
+    fn the_default_names_only_the_guides_that_exist() {
+        let default =
+            |names: &[&str]| default_for(&names.iter().map(|name| name.to_string()).collect::<Vec<_>>());
+        assert!(
+            default(&["docs", "AGENTS.md", "CLAUDE.md"])
+                .contains("read CLAUDE.md, AGENTS.md and what applies in docs/.")
+        );
+        assert!(default(&["AGENTS.md", "src"]).contains("First read AGENTS.md. Where"));
+        assert!(!default(&["src"]).contains("read"));
     }
 
     #[test]

@@ -34,6 +34,8 @@ pub struct Config {
     pub check_retries: u32,
     /// The longest that a check, a setup command, a hook or a git command may run.
     pub check_timeout_s: NonZeroU32,
+    /// The most that the worktrees of landed and closed tasks may take. Past it, the oldest are deleted.
+    pub max_trash_gb: f64,
     pub agents: BTreeMap<String, AgentSettings>,
     /// By the path of the main checkout.
     pub projects: BTreeMap<String, ProjectSettings>,
@@ -56,6 +58,7 @@ impl Default for Config {
             max_checks: const { NonZeroU32::new(3).expect("not zero") },
             check_retries: 2,
             check_timeout_s: const { NonZeroU32::new(30 * 60).expect("not zero") },
+            max_trash_gb: 10.0,
             agents: BTreeMap::new(),
             projects: BTreeMap::new(),
             sandboxes: BTreeMap::new(),

@@ -9,7 +9,7 @@ use coppice_api::Home;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
 use coppice_git::Supervisor;
 use coppice_terminal::{Holder, Record, tree};
-use tokio::sync::{RwLock, watch};
+use tokio::sync::{Notify, RwLock, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -50,6 +50,8 @@ pub struct Engine {
     pub prewarmed: KeyedMutex<TaskId, Option<String>>,
     /// Those are checked out one at a time, to leave the machine to the agents.
     pub prewarming: tokio::sync::Mutex<()>,
+    /// There are new plans whose files must be watched.
+    pub plans_added: Notify,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
     stopping: CancellationToken,
@@ -87,6 +89,7 @@ impl Engine {
             prewarmed: KeyedMutex::new(),
             prewarming: tokio::sync::Mutex::default(),
             watches: Watches::default(),
+            plans_added: Notify::new(),
             next_start: Mutex::new(Instant::now()),
             stopping: CancellationToken::new(),
             blocking: Arc::default(),

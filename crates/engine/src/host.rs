@@ -20,7 +20,7 @@ use crate::scheduler::reconcile;
 use crate::server;
 use crate::store::{Store, Touched};
 use crate::support::{OrWarn, files, reserve};
-use crate::tasks::leases;
+use crate::tasks::{corrections, leases, plan_edits};
 
 pub struct Hosted {
     engine: Arc<Engine>,
@@ -59,6 +59,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
     engine.spawn(leases::sweep(engine.clone()));
+    engine.spawn(plan_edits::follow(engine.clone()));
+    engine.spawn(corrections::follow(engine.clone()));
     let shared = engine.clone();
     let git_lock = Arc::new(open_lock(&home.data().join("git.lock"))?);
     let held = git_lock.clone();

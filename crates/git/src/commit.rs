@@ -40,6 +40,11 @@ impl Worktree {
         self.git(&commit).with_identity()?.run()
     }
 
+    /// Adds what is staged to the last commit. No hook is run.
+    pub fn amend(&self) -> Result<()> {
+        self.git(&["commit", "--quiet", "--amend", "--no-edit", "--allow-empty"]).with_identity()?.run()
+    }
+
     /// The messages of the commits after `base`, but for merges, the oldest first.
     pub fn messages_since(&self, base: &str) -> Result<Vec<String>> {
         let log = ["log", "-z", "--reverse", "--no-merges", "--no-show-signature", "--format=%B", "HEAD"];

@@ -36,6 +36,20 @@ impl Worktree {
         Ok(conflicts)
     }
 
+    /// Moves a branch that has no commits of its own to `commit`. False if it has some, or its edits are in the way.
+    pub fn fast_forward(&self, commit: &str) -> Result<bool> {
+        let merge = [
+            "merge",
+            "--quiet",
+            "--ff-only",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            "--no-verify-signatures",
+            commit,
+        ];
+        self.git(&merge).succeeds()
+    }
+
     /// Returns the paths that conflict.
     pub(crate) fn merge(&self, commit: &str, how: &[&str]) -> Result<Vec<String>> {
         let asked =

@@ -27,6 +27,17 @@ pub enum ChangeKind {
     Renamed(String),
 }
 
+/// The hunks of a unified diff between two texts.
+pub fn text_diff(old: &str, new: &str) -> Result<String> {
+    let patch = git2::Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, None)
+        .and_then(|mut patch| patch.to_buf());
+    let patch = patch.map_err(std::io::Error::other)?;
+    Ok(String::from_utf8_lossy(&patch)
+        .split_inclusive('\n')
+        .skip_while(|line| !line.starts_with("@@"))
+        .collect())
+}
+
 impl Repo {
     pub fn merge_base(&self, left: &str, right: &str) -> Result<Option<String>> {
         match Objects::of(self).and_then(|objects| objects.merge_base(left, right)) {
@@ -90,8 +101,17 @@ impl Repo {
 
     /// The file at `path` in `commit`, if there is one.
     pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        if let Ok(file) = Objects::of(self).and_then(|objects| objects.file(commit, path)) {
+            return Ok(file);
+        }
         let output = git(&self.root, &["cat-file", "blob", &format!("{commit}:{path}")]).output()?;
         Ok(output.status.success().then_some(output.stdout))
+    }
+
+    /// Whether the main checkout has an uncommitted change to this file, or has it untracked.
+    pub fn is_edited(&self, path: &str) -> Result<bool> {
+        let status = git(&self.root, &["status", "--porcelain", "--untracked-files=all", "--", path]);
+        Ok(self.root.join(path).exists() && !status.env("GIT_LITERAL_PATHSPECS", "1").bytes()?.is_empty())
     }
 
     /// Those of `paths` for which the main checkout's `.gitattributes` turns `name` on or off.

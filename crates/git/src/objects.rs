@@ -52,6 +52,21 @@ impl Objects {
         Some(self.tree(commit).ok()?.get_path(path.as_ref()).ok()?.id().to_string())
     }
 
+    /// `None` if the commit has no such file.
+    pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        // A name such as `HEAD` or `beef` is not an id.
+        if commit.len() != 40 {
+            return Err(git2::Error::from_str("not an id"));
+        }
+        match self.tree(commit)?.get_path(path.as_ref()) {
+            Ok(entry) => Ok(Some(self.0.find_blob(entry.id())?.content().to_vec())),
+            Err(_) if self.tree(commit)?.get_name(path.split('/').next().unwrap_or(path)).is_none() => {
+                Ok(None)
+            }
+            Err(cause) => Err(cause),
+        }
+    }
+
     /// Each path that differs, with its old and its new blob. No file is read, so a rename is two paths.
     pub fn edits(&self, from: &str, to: &str) -> Result<HashMap<String, [Option<String>; 2]>> {
         let [old, new] = self.unshared(&self.tree(from)?, &self.tree(to)?, 16)?;

@@ -57,6 +57,15 @@ impl Repo {
         git(&self.root, &["update-ref", "-d", &format!("refs/heads/{branch}"), &head]).succeeds().map(drop)
     }
 
+    /// Deletes a worktree and its branch, in which nothing was meant to change. Whatever did is kept under the ref `kept`.
+    pub fn throw_away(&self, worktree: &Worktree, branch: &str, base: &str, kept: &str) -> Result<()> {
+        if worktree.admin().is_ok() && (worktree.head()? != base || !worktree.uncommitted()?.is_empty()) {
+            self.pin(kept, &worktree.snapshot()?)?;
+        }
+        self.discard_worktree(&worktree.path)?;
+        git(&self.root, &["update-ref", "-d", &format!("refs/heads/{branch}")]).run()
+    }
+
     fn pin_contents(&self, worktree: &Worktree, key: &str) -> Result<()> {
         worktree.admin()?;
         // One from an earlier closing must not stand in for a snapshot that fails now.

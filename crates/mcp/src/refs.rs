@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use coppice_api::{InboxItem, Overview, RunProgress, Slots, Task};
 use coppice_core::task::Action;
-use coppice_core::{Activity, BatchId, Grade, InboxKind, Purpose, State, TaskId, text};
+use coppice_core::{Activity, BatchId, Grade, InboxKind, NewTests, OldTests, Purpose, State, TaskId, text};
 use serde::Serialize;
 
 /// Stands for an object whose fields the tool list leaves out, to stay small.
@@ -34,6 +34,9 @@ pub struct Ref {
     summary: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     diffstat: Option<String>,
+    /// Whether its tests prove its change, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cost_usd: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,9 +83,13 @@ pub fn group(task: &Task, inbox: &[InboxItem]) -> Group {
         }
         State::Failed | State::Stopped => Group::Failed,
         State::Queued if task.blocked => Group::Failed,
+        State::Interviewing => Group::NeedsHuman,
+        State::Checking if task.blocked => Group::NeedsHuman,
         _ if items.clone().any(|item| item.for_parent || item.kind == InboxKind::Idle) => Group::NeedsYou,
         State::Queued | State::Running
-            if items.any(|item| !matches!(item.kind, InboxKind::Notice | InboxKind::Unapproved)) =>
+            if items.any(|item| {
+                !matches!(item.kind, InboxKind::Notice | InboxKind::Unapproved | InboxKind::PlanChanged)
+            }) =>
         {
             Group::NeedsHuman
         }
@@ -134,6 +141,15 @@ impl Ref {
                     stat.deletions
                 )
             }),
+            evidence: task
+                .evidence
+                .as_ref()
+                .filter(|evidence| {
+                    (evidence.new_tests, evidence.old_tests) != (NewTests::None, OldTests::Unchanged)
+                })
+                .map(|evidence| {
+                    format!("new tests: {}, old tests: {}", evidence.new_tests, evidence.old_tests)
+                }),
             cost_usd: task.usage.cost_usd,
             duration_s: task.finished_at.zip(task.started_at).map(|(end, start)| (end - start) / 1000),
             exit_code: task.exit_code,
@@ -161,7 +177,8 @@ pub fn counts(tasks: &[&Task]) -> BTreeMap<String, u32> {
 /// Whether anything more will happen to the tasks unless someone acts.
 pub fn are_at_work(tasks: &[&Task], overview: &Overview) -> bool {
     let is_at_work = |task: &&Task| {
-        matches!(task.state, State::Queued | State::Running | State::Checking) && !task.blocked
+        matches!(task.state, State::Interviewing | State::Queued | State::Running | State::Checking)
+            && !task.blocked
     };
     tasks.iter().any(|task| is_at_work(task) || overview.goes_on_after(task))
 }

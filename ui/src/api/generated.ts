@@ -23,6 +23,7 @@ export type Calls = {
   revert: { params: Revert; reply: Task };
   settings: { params: GetSettings; reply: Settings };
   set_setting: { params: SetSetting; reply: null };
+  inspect: { params: Inspect; reply: Inspection };
   trust: { params: Trust; reply: null };
   disk_use: { params: GetDiskUse; reply: DiskUse };
   clear_trash: { params: ClearTrash; reply: number };
@@ -43,6 +44,8 @@ export type Calls = {
   stop: { params: Stop; reply: Array<Stopped> };
   stop_all: { params: StopAll; reply: Array<Stopped> };
   resume: { params: Resume; reply: Task };
+  edit: { params: EditTask; reply: Task };
+  redo: { params: Redo; reply: Task };
   finish: { params: Finish; reply: Task };
   close: { params: Close; reply: Task };
   restore: { params: Restore; reply: Task };
@@ -61,8 +64,16 @@ export type Calls = {
   ask: { params: Ask; reply: Asked };
   await_answer: { params: AwaitAnswer; reply: Asked };
   answer: { params: Answer; reply: null };
+  accept_recommended: { params: AcceptRecommended; reply: Array<number> };
+  decisions: { params: ListDecisions; reply: Array<ProjectDecision> };
+  save_decision: { params: SaveDecision; reply: Array<ProjectDecision> };
   dismiss: { params: Dismiss; reply: null };
 };
+
+/**
+ * Answers each of these questions as its agent recommends. Returns the items that it answered.
+ */
+export type AcceptRecommended = { items: Array<number>, };
 
 /**
  * What a task's agent is doing.
@@ -111,7 +122,11 @@ answer: string,
 /**
  * For a question: also tell the other unfinished tasks of the batch.
  */
-whole_batch?: boolean, };
+whole_batch?: boolean, 
+/**
+ * For a question: make the answer one of the project's decisions.
+ */
+general?: boolean, };
 
 export type ApiError = { code: ErrorCode, message: string, hint: string, };
 
@@ -133,19 +148,31 @@ export type ApproveAll = { approvals: Array<Approve>, };
 export type Approved = { tasks: Array<Task>, refusals: Array<ApiError>, };
 
 /**
- * The calling agent asks a question. `await_answer` waits for the answer.
+ * The calling agent asks `question`, `questions` or both. `await_answer` waits for an answer.
  */
-export type Ask = { question: string, options?: Array<string>, 
+export type Ask = { question?: string, options?: Array<Choice>, questions?: Array<Question>, 
 /**
  * Ask the task's coordinator, if it has one.
  */
 parent?: boolean, };
 
-export type Asked = { item: number, 
+export type Asked = { 
+/**
+ * The first question's.
+ */
+item: number, 
 /**
  * Null if nobody answered in time. The answer then arrives as a message.
  */
-answer: string | null, };
+answer: string | null, 
+/**
+ * One for each question, in order.
+ */
+questions: Array<Exchange>, 
+/**
+ * The answers come when the task builds, so there is no use in waiting.
+ */
+is_interview: boolean, };
 
 export type AwaitAnswer = { item: number, timeout_s: number, };
 
@@ -218,6 +245,8 @@ export type CheckResult = { command: string, passed: boolean, duration_ms: numbe
  */
 verification: number | null, };
 
+export type Choice = { label: string, description: string, recommended: boolean, };
+
 export type Clash = { task: TaskId, files: Array<string>, };
 
 /**
@@ -233,7 +262,11 @@ export type Close = { task: string, };
 /**
  * A line comment that has not been sent yet.
  */
-export type Comment = { id: number, path: string, side: Side, line: number, quote: string, text: string, };
+export type Comment = { id: number, path: string, side: Side, line: number, quote: string, text: string, 
+/**
+ * The agent whose finding it is. It is not sent unless the human keeps it, by saving it again.
+ */
+suggested_by: string | null, };
 
 export type Conflicts = { task: TaskId, 
 /**
@@ -301,6 +334,27 @@ keyword: string | null, governor: string | null, };
 
 export type EdgeKind = "success" | "failure" | "retry";
 
+/**
+ * Changes a task that has not finished. What is left out stays as it is.
+ */
+export type EditTask = { task: string, prompt?: string, 
+/**
+ * The new agent takes over the worktree, and is told what was said.
+ */
+agent?: string, 
+/**
+ * An empty one is the agent's usual model.
+ */
+model?: string, 
+/**
+ * All that it waits for. With none, it starts anyway.
+ */
+after?: Array<string>, 
+/**
+ * An empty one is none.
+ */
+check?: string, };
+
 export type EngineStatus = { pid: number, started_at: number, version: string, home: string, config: string, 
 /**
  * Agents whose process is running, in all projects.
@@ -329,7 +383,26 @@ notable: boolean, at: number, };
 /**
  * What happened to a task.
  */
-export type EventKind = "activity" | "created" | "started" | "requeued" | "prioritized" | "limits_changed" | "adopted" | "asked" | "answered" | "messaged" | "needs_attention" | "dismissed" | "submitted" | "sent_back" | "passed" | "won" | "lost" | "failed" | "stopped" | "resumed" | "changes_requested" | "approved" | "held" | "withdrawn" | "not_landed" | "proposed" | "landed" | "revert_requested" | "reverted" | "undone" | "closed" | "restored" | "changed";
+export type EventKind = "activity" | "created" | "started" | "requeued" | "prioritized" | "limits_changed" | "adopted" | "edited" | "asked" | "interviewed" | "answered" | "messaged" | "needs_attention" | "dismissed" | "submitted" | "blocked" | "sent_back" | "passed" | "won" | "lost" | "failed" | "stopped" | "resumed" | "changes_requested" | "approved" | "held" | "withdrawn" | "not_landed" | "proposed" | "landed" | "revert_requested" | "reverted" | "undone" | "closed" | "restored" | "changed";
+
+export type Evidence = { new_tests: NewTests, old_tests: OldTests, 
+/**
+ * The command that ran the tests.
+ */
+command: string | null, 
+/**
+ * Why something is unknown.
+ */
+note: string | null, 
+/**
+ * The verifications that have the output of each run.
+ */
+new_tests_run: number | null, old_tests_run: number | null, };
+
+/**
+ * A question of a task's, with its answer once it has one.
+ */
+export type Exchange = { item: number, question: string, answer: string | null, };
 
 export type FileChange = { path: string, 
 /**
@@ -509,6 +582,18 @@ export type InboxItem = { id: number, task: TaskId, kind: InboxKind, text: strin
  */
 options: Array<string>, 
 /**
+ * What each of a question's options means, in their order. It may be empty.
+ */
+descriptions: Array<string>, 
+/**
+ * The options that the agent would choose.
+ */
+recommended: Array<string>, 
+/**
+ * Several options may be chosen, as in `1,3`.
+ */
+multiple: boolean, 
+/**
  * It was asked of the task's coordinator. The human may answer too.
  */
 for_parent: boolean, 
@@ -517,7 +602,41 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "notice";
+export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "plan_changed" | "notice";
+
+/**
+ * Finds the project's setup, check and test commands. It saves nothing.
+ */
+export type Inspect = { target?: string, 
+/**
+ * Also run them, on a clean checkout of the target.
+ */
+try_them?: boolean, 
+/**
+ * These stand in for what is found. An empty one is none.
+ */
+setup?: string, check?: string, test?: string, };
+
+/**
+ * A project's commands, as its own files and its settings give them.
+ */
+export type Inspection = { target: string, 
+/**
+ * The user or the repository has settings for it already.
+ */
+is_set_up: boolean, setup: string | null, 
+/**
+ * The commands that together make the check.
+ */
+checks: Array<string>, test: string | null, 
+/**
+ * Null until they have been tried. The commands above are then the ones that are fit to be saved.
+ */
+trials: Array<Trial> | null, agent: string, max_parallel: number, instruction: string, 
+/**
+ * Null if nobody has chosen.
+ */
+interview: boolean | null, second_opinion: string | null, };
 
 /**
  * `all` keeps every result, `any` the first to pass, and `best` the one that is judged highest.
@@ -556,6 +675,8 @@ export type LandMethod = "squash" | "merge" | "rebase" | "pull_request";
 export type Level = "ok" | "warning" | "problem";
 
 export type ListAgents = Record<symbol, never>;
+
+export type ListDecisions = Record<symbol, never>;
 
 export type ListProjects = Record<symbol, never>;
 
@@ -622,14 +743,40 @@ target?: string,
 check?: string, };
 
 /**
+ * How a submission's new and changed tests fare on the code from before it.
+ */
+export type NewTests = "unknown" | "fail_without_change" | "pass_without_change" | "do_not_build" | "none";
+
+/**
  * What a command was run for.
  */
-export type Occasion = "worktree" | "submission" | "gate" | "landing";
+export type Occasion = "worktree" | "submission" | "gate" | "landing" | "new_tests" | "old_tests" | "baseline" | "trial";
+
+/**
+ * How the tests that a submission changed or removed fare, as they were, on its code.
+ */
+export type OldTests = "unknown" | "pass" | "fail" | "unchanged";
 
 /**
  * Remembers the request's repository as a project.
  */
 export type OpenProject = Record<symbol, never>;
+
+export type Opinion = { agent: string, 
+/**
+ * Why there is no opinion, if the agent gave none that could be read.
+ */
+problem: string | null, summary: string, findings: Array<OpinionFinding>, };
+
+export type OpinionFinding = { 
+/**
+ * Empty if it is about no one file.
+ */
+path: string, 
+/**
+ * In the submission's version of the file. 0 if it names none.
+ */
+line: number, text: string, };
 
 /**
  * Everything about one project at one moment.
@@ -728,6 +875,15 @@ export type Project = { id: ProjectId, name: string,
  */
 path: string, };
 
+/**
+ * Something that the human has settled for a whole project. Every task that starts later is given it.
+ */
+export type ProjectDecision = { id: number, 
+/**
+ * The question that it answered, if any.
+ */
+question: string | null, text: string, created_at: number, };
+
 export type ProjectId = string;
 
 export type ProjectSettings = { 
@@ -744,6 +900,46 @@ setup_inputs?: Array<string>,
  */
 check: string | null, 
 /**
+ * A shell command that runs only the tests, for evidence. Without one, the check is used.
+ */
+test?: string, 
+/**
+ * A shell command that only builds the tests, to tell a failed build from a failed test.
+ */
+build?: string, 
+/**
+ * Patterns, as in `.gitignore`, for the files that are tests. They replace the usual names.
+ */
+test_paths?: Array<string>, 
+/**
+ * Send work back once if its tests do not prove its change.
+ */
+require_evidence?: boolean, 
+/**
+ * The agent when none is named.
+ */
+agent?: string, 
+/**
+ * How many tasks of a batch run at once, when no limit is given.
+ */
+max_parallel?: number, 
+/**
+ * What each plan's agent is told. `{plan}`, `{path}` and `{title}` are filled in.
+ */
+instruction?: string, 
+/**
+ * Each plan's agent first asks its questions, in a run that changes nothing.
+ */
+interview?: boolean, 
+/**
+ * The agent that reads each submission before you do.
+ */
+second_opinion?: string, 
+/**
+ * Its findings go back to the author once, before you see the work.
+ */
+second_opinion_sends_back?: boolean, 
+/**
  * Commands that a gate may name.
  */
 checks?: { [key in string]: string }, land: LandMethod | null, 
@@ -756,7 +952,7 @@ check_each_commit?: boolean,
  */
 remote: string | null, 
 /**
- * Set `status: done` in a plan's file when its task lands.
+ * Mark a plan as done in its file when its task lands. It is, unless this is false.
  */
 mark_done: boolean | null, 
 /**
@@ -772,6 +968,12 @@ unconfined?: boolean, };
  * What becomes of a task's work.
  */
 export type Purpose = "work" | "entrant" | "loser" | "link" | "piece" | "step" | "judge" | "gather";
+
+export type Question = { question: string, options: Array<Choice>, 
+/**
+ * Several options may be chosen.
+ */
+multiple: boolean, };
 
 export type Radar = { 
 /**
@@ -803,12 +1005,21 @@ verification?: number, offset?: number,
  */
 limit?: number, };
 
-export type Readable = "result" | "screen" | "output" | "transcript" | "diff" | "files" | "file" | "prompt" | "check";
+export type Readable = "result" | "screen" | "output" | "transcript" | "diff" | "files" | "file" | "prompt" | "check" | "evidence";
 
 /**
  * `delivered`: the agent was seen to start a turn. `unconfirmed`: typed, with no such sign.
  */
 export type Receipt = "queued" | "delivered" | "unconfirmed" | "withdrawn";
+
+/**
+ * Starts a new task for the work of one that was reverted or closed unfinished. It takes over the dependants.
+ */
+export type Redo = { task: string, 
+/**
+ * What was wrong the first time.
+ */
+feedback?: string, };
 
 /**
  * The calling agent says that it is finished.
@@ -832,7 +1043,7 @@ export type RequestChanges = { task: string, text: string, };
 export type Restore = { task: string, };
 
 /**
- * Queues a stopped or failed task again, in the same worktree.
+ * Queues a stopped or failed task again, in the same worktree and with today's settings.
  */
 export type Resume = { task: string, };
 
@@ -997,9 +1208,26 @@ id?: number, path: string, side: Side, line: number,
 quote: string, text: string, };
 
 /**
+ * Returns the project's decisions.
+ */
+export type SaveDecision = { 
+/**
+ * The decision to change. Without it, one is added.
+ */
+id?: number, 
+/**
+ * Without it, the decision is dropped.
+ */
+text?: string, };
+
+/**
  * Stores a message, and returns when it is delivered or known to wait.
  */
-export type SendMessage = { task: string, text: string, };
+export type SendMessage = { task: string, text: string, 
+/**
+ * It leaves the task's open question open.
+ */
+is_no_answer?: boolean, };
 
 /**
  * `coordinator` also stands for an outside MCP client.
@@ -1042,7 +1270,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, max_trash_gb: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */
@@ -1139,6 +1367,10 @@ key?: string, title?: string,
  */
 agent?: string, model?: string, mode?: Mode, 
 /**
+ * Each task first asks the human its questions. Default: the project's setting.
+ */
+interview?: boolean, 
+/**
  * What a result must pass.
  */
 gate?: Gate, 
@@ -1179,9 +1411,9 @@ export type StartSample = {
 unattended?: boolean, };
 
 /**
- * Where a task is in its life.
+ * Where a task is in its life. `interviewing`: it has asked its questions, and waits for the answers with no agent.
  */
-export type State = "queued" | "running" | "checking" | "review" | "landing" | "proposed" | "landed" | "done" | "failed" | "stopped" | "closed";
+export type State = "interviewing" | "queued" | "running" | "checking" | "review" | "landing" | "proposed" | "landed" | "done" | "failed" | "stopped" | "closed";
 
 /**
  * Ends the tasks' processes and keeps their work. Returns once that is confirmed. They stop
@@ -1231,13 +1463,17 @@ base: string, summary: string | null,
 /**
  * The commit message that it lands with, unless the approval gives another. Null if its own commits land.
  */
-message: string | null, stat: DiffStat, check: CheckResult | null, created_at: number, };
+message: string | null, stat: DiffStat, check: CheckResult | null, opinion: Opinion | null, created_at: number, };
 
 export type Task = { id: TaskId, 
 /**
  * Unique in its project, and accepted wherever an id is.
  */
 name: string, title: string, project: ProjectId, batch: BatchId | null, parent: TaskId | null, role: Role, agent: string, model: string | null, mode: Mode, state: State, 
+/**
+ * It has yet to build: its interview is to come, is running, or waits for answers.
+ */
+interview: boolean, 
 /**
  * Null when the task has no agent.
  */
@@ -1251,7 +1487,8 @@ reason: string | null,
  */
 actions: Array<TaskAction>, 
 /**
- * It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
+ * It cannot go on until someone acts: it is queued behind a task that failed, its check cannot run, or its
+ * approval is held.
  */
 blocked: boolean, 
 /**
@@ -1271,7 +1508,7 @@ alive: boolean,
  */
 run: number, branch: string, 
 /**
- * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
+ * The folder is made when the task starts. Null once it is closed, put away or handed on.
  */
 worktree: string | null, 
 /**
@@ -1326,6 +1563,10 @@ summary: string | null,
  * The latest one.
  */
 submission: Submission | null, 
+/**
+ * Of its latest submission.
+ */
+evidence: Evidence | null, 
 /**
  * The commit on the target that holds its work.
  */
@@ -1351,13 +1592,21 @@ port: number | null, exit_code: number | null, usage: Usage, created_at: number,
  */
 active_at: number | null, };
 
-export type TaskAction = "approve" | "request_changes" | "withdraw" | "revert" | "send" | "prioritize" | "resume" | "stop" | "finish" | "close" | "restore" | "report" | "ask";
+export type TaskAction = "approve" | "request_changes" | "withdraw" | "revert" | "send" | "edit" | "prioritize" | "resume" | "stop" | "finish" | "close" | "restore" | "report" | "ask";
 
 export type TaskDetail = { 
 /**
- * As captured when the task was created, with the plan's text in it.
+ * With the plan's text in it.
  */
-prompt: string, messages: Array<Message>, 
+prompt: string, 
+/**
+ * The plan alone, if it has one.
+ */
+plan_text: string | null, 
+/**
+ * Those that are open or were answered, oldest first.
+ */
+questions: Array<Exchange>, messages: Array<Message>, 
 /**
  * Oldest first.
  */
@@ -1371,6 +1620,10 @@ verifications: Array<Verification>, id: TaskId,
  */
 name: string, title: string, project: ProjectId, batch: BatchId | null, parent: TaskId | null, role: Role, agent: string, model: string | null, mode: Mode, state: State, 
 /**
+ * It has yet to build: its interview is to come, is running, or waits for answers.
+ */
+interview: boolean, 
+/**
  * Null when the task has no agent.
  */
 activity: Activity | null, 
@@ -1383,7 +1636,8 @@ reason: string | null,
  */
 actions: Array<TaskAction>, 
 /**
- * It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
+ * It cannot go on until someone acts: it is queued behind a task that failed, its check cannot run, or its
+ * approval is held.
  */
 blocked: boolean, 
 /**
@@ -1403,7 +1657,7 @@ alive: boolean,
  */
 run: number, branch: string, 
 /**
- * The folder is made when the task starts. Null once it is closed, cleared away or handed on.
+ * The folder is made when the task starts. Null once it is closed, put away or handed on.
  */
 worktree: string | null, 
 /**
@@ -1458,6 +1712,10 @@ summary: string | null,
  * The latest one.
  */
 submission: Submission | null, 
+/**
+ * Of its latest submission.
+ */
+evidence: Evidence | null, 
 /**
  * The commit on the target that holds its work.
  */
@@ -1539,6 +1797,17 @@ tasks: Array<TaskId>,
  * Those tasks are in review, and are checked ahead of their approval.
  */
 is_ahead: boolean, started_at: number, };
+
+/**
+ * One run of a command on a clean checkout of the target.
+ */
+export type Trial = { command: string, outcome: TrialOutcome, duration_ms: number, 
+/**
+ * The end of its output, unless it passed.
+ */
+log: string, };
+
+export type TrialOutcome = "passed" | "failed" | "cannot_run";
 
 /**
  * The human's decision on the commands in the repository's `.coppice/project.toml`.

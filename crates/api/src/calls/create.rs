@@ -133,6 +133,8 @@ pub struct Spawn {
     pub model: Option<String>,
     #[schemars(skip)]
     pub mode: Option<Mode>,
+    /// Each task first asks the human its questions. Default: the project's setting.
+    pub interview: Option<bool>,
     /// What a result must pass.
     pub gate: Option<Gate>,
     /// Tries, each with the last one's feedback. Default 1.

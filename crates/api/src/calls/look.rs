@@ -72,6 +72,7 @@ pub enum Readable {
     File,
     Prompt,
     Check,
+    Evidence,
 }
 
 /// The caller's events after `cursor`, oldest first; at most 10,000.

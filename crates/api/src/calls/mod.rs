@@ -63,6 +63,7 @@ macro_rules! each_call {
             // An agent's `env` may hold keys.
             settings: GetSettings => Settings, human("read the settings, or trust what they ask").looks();
             set_setting: SetSetting => (), human("change the settings");
+            inspect: Inspect => Inspection, human("try a project's commands").waits();
             trust: Trust => (), human("trust a repository's commands");
             disk_use: GetDiskUse => DiskUse, human("measure disk use").looks();
             clear_trash: ClearTrash => u64, human("clear the trash");
@@ -83,6 +84,8 @@ macro_rules! each_call {
             stop: Stop => Vec<Stopped>, action(Action::Stop, "stop tasks").in_sandbox();
             stop_all: StopAll => Vec<Stopped>, human("stop everything");
             resume: Resume => Task, action(Action::Resume, "resume tasks").in_sandbox();
+            edit: EditTask => Task, action(Action::Edit, "edit tasks").in_sandbox();
+            redo: Redo => Task, human("redo a task");
             finish: Finish => Task, action(Action::Finish, "finish another task");
             close: Close => Task, action(Action::Close, "close a task");
             restore: Restore => Task, action(Action::Restore, "restore a task");
@@ -101,6 +104,9 @@ macro_rules! each_call {
             ask: Ask => Asked, action(Action::Ask, "ask").in_sandbox();
             await_answer: AwaitAnswer => Asked, action(Action::Ask, "wait for an answer").waits().in_sandbox();
             answer: Answer => (), human("answer the inbox");
+            accept_recommended: AcceptRecommended => Vec<i64>, human("answer the inbox");
+            decisions: ListDecisions => Vec<Decision>, anyone().looks().in_sandbox();
+            save_decision: SaveDecision => Vec<Decision>, human("change the project's decisions");
             dismiss: Dismiss => (), human("dismiss an inbox item");
         }
     };

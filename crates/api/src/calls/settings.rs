@@ -37,3 +37,16 @@ pub struct GetDiskUse {}
 pub struct ClearTrash {
     pub older_than_days: u32,
 }
+
+/// Finds the project's setup, check and test commands. It saves nothing.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Inspect {
+    pub target: Option<String>,
+    /// Also run them, on a clean checkout of the target.
+    pub try_them: Option<bool>,
+    /// These stand in for what is found. An empty one is none.
+    pub setup: Option<String>,
+    pub check: Option<String>,
+    pub test: Option<String>,
+}

@@ -19,7 +19,32 @@ pub struct Stop {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct StopAll {}
 
-/// Queues a stopped or failed task again, in the same worktree.
+/// Changes a task that has not finished. What is left out stays as it is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct EditTask {
+    pub task: String,
+    pub prompt: Option<String>,
+    /// The new agent takes over the worktree, and is told what was said.
+    pub agent: Option<String>,
+    /// An empty one is the agent's usual model.
+    pub model: Option<String>,
+    /// All that it waits for. With none, it starts anyway.
+    pub after: Option<Vec<String>>,
+    /// An empty one is none.
+    pub check: Option<String>,
+}
+
+/// Starts a new task for the work of one that was reverted or closed unfinished. It takes over the dependants.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Redo {
+    pub task: String,
+    /// What was wrong the first time.
+    pub feedback: Option<String>,
+}
+
+/// Queues a stopped or failed task again, in the same worktree and with today's settings.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Resume {
     pub task: String,

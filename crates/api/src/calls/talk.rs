@@ -1,5 +1,6 @@
 //! Requests that carry words to and from agents.
 
+use coppice_core::questions::{self, Choice, Question};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -11,6 +12,10 @@ use crate::{Message, Task};
 pub struct SendMessage {
     pub task: String,
     pub text: String,
+    /// It leaves the task's open question open.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub is_no_answer: bool,
 }
 
 /// The human vouches that a queued message can be typed now. Refused while a dialog is open.
@@ -48,14 +53,17 @@ pub struct Conversation {
     pub is_over: bool,
 }
 
-/// The calling agent asks a question. `await_answer` waits for the answer.
+/// The calling agent asks `question`, `questions` or both. `await_answer` waits for an answer.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Ask {
-    pub question: String,
+    pub question: Option<String>,
+    #[serde(default, deserialize_with = "questions::choices")]
+    #[ts(as = "Option<_>", optional)]
+    pub options: Vec<Choice>,
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
-    pub options: Vec<String>,
+    pub questions: Vec<Question>,
     /// Ask the task's coordinator, if it has one.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
@@ -78,6 +86,29 @@ pub struct Answer {
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub whole_batch: bool,
+    /// For a question: make the answer one of the project's decisions.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub general: bool,
+}
+
+/// Answers each of these questions as its agent recommends. Returns the items that it answered.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct AcceptRecommended {
+    pub items: Vec<i64>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ListDecisions {}
+
+/// Returns the project's decisions.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct SaveDecision {
+    /// The decision to change. Without it, one is added.
+    pub id: Option<i64>,
+    /// Without it, the decision is dropped.
+    pub text: Option<String>,
 }
 
 /// Clears an item that needs no answer.

@@ -72,6 +72,9 @@ pub struct Comment {
     pub line: u32,
     pub quote: String,
     pub text: String,
+    /// The agent whose finding it is. It is not sent unless the human keeps it, by saving it again.
+    #[serde(default)]
+    pub suggested_by: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -1,5 +1,7 @@
 //! A project, its batches and its plans.
 
+use std::collections::{HashMap, HashSet};
+
 use coppice_core::{BatchId, Join, ProjectId, RunState, State, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -138,6 +140,24 @@ impl Behind {
 }
 
 impl Overview {
+    /// The queued tasks that can start only after the human has answered another task's interview.
+    pub fn behind_interviews(&self) -> HashSet<&TaskId> {
+        let mut dependants: HashMap<_, Vec<_>> = HashMap::new();
+        for task in self.tasks.iter().filter(|task| task.state == State::Queued && !task.interview) {
+            task.after
+                .iter()
+                .chain(&task.from)
+                .for_each(|earlier| dependants.entry(earlier).or_default().push(&task.id));
+        }
+        let mut next: Vec<_> =
+            self.tasks.iter().filter(|task| task.state == State::Interviewing).map(|task| &task.id).collect();
+        let mut behind = HashSet::new();
+        while let Some(id) = next.pop() {
+            next.extend(dependants.remove(id).into_iter().flatten().filter(|id| behind.insert(*id)));
+        }
+        behind
+    }
+
     /// Whether the task's pipeline is running, and so has more tasks to come.
     pub fn goes_on_after(&self, task: &Task) -> bool {
         let batch = self.batches.iter().find(|batch| task.batch.as_ref() == Some(&batch.id));

@@ -20,6 +20,7 @@ pub struct Settings {
     pub max_checks: u32,
     pub check_retries: u32,
     pub check_timeout_s: u32,
+    pub max_trash_gb: f64,
     pub agents: BTreeMap<String, AgentSettings>,
     pub sandboxes: BTreeMap<String, Sandbox>,
     pub pools: BTreeMap<String, u32>,
@@ -58,6 +59,46 @@ pub struct ProjectSettings {
     pub setup_inputs: Option<Vec<String>>,
     /// A shell command that work must pass.
     pub check: Option<String>,
+    /// A shell command that runs only the tests, for evidence. Without one, the check is used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub test: Option<String>,
+    /// A shell command that only builds the tests, to tell a failed build from a failed test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub build: Option<String>,
+    /// Patterns, as in `.gitignore`, for the files that are tests. They replace the usual names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub test_paths: Option<Vec<String>>,
+    /// Send work back once if its tests do not prove its change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub require_evidence: Option<bool>,
+    /// The agent when none is named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub agent: Option<String>,
+    /// How many tasks of a batch run at once, when no limit is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub max_parallel: Option<u32>,
+    /// What each plan's agent is told. `{plan}`, `{path}` and `{title}` are filled in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub instruction: Option<String>,
+    /// Each plan's agent first asks its questions, in a run that changes nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub interview: Option<bool>,
+    /// The agent that reads each submission before you do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub second_opinion: Option<String>,
+    /// Its findings go back to the author once, before you see the work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub second_opinion_sends_back: Option<bool>,
     /// Commands that a gate may name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[ts(as = "Option<_>", optional)]
@@ -69,7 +110,7 @@ pub struct ProjectSettings {
     pub check_each_commit: Option<bool>,
     /// Where pull requests are pushed.
     pub remote: Option<String>,
-    /// Set `status: done` in a plan's file when its task lands.
+    /// Mark a plan as done in its file when its task lands. It is, unless this is false.
     pub mark_done: Option<bool>,
     /// Further files and folders that setup, checks and hooks may write to.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,4 +162,42 @@ pub struct DiskUse {
 pub struct TaskDiskUse {
     pub task: TaskId,
     pub bytes: u64,
+}
+
+/// A project's commands, as its own files and its settings give them.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Inspection {
+    pub target: String,
+    /// The user or the repository has settings for it already.
+    pub is_set_up: bool,
+    pub setup: Option<String>,
+    /// The commands that together make the check.
+    pub checks: Vec<String>,
+    pub test: Option<String>,
+    /// Null until they have been tried. The commands above are then the ones that are fit to be saved.
+    pub trials: Option<Vec<Trial>>,
+    pub agent: String,
+    pub max_parallel: u32,
+    pub instruction: String,
+    /// Null if nobody has chosen.
+    pub interview: Option<bool>,
+    pub second_opinion: Option<String>,
+}
+
+/// One run of a command on a clean checkout of the target.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Trial {
+    pub command: String,
+    pub outcome: TrialOutcome,
+    pub duration_ms: i64,
+    /// The end of its output, unless it passed.
+    pub log: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TrialOutcome {
+    Passed,
+    Failed,
+    CannotRun,
 }

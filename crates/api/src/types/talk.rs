@@ -25,6 +25,12 @@ pub struct InboxItem {
     /// Answers to choose from. A `question` also takes free text; the CLIs' own dialogs take
     /// only these, and with none must be answered in the terminal.
     pub options: Vec<String>,
+    /// What each of a question's options means, in their order. It may be empty.
+    pub descriptions: Vec<String>,
+    /// The options that the agent would choose.
+    pub recommended: Vec<String>,
+    /// Several options may be chosen, as in `1,3`.
+    pub multiple: bool,
     /// It was asked of the task's coordinator. The human may answer too.
     pub for_parent: bool,
     /// Queued tasks that wait on this one, or on its slot.
@@ -34,7 +40,33 @@ pub struct InboxItem {
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Asked {
+    /// The first question's.
     pub item: i64,
     /// Null if nobody answered in time. The answer then arrives as a message.
     pub answer: Option<String>,
+    /// One for each question, in order.
+    #[serde(default)]
+    pub questions: Vec<Exchange>,
+    /// The answers come when the task builds, so there is no use in waiting.
+    #[serde(default)]
+    pub is_interview: bool,
+}
+
+/// A question of a task's, with its answer once it has one.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Exchange {
+    pub item: i64,
+    pub question: String,
+    pub answer: Option<String>,
+}
+
+/// Something that the human has settled for a whole project. Every task that starts later is given it.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[ts(rename = "ProjectDecision")]
+pub struct Decision {
+    pub id: i64,
+    /// The question that it answered, if any.
+    pub question: Option<String>,
+    pub text: String,
+    pub created_at: i64,
 }

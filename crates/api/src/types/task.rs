@@ -1,6 +1,8 @@
 //! A task, and what it submitted.
 
+use coppice_core::evidence::Evidence;
 use coppice_core::gate::Verdict;
+use coppice_core::opinion::Opinion;
 use coppice_core::task::Action;
 use coppice_core::{
     Activity, Actor, BatchId, EventKind, Mode, Occasion, ProjectId, Purpose, Role, State, TaskId,
@@ -8,7 +10,7 @@ use coppice_core::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{DiffStat, Message};
+use super::{DiffStat, Exchange, Message};
 
 /// How many ports each task has to itself.
 pub const PORTS_EACH: u16 = 10;
@@ -27,13 +29,16 @@ pub struct Task {
     pub model: Option<String>,
     pub mode: Mode,
     pub state: State,
+    /// It has yet to build: its interview is to come, is running, or waits for answers.
+    pub interview: bool,
     /// Null when the task has no agent.
     pub activity: Option<Activity>,
     /// Why it is queued, what it is blocked on, or why it failed or came back.
     pub reason: Option<String>,
     /// What the caller may do to it now.
     pub actions: Vec<Action>,
-    /// It cannot go on until someone acts: it is queued behind a task that failed, or its approval is held.
+    /// It cannot go on until someone acts: it is queued behind a task that failed, its check cannot run, or its
+    /// approval is held.
     pub blocked: bool,
     /// Why Coppice sent it back to its agent, until that is dealt with.
     pub sent_back: Option<String>,
@@ -44,7 +49,7 @@ pub struct Task {
     /// How many times its agent has been started. Each run has its own terminal.
     pub run: u32,
     pub branch: String,
-    /// The folder is made when the task starts. Null once it is closed, cleared away or handed on.
+    /// The folder is made when the task starts. Null once it is closed, put away or handed on.
     pub worktree: Option<String>,
     /// The folder, below the top of the worktree, that its agent starts in.
     pub folder: Option<String>,
@@ -75,6 +80,8 @@ pub struct Task {
     pub summary: Option<String>,
     /// The latest one.
     pub submission: Option<Submission>,
+    /// Of its latest submission.
+    pub evidence: Option<Evidence>,
     /// The commit on the target that holds its work.
     pub landed: Option<String>,
     /// The commit that undid it.
@@ -135,6 +142,7 @@ pub struct Submission {
     pub message: Option<String>,
     pub stat: DiffStat,
     pub check: Option<CheckResult>,
+    pub opinion: Option<Opinion>,
     pub created_at: i64,
 }
 
@@ -166,8 +174,12 @@ pub struct Verification {
 pub struct TaskDetail {
     #[serde(flatten)]
     pub task: Task,
-    /// As captured when the task was created, with the plan's text in it.
+    /// With the plan's text in it.
     pub prompt: String,
+    /// The plan alone, if it has one.
+    pub plan_text: Option<String>,
+    /// Those that are open or were answered, oldest first.
+    pub questions: Vec<Exchange>,
     pub messages: Vec<Message>,
     /// Oldest first.
     pub submissions: Vec<Submission>,

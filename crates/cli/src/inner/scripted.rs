@@ -43,6 +43,9 @@ pub async fn run(args: Args) -> Result<()> {
     let tools = Tools(().serve(TokioChildProcess::new(server).map_err(failed)?).await.map_err(failed)?);
     let is_coordinator =
         tools.0.list_all_tools().await.map_err(failed)?.iter().any(|tool| tool.name == "spawn");
+    if !is_coordinator && std::env::var(coppice_api::env::PHASE).is_ok_and(|phase| phase == "interview") {
+        return interview(&tools, &prompt).await;
+    }
     let page = if is_coordinator {
         coordinate(&tools, &prompt).await.map(|()| None)?
     } else {
@@ -90,6 +93,21 @@ async fn coordinate(tools: &Tools, prompt: &str) -> Result<()> {
     }
 }
 
+/// The question that follows `lead` in the plan, and its options.
+fn question<'a>(prompt: &'a str, lead: &str) -> Option<(&'a str, Vec<&'a str>)> {
+    let (question, options) = prompt.split_once(lead)?.1.split_once(')')?.0.split_once(" (")?;
+    Some((question, options.split(" / ").collect()))
+}
+
+async fn interview(tools: &Tools, prompt: &str) -> Result<()> {
+    step("Read the plan").await;
+    if let Some((question, labels)) = question(prompt, "Ask the user: ") {
+        let options: Vec<_> = labels.iter().map(|label| json!({ "label": label, "description": format!("The page will say “{label}”."), "recommended": *label == labels[0] })).collect();
+        tools.call("ask", json!({ "questions": [{ "question": question, "options": options }] })).await?;
+    }
+    tools.call("report", json!({})).await.map(drop)
+}
+
 /// Copies the plan's code block to the file that the plan names. Returns that file.
 async fn work(tools: &Tools, prompt: &str) -> Result<PathBuf> {
     let between = |start: &str, end: &str| Some(prompt.split_once(start)?.1.split_once(end)?.0);
@@ -105,16 +123,23 @@ async fn work(tools: &Tools, prompt: &str) -> Result<PathBuf> {
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     for (lead, to) in [("Ask the user: ", "human"), ("Ask the coordinator: ", "parent")] {
-        let Some((question, options)) = between(lead, ")").and_then(|asked| asked.split_once(" (")) else {
-            continue;
-        };
-        let request =
-            json!({ "question": question, "options": options.split(" / ").collect::<Vec<_>>(), "to": to });
-        let mut answer = Value::Null;
+        let Some((question, options)) = question(prompt, lead) else { continue };
+        let request = json!({ "question": question, "options": options, "to": to });
+        let told = [format!("{question}”\nThe answer: "), format!("{question}\n  Answer: ")]
+            .iter()
+            .find_map(|start| between(start, "\n"));
+        let mut answer = json!(told);
         while answer.is_null() {
             answer = tools.call("ask", request.clone()).await?["answer"].take();
         }
         content += &format!("\n> {question} {}\n", answer.as_str().unwrap_or_default());
+    }
+    if let Some(species) = content.lines().find(|line| line.starts_with('*')) {
+        write(
+            &Path::new("tests").join(page.file_name().unwrap_or_default()).with_extension("txt"),
+            &format!("{species}\n"),
+        )
+        .await?;
     }
     write(&page, &content).await?;
     tools
@@ -125,7 +150,9 @@ async fn work(tools: &Tools, prompt: &str) -> Result<PathBuf> {
 
 async fn write(page: &Path, content: &str) -> Result<()> {
     step(&format!("Write {}", page.display())).await;
-    std::fs::create_dir_all("trees").and_then(|()| std::fs::write(page, content)).map_err(failed)?;
+    std::fs::create_dir_all(page.parent().unwrap_or(page))
+        .and_then(|()| std::fs::write(page, content))
+        .map_err(failed)?;
     content.lines().for_each(|line| println!("  {}", paint(GREEN, format!("+ {line}"))));
     tokio::time::sleep(PACE).await;
     Ok(())

@@ -3,15 +3,14 @@ use coppice_api::{Error, ErrorCode, Result};
 use coppice_core::task::Action;
 use coppice_core::{State, text};
 
+use super::selection::Selection;
 use crate::{App, follow};
 
 /// Approve tasks in review. They are checked together on their target, and land in this order
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(required_unless_present = "all", conflicts_with = "all")]
-    ids: Vec<String>,
     /// Every task that is in review now
-    #[arg(long)]
+    #[arg(long, conflicts_with = "ids")]
     all: bool,
     /// Land it with this commit message. `coppice show` has the one that it would get
     #[arg(long, short, value_name = "TEXT", conflicts_with = "all", allow_hyphen_values = true)]
@@ -22,19 +21,24 @@ pub struct Args {
     /// Wait for them to land, and fail if one does not
     #[arg(long)]
     follow: bool,
+    #[command(flatten)]
+    tasks: Selection,
 }
 
-pub async fn run(app: &App, mut args: Args) -> Result<()> {
-    if args.all {
+pub async fn run(app: &App, args: Args) -> Result<()> {
+    let ids: Vec<_> = if args.all {
         let tasks = app.client.call_again(GetOverview::RECENT).await?.tasks;
-        args.ids = tasks
+        let ids: Vec<_> = tasks
             .into_iter()
             .filter(|task| task.actions.contains(&Action::Approve))
             .map(|task| task.id.0)
             .collect();
-        app.out.say(if args.ids.is_empty() { "No task is in review." } else { "" });
-    }
-    if args.message.is_some() && args.ids.len() > 1 {
+        app.out.say(if ids.is_empty() { "No task is in review." } else { "" });
+        ids
+    } else {
+        args.tasks.allowing(app, Action::Approve).await?
+    };
+    if args.message.is_some() && ids.len() > 1 {
         return Err(Error::invalid(
             "One message cannot describe several tasks",
             "Approve them one by one, or use --edit.",
@@ -42,7 +46,7 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
     }
     let mut approvals = Vec::new();
     let mut refusals = Vec::new();
-    for task in args.ids {
+    for task in ids {
         let message =
             if args.edit { edit_message(app, &task).await.map(Some) } else { Ok(args.message.clone()) };
         match message {
@@ -73,27 +77,10 @@ pub async fn run(app: &App, mut args: Args) -> Result<()> {
 
 async fn edit_message(app: &App, task: &str) -> Result<String> {
     let task = app.client.call_again(GetTask { task: task.into() }).await?.task;
-    let failed = |cause| Error::storage("edit the commit message", cause);
-    let folder = tempfile::tempdir().map_err(failed)?;
-    // Editors know this name.
-    let file = folder.path().join("COMMIT_EDITMSG");
-    std::fs::write(&file, task.submission.and_then(|submission| submission.message).unwrap_or(task.title))
-        .map_err(failed)?;
-    let editor = ["VISUAL", "EDITOR"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
-    let editor = editor.unwrap_or_else(|| "vi".into());
-    let mut command = tokio::process::Command::new("/bin/sh");
-    if !command
-        .args(["-c", &format!("{editor} \"$1\""), "sh"])
-        .arg(&file)
-        .status()
-        .await
-        .map_err(failed)?
-        .success()
-    {
-        let message = format!("The editor `{editor}` failed, so {} was not approved", task.name);
-        return Err(Error::invalid(message, "Set EDITOR, or use --message."));
-    }
-    crate::input::text(&file)
+    let message = task.submission.and_then(|submission| submission.message).unwrap_or(task.title);
+    let not_approved = |error: Error| Error {
+        message: format!("{}, so {} was not approved", error.message, task.name),
+        ..error
+    };
+    crate::editor::edit("COMMIT_EDITMSG", &message).await.map_err(not_approved)
 }

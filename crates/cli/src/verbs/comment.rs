@@ -1,5 +1,5 @@
 use coppice_api::calls::{Read, Readable, SaveComment};
-use coppice_api::{Error, Result};
+use coppice_api::{Comment, Error, Result};
 use coppice_core::text;
 
 use crate::App;
@@ -16,20 +16,28 @@ pub struct Args {
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
+    let comments = save(app, args.id, &args.place, args.text).await?;
+    app.out.print(&comments, |comments| {
+        let own = comments.iter().filter(|comment| comment.suggested_by.is_none()).count();
+        format!("{} to send with `coppice request-changes`.", text::count(own, "comment"))
+    })
+}
+
+/// `place` is a path, a colon and a line number. Returns all of the task's comments.
+pub async fn save(app: &App, task: String, place: &str, text: String) -> Result<Vec<Comment>> {
     let nowhere = || {
         Error::invalid(
-            format!("There is no line {}", args.place),
+            format!("There is no line {place}"),
             "Give a path in the task's worktree, a colon and a line number.",
         )
     };
-    let (path, line) = args
-        .place
+    let (path, line) = place
         .rsplit_once(':')
         .and_then(|(path, line)| Some((path.to_owned(), line.parse::<u32>().ok()?)))
         .ok_or_else(nowhere)?;
     let file = super::read::whole(
         app,
-        Read { task: args.id.clone(), what: Readable::File, path: Some(path.clone()), ..Default::default() },
+        Read { task: task.clone(), what: Readable::File, path: Some(path.clone()), ..Default::default() },
     )
     .await?;
     let quote = line
@@ -37,11 +45,5 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         .and_then(|index| file.lines().nth(index as usize))
         .ok_or_else(nowhere)?
         .to_owned();
-    let comments = app
-        .client
-        .call(SaveComment { task: args.id, path, line, quote, text: args.text, ..Default::default() })
-        .await?;
-    app.out.print(&comments, |comments| {
-        format!("{} to send with `coppice request-changes`.", text::count(comments.len(), "comment"))
-    })
+    app.client.call(SaveComment { task, path, line, quote, text, ..Default::default() }).await
 }

@@ -68,7 +68,7 @@ async fn watch(app: &App, task: String, mut head: String) -> Result<()> {
     }
 }
 
-fn files(changes: &Changes) -> String {
+pub fn files(changes: &Changes) -> String {
     let line = |file: &coppice_api::FileChange| {
         let dimmed = if file.viewed || file.generated { DIM } else { Style::new() };
         paint(if file.tests_removed > 0 { YELLOW } else { dimmed }, file) + "\n"
@@ -76,7 +76,7 @@ fn files(changes: &Changes) -> String {
     if changes.files.is_empty() { "No changes.".into() } else { changes.files.iter().map(line).collect() }
 }
 
-fn coloured(patch: &str, changes: &Changes, all: bool) -> String {
+pub fn coloured(patch: &str, changes: &Changes, all: bool) -> String {
     let mut shown = String::new();
     let mut is_folded = false;
     for line in patch.lines() {

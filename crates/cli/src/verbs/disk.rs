@@ -6,10 +6,10 @@ use crate::App;
 /// Show the space that this project's tasks take, or clear its trash
 #[derive(clap::Args)]
 pub struct Args {
-    /// Delete the folders of closed tasks. All but their ignored files can still be restored
+    /// Delete the folders of landed and closed tasks. All but their ignored files can still be restored
     #[arg(long)]
     clear_trash: bool,
-    /// Only those closed at least this long ago
+    /// Only those put away at least this long ago
     #[arg(long, value_name = "DAYS", default_value_t = 7, requires = "clear_trash")]
     older_than: u32,
 }
@@ -18,7 +18,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     if args.clear_trash {
         let freed = app.client.call(ClearTrash { older_than_days: args.older_than }).await?;
         let said =
-            format!("Freed {} from tasks closed {} days ago or more.", megabytes(freed), args.older_than);
+            format!("Freed {} from tasks put away {} days ago or more.", megabytes(freed), args.older_than);
         return app.out.print(&serde_json::json!({ "freed": freed }), |_| said);
     }
     app.out.print(&app.client.call_again(GetDiskUse {}).await?, |used| {

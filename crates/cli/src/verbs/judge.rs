@@ -3,6 +3,7 @@ use coppice_api::{Judged, Ranked, Result};
 use coppice_core::text;
 
 use super::options::GateOptions;
+use super::selection::Selection;
 use crate::output::{DIM, paint};
 use crate::{App, show};
 
@@ -11,16 +12,19 @@ use crate::{App, show};
 #[command(after_help = "Example:
   coppice judge batch-k3x9qa --type security-audit")]
 pub struct Args {
-    /// Tasks or batches
-    #[arg(required = true)]
-    ids: Vec<String>,
+    #[command(flatten)]
+    tasks: Selection,
     #[command(flatten)]
     gate: GateOptions,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
     let request = Judge {
-        tasks: args.ids,
+        tasks: if args.tasks.has_states() || args.tasks.is_empty() {
+            args.tasks.those(app, |_| true).await?
+        } else {
+            args.tasks.ids
+        },
         gate: args.gate.read()?.unwrap_or_default(),
         again: true,
         timeout_s: u32::MAX,

@@ -1,4 +1,4 @@
-use coppice_api::calls::GetLog;
+use coppice_api::calls::{GetLog, GetOverview};
 use coppice_api::{Error, LogEntry, Result};
 use coppice_core::{Actor, EventKind, State, text};
 use jiff::civil::{DateTime, Time};
@@ -12,7 +12,7 @@ use crate::{App, show};
 pub struct Args {
     /// Only this task or batch
     id: Option<String>,
-    /// Only since then: 2h, 3 days, 09:30, today, yesterday, 2026-03-01 or 2026-03-01T09:30
+    /// Only since then, with a summary of what needs you: 2h, 3 days, 09:30, today, yesterday, 2026-03-01 or 2026-03-01T09:30
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
 }
@@ -26,6 +26,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         )
     };
     let since = args.since.map(|time| read_time(&time, &now).ok_or_else(|| unreadable(&time))).transpose()?;
+    let is_catch_up = since.is_some() && args.id.is_none() && !app.out.json;
     let mut request = GetLog { task: args.id, since: since.map(Timestamp::as_millisecond), after: None };
     let mut entries = Vec::new();
     loop {
@@ -34,7 +35,12 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         request.after = Some(last.seq);
         entries.extend(page);
     }
-    app.out.print(&entries, |entries| describe(entries, &now))
+    app.out.print(&entries, |entries| describe(entries, &now))?;
+    // It comes last, where a long log leaves it on the screen.
+    if is_catch_up {
+        app.out.say(&super::catch_up::describe(&entries, &app.client.call_again(GetOverview::RECENT).await?));
+    }
+    Ok(())
 }
 
 fn read_time(time: &str, now: &ZonedDateTime) -> Option<Timestamp> {
@@ -104,6 +110,9 @@ fn sentence(LogEntry { actor, kind, name, state, .. }: &LogEntry) -> String {
         EventKind::Failed => return format!("{name} failed"),
         EventKind::Undone => return format!("The target of {name} was rewritten"),
         EventKind::LimitsChanged => return format!("{who} changed the limits"),
+        EventKind::Interviewed => return format!("The interview of {name} ended"),
+        EventKind::Blocked => return format!("{name} was blocked"),
+        EventKind::Edited => "edited",
         EventKind::Created => "created",
         EventKind::Started => "started",
         EventKind::Requeued => "requeued",

@@ -8,20 +8,24 @@ mod attach;
 mod bridge;
 mod call;
 mod catalog;
+mod catch_up;
 mod close;
 mod comment;
 mod completions;
 mod config;
 mod conflicts;
+mod decisions;
 mod deliver;
 mod demo;
 mod diff;
 mod disk;
 mod dismiss;
 mod doctor;
+mod edit;
 mod engine;
 mod finish;
 mod inbox;
+mod init;
 mod judge;
 mod list;
 mod log;
@@ -32,19 +36,24 @@ mod pipeline;
 mod projects;
 mod queue;
 mod read;
+mod redo;
 mod report;
 mod request_changes;
 mod restore;
 mod resume;
 mod revert;
+mod review;
 mod run;
+mod selection;
 mod send;
 mod serve;
 mod setup;
 mod share;
 mod show_task;
+mod sitting;
 mod skill;
 mod spawn;
+mod start;
 mod stop;
 mod trust;
 mod viewed;
@@ -97,10 +106,16 @@ macro_rules! verbs {
 }
 
 verbs! {
+    Init: init,
     Run: run, New: new, Spawn: spawn, Pipeline: pipeline, Call: call, Judge: judge, Share: share, Catalog: catalog,
     List: list, Show: show_task, Log: log, Read: read, Diff: diff, Attach: attach, Wait: wait,
-    Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss,
+    Send: send, Deliver: deliver, Inbox: inbox, Answer: answer,     Dismiss: dismiss,
+    Decisions: decisions,
+    Review: review,
     Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
+    Redo: redo,
+    Edit: edit,
+    Start: start,
     Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
     Report: report, Ask: ask,
     Projects: projects, Config: config, Trust: trust, Disk: disk,
@@ -125,4 +140,16 @@ fn print_each(app: &App, (tasks, outcome): (Vec<Task>, Result<()>)) -> Result<()
         app.out.print(&tasks, |tasks| show::lines(tasks))?;
     }
     outcome
+}
+
+/// The same, but that one task that was named by itself is printed as an object, and not in a list.
+fn print_chosen(
+    app: &App,
+    chosen: &selection::Selection,
+    (tasks, outcome): (Vec<Task>, Result<()>),
+) -> Result<()> {
+    match &tasks[..] {
+        [task] if chosen.is_one() => app.out.print(task, show::line),
+        _ => print_each(app, (tasks, outcome)),
+    }
 }

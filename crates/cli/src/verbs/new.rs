@@ -27,7 +27,7 @@ pub struct Args {
     branch: Option<String>,
     #[command(flatten)]
     agent: AgentOptions,
-    /// Start once this task has landed. May be repeated
+    /// Start once this task, or PROJECT:TASK, has landed. May be repeated
     #[arg(long, value_name = "ID")]
     after: Vec<String>,
     /// Start from a copy of this task's conversation and files

@@ -18,12 +18,15 @@ pub struct Args {
     /// The conversation
     #[arg(long, group = "what")]
     transcript: bool,
-    /// The prompt that it was created with
+    /// Its prompt
     #[arg(long, group = "what")]
     prompt: bool,
     /// The output of the checks on its latest submission
     #[arg(long, group = "what")]
     check: bool,
+    /// Whether its tests prove its change, with the output of each run
+    #[arg(long, group = "what")]
+    evidence: bool,
     /// A file in its worktree
     #[arg(long, group = "what", value_name = "PATH")]
     file: Option<String>,
@@ -36,6 +39,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         (args.transcript, Readable::Transcript),
         (args.prompt, Readable::Prompt),
         (args.check, Readable::Check),
+        (args.evidence, Readable::Evidence),
         (args.file.is_some(), Readable::File),
     ];
     let what =

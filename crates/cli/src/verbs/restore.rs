@@ -1,14 +1,22 @@
 use coppice_api::Result;
 use coppice_api::calls::Restore;
+use coppice_core::task::Action;
 
-use crate::{App, show};
+use super::selection::Selection;
+use crate::App;
 
-/// Bring a closed task back, with everything that was in its worktree
+/// Bring back closed tasks, or the worktrees of landed ones, with everything that was in them
 #[derive(clap::Args)]
 pub struct Args {
-    id: String,
+    #[command(flatten)]
+    tasks: Selection,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    app.out.print(&app.client.call(Restore { task: args.id }).await?, show::line)
+    let ids = args.tasks.allowing(app, Action::Restore).await?;
+    super::print_chosen(
+        app,
+        &args.tasks,
+        super::each(ids, async |task| app.client.call(Restore { task }).await).await,
+    )
 }

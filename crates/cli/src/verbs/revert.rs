@@ -1,24 +1,34 @@
 use coppice_api::calls::Revert;
 use coppice_api::{Error, ErrorCode, Result, Task};
 use coppice_core::State;
+use coppice_core::task::Action;
 
-use crate::{App, follow, show};
+use super::selection::Selection;
+use crate::{App, follow};
 
-/// Undo a landed task, with a new commit that is merged and checked like any other
+/// Undo landed tasks, each with a new commit that is merged and checked like any other
 #[derive(clap::Args)]
 pub struct Args {
-    id: String,
+    #[command(flatten)]
+    tasks: Selection,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let queued = app.client.call(Revert { task: args.id }).await?;
+    let mut ids = args.tasks.allowing(app, Action::Revert).await?;
+    // A later task may build on an earlier one.
+    ids.reverse();
+    super::print_chosen(app, &args.tasks, super::each(ids, async |id| revert(app, id).await).await)
+}
+
+async fn revert(app: &App, id: String) -> Result<Task> {
+    let queued = app.client.call(Revert { task: id }).await?;
     let is_it = |task: &Task, _: &[Task]| task.id == queued.id;
     let task = follow::until_settled(app, is_it, |task| task.state == State::Landing, false)
         .await?
         .pop()
         .unwrap_or(queued);
     match task.reverted {
-        Some(_) => app.out.print(&task, show::line),
+        Some(_) => Ok(task),
         None => Err(Error::new(
             ErrorCode::Git,
             task.reason.unwrap_or_default(),

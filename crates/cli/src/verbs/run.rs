@@ -12,7 +12,7 @@ use crate::{App, follow, input};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice run plans/ --dry-run
-  coppice run plans/ --max-parallel 5 --check 'npm test'
+  coppice run plans/ --interview --max-parallel 5 --check 'npm test'
   coppice run plans/1.*.md --template 'Follow AGENTS.md, then do this: {plan}'")]
 pub struct Args {
     /// Folders of plans, or plan files. Finished plans, notes and plans that were imported before are skipped
@@ -23,12 +23,17 @@ pub struct Args {
     dry_run: bool,
     #[command(flatten)]
     agent: AgentOptions,
-    /// How many run at once [default: 5]
+    /// How many run at once [default: the project's setting, or 5]
     #[arg(long, value_name = "N")]
     max_parallel: Option<u32>,
     /// The instruction for each agent; {plan}, {path} and {title} are filled in
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     template: Option<String>,
+    /// Have each agent first ask its questions, in a run that changes nothing [default: the project's setting]
+    #[arg(long, overrides_with = "no_interview")]
+    interview: bool,
+    #[arg(long)]
+    no_interview: bool,
     /// Also start a coordinator agent that supervises the tasks
     #[arg(long)]
     coordinator: bool,
@@ -48,6 +53,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     let request = Spawn {
         plans: args.plans.iter().map(|path| input::located(app, path)).collect(),
         template: args.template,
+        interview: (args.interview || args.no_interview).then_some(args.interview),
         mode: args.agent.mode(),
         agent: args.agent.agent,
         model: args.agent.model,
@@ -63,7 +69,15 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         gate: args.gate.read()?,
         ..Default::default()
     };
-    if args.dry_run { dry_run(app, request).await } else { start(app, request, args.work.follow).await }
+    if args.dry_run {
+        return dry_run(app, request).await;
+    }
+    // A mistyped folder should be heard of before the project's commands are tried.
+    if crate::keys::is_attended(app) {
+        app.client.call(PreviewPlans { plans: request.plans.clone(), template: None }).await?;
+    }
+    super::init::offer(app, &request).await?;
+    start(app, request, args.work.follow).await
 }
 
 async fn dry_run(app: &App, request: Spawn) -> Result<()> {
@@ -116,6 +130,8 @@ pub async fn start(app: &App, request: Spawn, stays: bool) -> Result<()> {
     spawned.warnings.iter().for_each(|warning| output::warn(warning));
     if stays {
         spawned.tasks = follow::tasks(app, &spawned.tasks).await?;
+    } else if spawned.tasks.iter().any(|task| task.interview) {
+        app.out.say("Each first asks its questions. `coppice answer` takes you through them as they come.");
     } else if spawned.batch.is_some() {
         app.out.say(&paint(DIM, "`coppice list` shows them, and `coppice wait --follow` follows them."));
     }

@@ -81,6 +81,19 @@ fn describe(TaskDetail { task, messages, verifications, .. }: &TaskDetail) -> St
             }),
         ),
         (
+            "evidence",
+            task.evidence.as_ref().map(|evidence| {
+                evidence.sentences().into_iter().map(|(words, _)| words).collect::<Vec<_>>().join("\n")
+            }),
+        ),
+        (
+            "opinion",
+            submission.and_then(|it| it.opinion.as_ref()).map(|opinion| {
+                let words = [opinion.problem.as_deref().unwrap_or_default(), &opinion.summary].join(" ");
+                format!("{}: {}\n{}", opinion.agent, words.trim(), opinion.findings_as_text()).trim().into()
+            }),
+        ),
+        (
             "on landing",
             landing.map(|check| {
                 format!("`{}` {}", check.command, if check.passed { "passed" } else { "failed" })
@@ -130,6 +143,7 @@ fn verb(action: Action) -> Option<&'static str> {
         Action::Withdraw | Action::Stop => "stop",
         Action::Revert => "revert",
         Action::Send => "send",
+        Action::Edit => "edit",
         Action::Prioritize => "queue --first",
         Action::Resume => "resume",
         Action::Finish => "finish",

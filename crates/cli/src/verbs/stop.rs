@@ -1,18 +1,24 @@
 use coppice_api::calls::Stop;
 use coppice_api::{Error, ErrorCode, Result, Stopped};
 
+use super::selection::Selection;
 use crate::App;
 
 /// End tasks' agents and everything they started. Their work is kept
 #[derive(clap::Args)]
 pub struct Args {
-    /// Tasks or batches
-    #[arg(required = true)]
-    ids: Vec<String>,
+    #[command(flatten)]
+    tasks: Selection,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    let stopped = app.client.call_again(Stop { tasks: args.ids }).await?;
+    // The engine stops a whole batch in one step, with any task that it gains meanwhile.
+    let tasks = if args.tasks.has_states() || args.tasks.is_empty() {
+        args.tasks.those(app, |_| true).await?
+    } else {
+        args.tasks.ids
+    };
+    let stopped = app.client.call_again(Stop { tasks }).await?;
     if let Some(stuck) = stopped.iter().find(|stopped| !stopped.survivors.is_empty()) {
         let message = format!("These processes of {} outlived SIGKILL: {:?}", stuck.id, stuck.survivors);
         return Err(Error::new(

@@ -2,23 +2,24 @@ use std::time::Duration;
 
 use coppice_api::calls::{GetOverview, GetTask};
 use coppice_api::{Error, ErrorCode, Result, Task};
-use coppice_core::{Role, TaskId};
+use coppice_core::{Role, State, TaskId};
 
+use super::selection::Selection;
 use crate::{App, follow, show};
 
 const LAST_LOOK: Duration = Duration::from_secs(5);
 
-/// Wait until no worker is queued, running, checking or landing
+/// Wait until no worker is queued, running, checking or landing. Tasks that are named include those below them
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only these tasks or batches, and those below them
-    ids: Vec<String>,
     /// Give up, and fail, after this long
     #[arg(long, value_name = "SECONDS")]
     timeout: Option<f64>,
     /// Show progress meanwhile
     #[arg(long)]
     follow: bool,
+    #[command(flatten)]
+    tasks: Selection,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
@@ -27,12 +28,11 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         .map_err(|_| Error::invalid("That timeout is not a length of time", "Give a number of seconds."))?;
     let mut ids = Vec::new();
     let mut batches = Vec::new();
-    let known = if args.ids.is_empty() {
-        Vec::new()
-    } else {
-        app.client.call_again(GetOverview::RECENT).await?.batches
-    };
-    for task in args.ids {
+    let named =
+        if args.tasks.has_states() { args.tasks.those(app, |_| true).await? } else { args.tasks.ids.clone() };
+    let known =
+        if named.is_empty() { Vec::new() } else { app.client.call_again(GetOverview::RECENT).await?.batches };
+    for task in named {
         match known.iter().find(|batch| batch.id.0 == task) {
             Some(batch) => batches.push(batch.id.clone()),
             None => ids.push(app.client.call_again(GetTask { task }).await?.task.id),
@@ -44,8 +44,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     };
     let wanted = |task: &Task, all: &[Task]| {
         let parent = |task: &&Task| all.iter().find(|other| Some(&other.id) == task.parent.as_ref());
-        let is_named = (ids.is_empty() && batches.is_empty())
-            || std::iter::successors(Some(task), parent).any(is_chosen);
+        let is_named = args.tasks.is_empty() || std::iter::successors(Some(task), parent).any(is_chosen);
         // A coordinator that was named is waited for until it has children to wait for instead.
         let stands_in =
             || ids.contains(&task.id) && !all.iter().any(|other| other.parent.as_ref() == Some(&task.id));
@@ -78,8 +77,9 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     };
     let troubled: Vec<_> = show::outstanding(tasks.iter())
         .into_iter()
-        .filter(|task| task.reason.is_some() && !args.follow)
+        .filter(|task| task.reason.is_some() && task.state != State::Interviewing && !args.follow)
         .cloned()
         .collect();
-    app.out.print(&tasks, |tasks| show::lines(&troubled) + &show::tally(tasks.iter()))
+    app.out
+        .print(&tasks, |tasks| show::lines(&troubled) + &show::tally(tasks.iter()) + &show::next_step(tasks))
 }

@@ -4,6 +4,7 @@
 mod dependencies;
 mod front_matter;
 mod index;
+mod marking;
 mod notes;
 mod outline;
 pub mod select;
@@ -16,6 +17,7 @@ use std::cmp::Ordering;
 pub use dependencies::Dependency;
 use front_matter::FrontMatter;
 pub use index::Index;
+pub use marking::mark_done;
 use outline::Outline;
 pub use status::Status;
 
@@ -89,26 +91,5 @@ pub fn parse(stem: &str, bytes: &[u8]) -> Result<Plan, NotAPlan> {
         resources: front.list("resources"),
         needs_human: front.is_true("needshuman"),
         text,
-    })
-}
-
-/// The file with `status: done` in its front matter. Its encoding and line ends are kept.
-pub fn mark_done(bytes: &[u8]) -> Result<Vec<u8>, NotText> {
-    text::edit(bytes, |text| {
-        let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let (front, body) = front_matter::split(text);
-        if body.len() == text.len() {
-            return format!("---{end}status: done{end}---{end}{text}");
-        }
-        let (before, after) =
-            text.split_at(text.len() - text.trim_start().split_once('\n').map_or(0, |(_, rest)| rest.len()));
-        let is_status = |line: &&str| {
-            line.split_once([':', '=']).is_some_and(|(key, _)| key.trim_end().eq_ignore_ascii_case("status"))
-        };
-        let others: String = front.split_inclusive('\n').filter(|line| !is_status(line)).collect();
-        if front_matter::is_toml(front) {
-            return format!("{before}status = \"done\"{end}{others}{}", &after[front.len()..]);
-        }
-        format!("{before}{others}status: done{end}{}", &after[front.len()..])
     })
 }

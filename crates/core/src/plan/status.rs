@@ -150,7 +150,7 @@ fn from_flags(front: &FrontMatter) -> Option<Status> {
         .and_then(exactly)
 }
 
-const KEYS: [&str; 6] =
+pub(super) const KEYS: [&str; 6] =
     ["status", "planstatus", "currentstatus", "implementationstatus", "状态", "ステータス"];
 
 fn from_header(outline: &Outline) -> Option<Status> {

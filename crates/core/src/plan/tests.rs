@@ -203,20 +203,6 @@ fn naming_a_file_overrules_a_guess_and_not_a_status() {
 }
 
 #[test]
-fn marking_done_changes_nothing_else() {
-    assert_eq!(
-        mark_done(b"\xEF\xBB\xBF# A\r\n").unwrap(),
-        b"\xEF\xBB\xBF---\r\nstatus: done\r\n---\r\n# A\r\n"
-    );
-    assert_eq!(
-        mark_done(b"---\nStatus: open\nx: caf\xE9\n---\nbody").unwrap(),
-        b"---\nx: caf\xE9\nstatus: done\n---\nbody"
-    );
-    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    assert_eq!(mark_done(&wide("\u{feff}# É\n")).unwrap(), wide("\u{feff}---\nstatus: done\n---\n# É\n"));
-}
-
-#[test]
 fn empty_and_binary_files_are_not_plans() {
     assert_eq!(parse("a", b"\xEF\xBB\xBF \r\n"), Err(NotAPlan::Empty));
     assert_eq!(parse("a", b"PK\x03\x04\0\0\0\0\x08\x01\x02"), Err(NotAPlan::NotText(text::NotText::Binary)));
@@ -252,8 +238,6 @@ fn a_status_is_found_among_other_fields_and_under_other_spellings() {
         assert_eq!(read(text).status, status, "{text}");
     }
     assert_eq!(read("#\u{a0}Title").title, "Title");
-    let marked = mark_done(b"+++\ntitle = \"A\"\nstatus = \"todo\"\n+++\n").unwrap();
-    assert_eq!(marked, b"+++\nstatus = \"done\"\ntitle = \"A\"\n+++\n");
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub enum Action {
     Withdraw,
     Revert,
     Send,
+    Edit,
     Prioritize,
     Resume,
     Stop,
@@ -65,12 +66,13 @@ pub enum Refusal {
 }
 
 impl Action {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Approve,
         Self::RequestChanges,
         Self::Withdraw,
         Self::Revert,
         Self::Send,
+        Self::Edit,
         Self::Prioritize,
         Self::Resume,
         Self::Stop,
@@ -83,7 +85,7 @@ impl Action {
 
     pub const fn who(self) -> Who {
         match self {
-            Self::Send | Self::Prioritize | Self::Resume | Self::Stop => Who::Supervisor,
+            Self::Send | Self::Edit | Self::Prioritize | Self::Resume | Self::Stop => Who::Supervisor,
             Self::Report | Self::Ask => Who::OwnAgent,
             Self::Approve
             | Self::RequestChanges
@@ -103,6 +105,7 @@ impl Action {
             Self::Withdraw => "withdraw",
             Self::Revert => "revert",
             Self::Send => "send to",
+            Self::Edit => "edit",
             Self::Prioritize => "move",
             Self::Resume => "resume",
             Self::Stop => "stop",
@@ -126,7 +129,9 @@ pub fn permit(phase: &Phase, facts: &Facts, action: Action, actor: Actor) -> Res
     if !action.who().admits(actor) {
         return Err(Refusal::Forbidden(action));
     }
-    if matches!(action, Send | RequestChanges | Resume | Finish) && facts.checkout == Checkout::HandedOn {
+    if matches!(action, Send | Edit | RequestChanges | Resume | Finish)
+        && facts.checkout == Checkout::HandedOn
+    {
         return Err(Refusal::HandedOn(action));
     }
     let refuse = |hint| Err(Refusal::WrongPhase { action, hint });
@@ -154,12 +159,13 @@ pub fn permit(phase: &Phase, facts: &Facts, action: Action, actor: Actor) -> Res
             refuse("Only a landed task can be reverted, and only once. Restore a closed one first.")
         }
 
-        (Send | Finish, _) if is_approved => refuse("Start a new task for more work."),
-        (Send | Finish, Closed { .. }) => refuse("Restore it first."),
-        (Finish, _) if facts.checkout == Checkout::Unmade => {
+        (Send | Edit | Finish, _) if is_approved => refuse("Start a new task for more work."),
+        (Send | Edit | Finish, Closed { .. }) => refuse("Restore it first."),
+        (Finish, _) if facts.needs_interview => refuse("It has yet to build, so there is nothing to submit."),
+        (Finish, _) if matches!(facts.checkout, Checkout::Unmade | Checkout::Discarding) => {
             refuse("It has no worktree, so there is nothing to submit.")
         }
-        (Send | Finish, _) => Ok(()),
+        (Send | Edit | Finish, _) => Ok(()),
 
         (Prioritize, Queued { .. }) => Ok(()),
         (Prioritize, _) => Err(Refusal::Moot),
@@ -180,10 +186,15 @@ pub fn permit(phase: &Phase, facts: &Facts, action: Action, actor: Actor) -> Res
         (Close, _) => Ok(()),
 
         (Restore, Closed { .. }) => Ok(()),
-        (Restore, _) => refuse("Only a closed task can be restored."),
+        (Restore, Landed { .. } | Reverted { .. })
+            if matches!(facts.checkout, Checkout::Leaving | Checkout::Away) =>
+        {
+            Ok(())
+        }
+        (Restore, _) => refuse("Only a closed task, or the worktree of a landed one, can be restored."),
 
         // It was sent back while its agent was still there.
-        (Report, Queued { .. }) if facts.has_process && !facts.is_ending => Ok(()),
+        (Report, Queued { .. }) if facts.has_process && !facts.is_ending && !facts.needs_interview => Ok(()),
         (Report, Running | Checking { .. } | Review { .. } | Done { .. })
             if facts.checkout == Checkout::Ready && !facts.is_ending =>
         {

@@ -56,6 +56,20 @@ pub enum Cause {
         is_setup: bool,
         log: String,
     },
+    /// `setting` is `setup`, `check` or `test`.
+    CannotRun {
+        setting: String,
+        command: String,
+        log: String,
+    },
+    WeakEvidence {
+        why: String,
+    },
+    Findings {
+        agent: String,
+        findings: String,
+    },
+    AgentChanged,
     GateRefused {
         grade: Grade,
         explanation: String,
@@ -176,6 +190,14 @@ impl fmt::Display for Cause {
                     text::tail(explanation, 8000)
                 )
             }
+            Self::CannotRun { setting, command, log } => {
+                format!("The {setting} command `{command}` cannot run:\n\n{log}")
+            }
+            Self::WeakEvidence { why } => format!("Its tests do not prove its change. {why}"),
+            Self::Findings { agent, findings } => {
+                format!("A second agent, {agent}, has reviewed the work:\n\n{findings}")
+            }
+            Self::AgentChanged => "Its agent or its model was changed.".into(),
             Self::ReadOnly => {
                 "It is read-only, so its changes do not go to review. `coppice finish` sends them there."
                     .into()

@@ -31,6 +31,12 @@ pub enum Effect {
     RestoreWorktree,
     /// Clears away a worktree that nobody will look at.
     ClearWorktree,
+    /// Puts away the worktree of a task that has landed.
+    PutAwayWorktree,
+    /// Throws away the worktree of an interview.
+    DiscardWorktree,
+    /// It has all its answers, and its next run builds.
+    EndInterview,
     ReleasePorts,
     /// It is no longer at work, so nothing waits for its question or its rate limit.
     ForgetQuestion,
@@ -59,7 +65,8 @@ pub enum Effect {
 /// Whether entering `state` settles an open inbox item of this kind.
 pub fn outdates(state: State, kind: InboxKind) -> bool {
     match kind {
-        InboxKind::Question => !matches!(state, State::Queued | State::Running),
+        InboxKind::Question => !matches!(state, State::Interviewing | State::Queued | State::Running),
+        InboxKind::PlanChanged => matches!(state, State::Landing | State::Closed),
         InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered | InboxKind::Stuck | InboxKind::Held => {
             true
         }

@@ -20,6 +20,11 @@ pub enum Event {
         is_answer: bool,
         needs_slot: bool,
     },
+    /// It `restarts` if its agent is to be replaced.
+    Edit {
+        what: String,
+        restarts: bool,
+    },
     Prioritize,
     /// With `only_judge`, its work stands and is judged again.
     Resume {
@@ -65,7 +70,14 @@ pub enum Event {
         cause: Cause,
         retries: u32,
     },
+    /// It goes back to its agent with advice, which counts as no failure.
+    Advised(Cause),
+    /// One of the project's commands cannot run.
+    Blocked(Cause),
+    Unblocked,
     AwaitGate,
+    AwaitOpinion,
+    /// Its gate's verdict, or its second opinion, has come.
     GateAnswered,
     Verified,
     Won,
@@ -129,6 +141,7 @@ impl Event {
             Self::Withdraw => Action::Withdraw,
             Self::Revert => Action::Revert,
             Self::Send { .. } => Action::Send,
+            Self::Edit { .. } => Action::Edit,
             Self::Prioritize => Action::Prioritize,
             Self::Resume { .. } => Action::Resume,
             Self::Stop => Action::Stop,

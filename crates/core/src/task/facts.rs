@@ -17,7 +17,11 @@ pub struct Facts {
     /// It is an entrant, and another may yet win.
     pub has_rivals_at_work: bool,
 
-    /// An agent has been started for it.
+    /// Its next or current run only asks questions.
+    pub needs_interview: bool,
+    /// It has a question open.
+    pub is_asking: bool,
+    /// An agent has been started to build it.
     pub has_run: bool,
     pub has_process: bool,
     /// Its agent is being ended.

@@ -8,6 +8,8 @@ use crate::State;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Phase {
+    /// Its interview has ended, and some of its questions are open.
+    Interviewing,
     Queued {
         returned: Option<Return>,
     },
@@ -71,12 +73,17 @@ pub struct Return {
     pub cause: Option<Cause>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     /// It is being committed and checked.
     Verifying,
+    /// One of the project's commands cannot run, which is not the task's fault.
+    Blocked {
+        cause: Cause,
+    },
     AwaitingGate,
+    AwaitingOpinion,
     AwaitingRivals {
         passed_at: i64,
     },
@@ -123,6 +130,7 @@ impl Phase {
     /// The word that the API shows. The `state` column of `tasks` is computed in the same way.
     pub fn state(&self) -> State {
         match self {
+            Self::Interviewing => State::Interviewing,
             Self::Queued { .. } => State::Queued,
             Self::Running => State::Running,
             Self::Checking { .. } => State::Checking,
@@ -147,7 +155,7 @@ impl Phase {
 
     /// Its agent, or Coppice, has yet to produce its result.
     pub fn is_at_work(&self) -> bool {
-        matches!(self, Self::Queued { .. } | Self::Running | Self::Checking { .. })
+        matches!(self, Self::Interviewing | Self::Queued { .. } | Self::Running | Self::Checking { .. })
     }
 
     /// Its work is on its target, or it had none, so what comes after it may start.
@@ -168,7 +176,11 @@ impl Phase {
         self.unclosed().state().has_passed()
     }
 
-    /// It has been checked, and waits for a verdict or for its rivals.
+    pub fn is_blocked(&self) -> bool {
+        matches!(self, Self::Checking { stage: Stage::Blocked { .. } })
+    }
+
+    /// It waits for a command to be corrected, for a verdict or for its rivals.
     pub fn is_held(&self) -> bool {
         matches!(self, Self::Checking { stage } if *stage != Stage::Verifying)
     }
@@ -231,7 +243,9 @@ impl Phase {
             | Self::Landing { note, .. }
             | Self::Landed { note, .. }
             | Self::Done { note } => note.as_ref(),
-            Self::Failed { cause } | Self::Stopped { cause } => Some(cause),
+            Self::Failed { cause }
+            | Self::Stopped { cause }
+            | Self::Checking { stage: Stage::Blocked { cause } } => Some(cause),
             _ => None,
         }
     }
@@ -239,7 +253,9 @@ impl Phase {
     /// The same in words, with whatever else there is to say about the phase.
     pub fn reason(&self, target: &str) -> Option<String> {
         match self {
+            Self::Interviewing => Some("waiting for your answers".into()),
             Self::Checking { stage: Stage::AwaitingGate } => Some("waiting for its gate".into()),
+            Self::Checking { stage: Stage::AwaitingOpinion } => Some("waiting for a second opinion".into()),
             Self::Checking { stage: Stage::AwaitingRivals { .. } } => {
                 Some("it has passed, and waits to be compared".into())
             }

@@ -38,7 +38,7 @@ impl Step {
         let state = phase.state();
         if matches!(state, State::Queued | State::Running) {
             self.life.finished_at = None;
-        } else {
+        } else if state != State::Interviewing {
             self.life.finished_at.get_or_insert(self.now);
             self.effect(Effect::ForgetQuestion);
         }
@@ -108,7 +108,7 @@ impl Step {
             self.effect(Effect::NeedAgent);
         }
         match self.life.phase {
-            Phase::Queued { .. } | Phase::Checking { stage: Stage::Verifying } => {}
+            Phase::Interviewing | Phase::Queued { .. } | Phase::Checking { stage: Stage::Verifying } => {}
             Phase::Running if self.facts.has_process && !needs_slot => {}
             _ => self.requeue(None),
         }
@@ -123,6 +123,26 @@ impl Step {
         self.effect(Effect::Tell(message));
         self.life.sent_back = Some(cause.clone());
         self.record(EventKind::SentBack, Some(cause));
+    }
+
+    /// Its agent has asked all that it wants to. It builds once it has the answers.
+    pub fn finish_interview(&mut self) {
+        self.effect(Effect::EndAgent);
+        self.effect(Effect::ForgetReport);
+        self.effect(Effect::DiscardWorktree);
+        self.record(EventKind::Interviewed, None);
+        if self.facts.is_asking { self.enter(Phase::Interviewing) } else { self.queue_build() }
+    }
+
+    /// It takes its old place in the queue, behind the interviews that are still to come.
+    pub fn queue_build(&mut self) {
+        self.effect(Effect::EndInterview);
+        self.enter(Phase::Queued { returned: None });
+    }
+
+    pub fn land(&mut self, phase: Phase) {
+        self.enter_even_if_closed(phase);
+        self.effect(Effect::PutAwayWorktree);
     }
 
     /// Its work is to be frozen as a submission.
@@ -215,7 +235,7 @@ impl Step {
     }
 
     pub fn restore(&mut self, from: Phase) {
-        if matches!(self.facts.checkout, Checkout::Unmade | Checkout::HandedOn) {
+        if matches!(self.facts.checkout, Checkout::Unmade | Checkout::Discarding | Checkout::HandedOn) {
             self.reopen(from);
         } else {
             self.life.phase = Phase::Closed { from: Box::new(from), is_restoring: true };

@@ -75,6 +75,19 @@ fn on_request(step: &mut Step, phase: &Phase, event: Event, actor: Actor) -> Res
             step.enter(Phase::Reverting { submission, commit, is_moving: false, hold: None });
             step.record(EventKind::RevertRequested, None);
         }
+        (Event::Send { text, is_answer: true, .. }, Phase::Interviewing) if !step.facts.is_asking => {
+            step.queue_build();
+            step.record(EventKind::Answered, quote(&text));
+        }
+        (Event::Edit { what, restarts }, _) => {
+            if restarts && step.facts.has_process {
+                step.effect(Effect::EndAgent);
+            }
+            if restarts && *phase == Phase::Running {
+                step.requeue(Some(Cause::AgentChanged));
+            }
+            step.record(EventKind::Edited, quote(&what));
+        }
         (Event::Send { text, is_answer, needs_slot }, _) => {
             step.take_message(needs_slot);
             step.record(if is_answer { EventKind::Answered } else { EventKind::Messaged }, quote(&text));
@@ -106,9 +119,15 @@ fn on_request(step: &mut Step, phase: &Phase, event: Event, actor: Actor) -> Res
             step.restore(*from);
             step.record(EventKind::Restored, None);
         }
+        (Event::Restore, _) => {
+            step.effect(Effect::RestoreWorktree);
+            step.record(EventKind::Restored, None);
+        }
         // What comes next needs its exit code, its cost and its last writes, which come as it exits.
         (Event::Report { failed }, Phase::Running)
-            if step.facts.mode == Mode::Print && (failed || step.facts.is_composed()) => {}
+            if step.facts.mode == Mode::Print
+                && (failed || step.facts.is_composed() || step.facts.needs_interview) => {}
+        (Event::Report { .. }, _) if step.facts.needs_interview => step.finish_interview(),
         (Event::Report { .. }, _) => step.submit(None),
         (Event::Ask { question }, _) => step.record(EventKind::Asked, quote(&question)),
         _ => return Err(Refusal::Moot),
@@ -127,6 +146,7 @@ fn on_outcome(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusa
             step.effect(Effect::CancelRun);
             step.record(EventKind::Requeued, Some(Cause::DependencyUndone));
         }
+        (Event::AgentFinished, Running) if step.facts.needs_interview => step.finish_interview(),
         (Event::Adopted, Queued { .. }) | (Event::AgentFinished, Running) => step.submit(None),
         (Event::Requeue(cause), Running | Failed { .. }) => step.requeue(Some(cause)),
         (Event::Requeue(cause), Checking { .. }) => {
@@ -147,7 +167,24 @@ fn on_outcome(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusa
         (Event::AwaitGate, Checking { stage: Stage::Verifying }) => {
             step.life.phase = Checking { stage: Stage::AwaitingGate }
         }
-        (Event::GateAnswered, Checking { stage: Stage::AwaitingGate }) => {
+        (Event::AwaitOpinion, Checking { stage: Stage::Verifying }) => {
+            step.life.phase = Checking { stage: Stage::AwaitingOpinion }
+        }
+        (Event::Advised(cause), Checking { stage: Stage::Verifying }) => {
+            let message = format!(
+                "{cause}\n\nPut right what is wrong, or say in your summary why it is as it should be. Then finish again as before."
+            );
+            step.send_back(cause, message);
+        }
+        (Event::Blocked(cause), Checking { stage: Stage::Verifying }) => {
+            step.record(EventKind::Blocked, Some(cause.clone()));
+            step.life.phase = Checking { stage: Stage::Blocked { cause } };
+        }
+        (Event::Unblocked, Checking { stage: Stage::Blocked { .. } }) => {
+            step.effect(Effect::ClearHold);
+            step.life.phase = Checking { stage: Stage::Verifying };
+        }
+        (Event::GateAnswered, Checking { stage: Stage::AwaitingGate | Stage::AwaitingOpinion }) => {
             step.life.phase = Checking { stage: Stage::Verifying }
         }
         (Event::Verified, Checking { stage: Stage::Verifying }) if step.facts.purpose == Purpose::Entrant => {
@@ -209,7 +246,7 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
         }
         (Event::TargetMoved { commit, note }, Landing { submission, .. }) => {
             step.record(EventKind::Landed, note.clone().or(Some(Cause::told(format!("{commit:.10}")))));
-            step.enter_even_if_closed(Landed { submission, commit, pull_request: None, note });
+            step.land(Landed { submission, commit, pull_request: None, note });
         }
         (Event::TargetMoved { commit: by, .. }, Reverting { submission, commit, .. }) => {
             step.record(EventKind::Reverted, Some(Cause::told(format!("{by:.10}"))));
@@ -225,7 +262,7 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
         }
         (Event::Merged { commit }, Proposed { submission, address }) => {
             step.record(EventKind::Landed, Some(Cause::told(format!("{commit:.10}"))));
-            step.enter_even_if_closed(Landed { submission, commit, pull_request: Some(address), note: None });
+            step.land(Landed { submission, commit, pull_request: Some(address), note: None });
         }
         (Event::Unfit { cause, advice }, Landing { .. }) => {
             let message = format!(
@@ -259,6 +296,9 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
             let cause = Cause::LandingUndone { target, commit };
             step.record(EventKind::Undone, Some(cause.clone()));
             step.enter_even_if_closed(Review { submission, note: Some(cause) });
+            if phase.state() != State::Closed {
+                step.effect(Effect::RecallWorktree);
+            }
         }
         (Event::ChangeLost { target }, Reverted { submission, commit, .. }) => {
             let cause = Cause::RevertUndone { target };
@@ -267,7 +307,7 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
         }
         (Event::ChangeFound, Review { submission, note: Some(Cause::LandingUndone { commit, .. }) }) => {
             step.record(EventKind::Landed, Some(Cause::told(format!("{commit:.10}"))));
-            step.enter_even_if_closed(Landed { submission, commit, pull_request: None, note: None });
+            step.land(Landed { submission, commit, pull_request: None, note: None });
         }
         _ => return Err(Refusal::Moot),
     }

@@ -8,6 +8,7 @@ mod contest;
 mod derived;
 pub mod gather;
 pub mod judging;
+pub mod pausing;
 pub mod pipeline;
 pub mod results;
 

@@ -27,8 +27,9 @@ pub struct Environment {
 }
 
 /// What marks a process as running inside some other task, agent or terminal. Each is the start of a name.
-const OF_ANOTHER_PROGRAM: [&str; 19] = [
+const OF_ANOTHER_PROGRAM: [&str; 20] = [
     env::TASK,
+    env::PHASE,
     env::TOKEN,
     env::HOLDER,
     env::INPUTS,

@@ -66,6 +66,7 @@ impl Environment {
         let mut set = |name: &str, value: String| drop(variables.insert(name.into(), value));
         set(env::HOME, home.data().display().to_string());
         set(env::TASK, task.id.0.clone());
+        set(env::PHASE, if task.is_interview() { "interview" } else { "build" }.into());
         if let Some(folder) = shared(home, task) {
             set(env::SHARED, folder.display().to_string());
         }

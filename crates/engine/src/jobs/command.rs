@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use coppice_api::CheckResult;
-use coppice_core::{Error, ErrorCode, Occasion, Result, TaskId, text};
+use coppice_core::{Error, ErrorCode, Occasion, Result, TaskId, commands, text};
 use coppice_git::{Fence as _, Worktree};
 use coppice_terminal::protocol::Spec;
 use coppice_terminal::{Holder, Record, Signal};
@@ -33,10 +33,17 @@ const LOG_FOR_AGENT: usize = 6000;
 pub struct Ran {
     pub result: CheckResult,
     pub is_setup: bool,
+    /// `None` if it was killed, or ran out of time.
+    pub exit_code: Option<i32>,
     pub log: String,
 }
 
 impl Ran {
+    /// Whether the command itself seems to be wrong.
+    pub fn cannot_run(&self) -> bool {
+        commands::cannot_run(self.exit_code, &self.log)
+    }
+
     /// As much of its output as an agent is sent.
     pub fn log_tail(&self) -> String {
         text::tail(&self.log, LOG_FOR_AGENT).into()
@@ -114,9 +121,9 @@ async fn run_once(
     let Job { engine, task, .. } = job;
     let Command { text: command, within, occasion, is_setup } = command;
     let line = match occasion {
-        Occasion::Worktree | Occasion::Submission => OWN,
         Occasion::Gate => GATE,
         Occasion::Landing => TRAIN,
+        _ => OWN,
     };
     abandon(engine, task, line).await;
     let record = engine.home.task(&task.id).join(line);
@@ -196,9 +203,13 @@ async fn run_once(
     let duration_ms = now() - started;
     tracing::info!(%occasion, is_setup, passed, duration_ms, "A command has run");
     let result = CheckResult { command: command.into(), passed, duration_ms, verification: None };
-    let mut ran = Ran { result, is_setup, log };
+    let mut ran = Ran { result, is_setup, exit_code: code.filter(|_| !timed_out), log };
     // A train's runs are kept once it is known whose they are. After setup, the check says all that there is to say.
-    let is_kept = occasion == Occasion::Worktree || (occasion != Occasion::Landing && !(is_setup && passed));
+    let is_kept = match occasion {
+        Occasion::Worktree => true,
+        Occasion::Landing | Occasion::Trial => false,
+        _ => !(is_setup && passed),
+    };
     if is_kept {
         let mut tx = engine.store.write().await?;
         ran.result.verification = Some(

@@ -46,8 +46,14 @@ pub async fn keep(
     row.put(tx).await?;
     tx.touch(&task);
 
+    if is_for_evidence(occasion) {
+        return Ok(row.id);
+    }
     let mut latest = tx.verifications(&task.id).await?;
-    latest.retain(|other| other.id == row.id || (other.submission == row.submission && !other.is_setup));
+    latest.retain(|other| {
+        other.id == row.id
+            || (other.submission == row.submission && !other.is_setup && !is_for_evidence(other.occasion))
+    });
     let mut whole = String::new();
     for other in &latest[latest.len().saturating_sub(MOST_SHOWN)..] {
         let output = self::output(engine, &task.id, other.id)?;
@@ -61,11 +67,18 @@ pub async fn keep(
     Ok(row.id)
 }
 
-fn heading(row: &VerificationRow) -> String {
+pub fn is_for_evidence(occasion: Occasion) -> bool {
+    matches!(occasion, Occasion::NewTests | Occasion::OldTests | Occasion::Baseline)
+}
+
+pub fn heading(row: &VerificationRow) -> String {
     let when = match row.occasion {
         Occasion::Worktree => "in its worktree",
         Occasion::Submission => "on its submission",
         Occasion::Gate => "as its gate",
+        Occasion::NewTests => "with its new tests, on the old code",
+        Occasion::OldTests => "with the old tests, on its code",
+        Occasion::Baseline | Occasion::Trial => "for comparison",
         Occasion::Landing => "once merged with its target",
     };
     format!("── `{}` {} {when} ──", row.command, if row.passed { "passed" } else { "failed" })

@@ -83,7 +83,7 @@ async fn has_humans_work(job: &Job<'_>, car: &Car) -> Result<bool> {
     let notes = job.engine.store.read().await?.review_notes(car.id()).await?.unwrap_or_default();
     let worktree = car.task.tree();
     let submitted = car.submission.head.clone();
-    Ok(!notes.comments.is_empty()
+    Ok(notes.comments.iter().any(|comment| comment.suggested_by.is_none())
         || !notes.viewed.is_empty()
         || job.git(move || Ok(!worktree.changed_since(&submitted)?.is_empty())).await?)
 }

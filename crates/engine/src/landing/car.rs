@@ -82,7 +82,7 @@ impl Car {
     }
 
     pub fn plan_to_mark(&self) -> Option<&str> {
-        self.task.plan.as_deref().filter(|_| self.task.settings.mark_done == Some(true) && !self.reverts())
+        super::marks::plan_of(&self.task).filter(|_| !self.reverts())
     }
 }
 

@@ -59,18 +59,16 @@ async fn commit(
     }
     let name = car.task.name.clone();
     let commit = job.with_hooks(&scratch.worktree, move |scratch| {
-        let mut accepted = messages.first().map(String::as_str);
-        if is_staged {
-            accepted = Some(scratch.commit(&messages)?);
-        }
-        let mut altered = scratch.committed_since(&layer.unmarked)?;
-        // A commit of its own, so that the task's commit is exactly what was reviewed.
-        if let Some(plan) = car.plan_to_mark().filter(|_| altered.is_empty() && layer.tree != layer.unmarked)
-        {
+        let is_marked = layer.tree != layer.unmarked;
+        if is_marked {
             scratch.lay_out(&layer.tree)?;
-            scratch.commit(&account.work().messages_saying(&format!("Mark {plan} as done"), "", accepted))?;
-            altered = scratch.committed_since(&layer.tree)?;
         }
+        if is_staged {
+            scratch.commit(&messages)?;
+        } else if is_marked {
+            scratch.amend()?;
+        }
+        let altered = scratch.committed_since(&layer.tree)?;
         Ok((scratch.head()?, altered))
     });
     let (commit, altered) = commit.await?.map_err(explain)?;

@@ -1,14 +1,12 @@
 //! Moves a target. Each approval records its commit first, so a crash lands nothing twice and loses no landing.
 
-use std::path::Path;
-
 use coppice_core::task::{Cause, Event};
-use coppice_core::{ErrorCode, InboxKind, Occasion, Result, plan};
+use coppice_core::{ErrorCode, InboxKind, Occasion, Result};
 use coppice_git::{Advance, Obstacle};
 
 use super::car::Car;
 use super::stack::Placed;
-use super::{commits, outcomes};
+use super::{commits, marks, outcomes};
 use crate::engine::Engine;
 use crate::jobs::command::Ran;
 use crate::jobs::{Job, verifications};
@@ -154,7 +152,11 @@ async fn record_landed(engine: &Engine, project: &ProjectRow, cars: &[Car], pass
     workspace::tidy(engine, project, &ids, false).await?;
     let mut unmarked = Vec::new();
     for car in cars {
-        unmarked.push(mark_untracked_plan(engine, project, car).await.err());
+        if car.reverts() {
+            marks::take_back(engine, project, &car.task);
+        }
+        let marked = marks::mark_in_place(engine, project, &car.task, candidate(car).unwrap_or_default());
+        unmarked.push(if car.reverts() { None } else { marked.await.err() });
     }
     let mut tx = engine.store.write().await?;
     for (car, unmarked) in cars.iter().zip(unmarked) {
@@ -177,24 +179,4 @@ async fn record_landed(engine: &Engine, project: &ProjectRow, cars: &[Car], pass
         }
     }
     tx.commit().await
-}
-
-/// A plan that is in the repository has been marked by a commit. Any other is marked where it is.
-async fn mark_untracked_plan(engine: &Engine, project: &ProjectRow, car: &Car) -> Result<()> {
-    let Some(plan) = car.plan_to_mark().map(str::to_owned) else { return Ok(()) };
-    let repo = project.repo_at(car.task.place.checkout.as_deref());
-    let commit = candidate(car).unwrap_or_default().to_owned();
-    let mark = move || match repo.file(&commit, &plan)? {
-        Some(_) => Ok(()),
-        None => Ok(mark_done(&repo.root.join(&plan))?),
-    };
-    engine.git(mark).await
-}
-
-/// A plan that is absent, is a link, or is no longer text, is left alone.
-fn mark_done(file: &Path) -> std::io::Result<()> {
-    if !file.symlink_metadata().is_ok_and(|found| found.is_file()) {
-        return Ok(());
-    }
-    plan::mark_done(&std::fs::read(file)?).map_or(Ok(()), |marked| std::fs::write(file, marked))
 }

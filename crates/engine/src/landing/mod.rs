@@ -10,6 +10,7 @@ mod checking;
 mod commits;
 mod land;
 mod line;
+mod marks;
 mod merging;
 mod outcomes;
 mod pull_request;

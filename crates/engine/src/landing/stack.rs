@@ -115,6 +115,7 @@ async fn place(
         Merged::Tree(tree) => tree,
         Merged::Misfit(misfit) => return Ok(Err(misfit)),
     };
+    let checkout = job.project.repo_at(car.task.place.checkout.as_deref());
     let car = car.clone();
     let onto = onto.to_owned();
     scratch
@@ -128,8 +129,11 @@ async fn place(
                 }
                 return Ok(Ok(Layer { commit: onto.clone(), onto, tree: unmarked.clone(), unmarked }));
             }
-            let tree = match car.plan_to_mark().filter(|plan| !plan.starts_with('/')) {
-                Some(plan) => scratch.tree_with_edit(&unmarked, plan, |bytes| plan::mark_done(bytes).ok())?,
+            let tree = match car.plan_to_mark() {
+                // The user's uncommitted edits would hold the landing up, so such a plan is marked where it is.
+                Some(plan) => scratch.tree_with_edit(&unmarked, plan, |bytes| {
+                    plan::mark_done(bytes).ok().filter(|_| !checkout.is_edited(plan).unwrap_or(true))
+                })?,
                 None => unmarked.clone(),
             };
             let merged_in = (car.method() == Method::Merge).then_some(car.submission.head.as_str());

@@ -4,6 +4,7 @@
 use coppice_core::task::Event;
 use coppice_core::{InboxKind, Result, State};
 
+use super::marks;
 use crate::engine::Engine;
 use crate::store::{Checkout, Process, ProjectRow, TaskRow};
 use crate::support::OrWarn;
@@ -40,6 +41,11 @@ pub async fn recheck(engine: &Engine, project: &ProjectRow, target: &str, since:
         let is_outside = witness(&task).is_some_and(|commit| outside.contains(commit));
         if is_outside || task.phase().undone().is_some() {
             let is_there = has_change(engine, project, &task, &tip).await?;
+            if task.phase().reverted().is_none() && !is_there {
+                marks::take_back(engine, project, &task);
+            } else if is_there && task.phase().undone().is_some() {
+                marks::mark_in_place(engine, project, &task, &tip).await.or_warn("mark a plan as done");
+            }
             record(engine, &task, &tip, is_there).await?;
         }
     }
@@ -88,6 +94,7 @@ async fn record(engine: &Engine, seen: &TaskRow, tip: &str, is_there: bool) -> R
 /// Puts a task that is about to start back in the queue, if a landing that it waited for has been undone.
 pub async fn hold_back(engine: &Engine, task: &TaskRow) -> Result<bool> {
     if task.after.is_empty()
+        || task.is_interview()
         || task.run.process != Process::Starting
         || task.workspace.checkout != Checkout::Unmade
         || task.workspace.base.is_some()

@@ -1,16 +1,17 @@
 //! A project's settings: the user's own in `config.toml`, over the repository's in `.coppice/`.
 //!
 //! The repository's are read from the target's tip, never from a task's branch, and its commands
-//! count only once the user has trusted exactly those commands. A task keeps the settings that it
-//! was created with.
+//! count only once the user has trusted exactly those commands. A task takes the settings as they
+//! are when it starts or is retried.
 
 pub mod library;
+pub mod refresh;
 pub mod relocate;
 
 use std::path::Path;
 
 use coppice_api::{ProjectSettings, TrustState};
-use coppice_core::{Error, ErrorCode, Result};
+use coppice_core::{Error, ErrorCode, Result, template};
 use sha2::{Digest, Sha256};
 
 use crate::config::{self, Config};
@@ -44,6 +45,10 @@ impl Layers {
         let check = check.or(own.check);
         repository.setup = repository.setup.filter(|_| own.setup.is_none());
         repository.check = repository.check.filter(|_| check.is_none());
+        repository.test = repository.test.filter(|_| own.test.is_none());
+        repository.build = repository.build.filter(|_| own.build.is_none());
+        repository.agent = repository.agent.filter(|_| own.agent.is_none());
+        repository.second_opinion = repository.second_opinion.filter(|_| own.second_opinion.is_none());
         repository.checks.retain(|name, _| !own.checks.contains_key(name));
         let wanted: String = commands(&repository).iter().map(|line| format!("\n  {line}")).collect();
         match trust.and_then(|trust| trust.trusted) {
@@ -57,8 +62,17 @@ impl Layers {
                 ));
             }
             _ => {
-                (repository.setup, repository.check, repository.checks, repository.writable) =
-                    Default::default()
+                repository = ProjectSettings {
+                    setup: None,
+                    check: None,
+                    test: None,
+                    build: None,
+                    agent: None,
+                    second_opinion: None,
+                    checks: Default::default(),
+                    writable: None,
+                    ..repository
+                }
             }
         }
         let is_repositorys_setup = own.setup.is_none();
@@ -67,6 +81,16 @@ impl Layers {
         Ok(ProjectSettings {
             setup: command(own.setup.or(repository.setup)),
             check: command(check.or(repository.check)),
+            test: command(own.test.or(repository.test)),
+            build: command(own.build.or(repository.build)),
+            test_paths: own.test_paths.or(repository.test_paths),
+            require_evidence: own.require_evidence.or(repository.require_evidence),
+            agent: command(own.agent.or(repository.agent)),
+            max_parallel: own.max_parallel.or(repository.max_parallel),
+            instruction: command(own.instruction.or(repository.instruction)),
+            interview: own.interview.or(repository.interview),
+            second_opinion: command(own.second_opinion.or(repository.second_opinion)),
+            second_opinion_sends_back: own.second_opinion_sends_back.or(repository.second_opinion_sends_back),
             checks: repository.checks.into_iter().chain(own.checks).collect(),
             // They describe one command, so they come from the layer that it does.
             setup_inputs: own.setup_inputs.or(repository.setup_inputs.filter(|_| is_repositorys_setup)),
@@ -81,6 +105,21 @@ impl Layers {
             unconfined: None,
         })
     }
+}
+
+/// The project's instruction for a plan, or else the default for what `tip` has.
+pub async fn instruction(
+    engine: &Engine,
+    project: &ProjectRow,
+    settings: &ProjectSettings,
+    tip: &str,
+) -> Result<String> {
+    if let Some(instruction) = &settings.instruction {
+        return Ok(instruction.clone());
+    }
+    let repo = project.repo();
+    let tip = tip.to_owned();
+    Ok(template::default_for(&engine.git(move || repo.names_in(&tip, "")).await?.unwrap_or_default()))
 }
 
 /// The user's own settings for a project.
@@ -98,7 +137,15 @@ pub fn own_settings(config: &Config, project: &ProjectRow) -> ProjectSettings {
 }
 
 fn commands(settings: &ProjectSettings) -> Vec<String> {
-    let fixed = [("setup", &settings.setup), ("check", &settings.check)];
+    // One of the user's agents may run without permission prompts.
+    let fixed = [
+        ("setup", &settings.setup),
+        ("check", &settings.check),
+        ("test", &settings.test),
+        ("build", &settings.build),
+        ("agent", &settings.agent),
+        ("second_opinion", &settings.second_opinion),
+    ];
     let fixed =
         fixed.into_iter().filter_map(|(name, command)| Some(format!("{name}: {}", command.as_ref()?)));
     let named = settings.checks.iter().map(|(name, command)| format!("checks.{name}: {command}"));

@@ -39,7 +39,12 @@ pub async fn next_message(engine: &Engine, task: &TaskRow, due: &mut NextWake) -
             note(engine, task, message.id, Receipt::Unconfirmed, UNCONFIRMED).await?;
         }
     }
-    let Some(first) = unsent.iter().find(|message| message.vouched).or(unsent.first()) else {
+    let Some(first) = unsent
+        .iter()
+        .find(|message| message.vouched)
+        .or(unsent.iter().find(|message| !message.is_held_for(task)))
+        .or(unsent.first())
+    else {
         return Ok(false);
     };
     if task.state() != State::Running {
@@ -79,6 +84,7 @@ fn obstacle(
 ) -> Option<&'static str> {
     let status = &task.run.observed.status;
     match status.phase {
+        _ if message.is_held_for(task) => Some("it goes with the answers that are still to come"),
         _ if task.mode == Mode::Print => Some("a print-mode agent gets it in its next run"),
         phase if phase.is_dialog() => Some(explain(Refusal::Dialog)),
         _ if message.vouched => None,

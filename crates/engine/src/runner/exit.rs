@@ -1,10 +1,13 @@
 //! What it means for a task that its agent has ended.
 
 use coppice_core::task::{Cause, Event};
-use coppice_core::{Activity, InboxKind, Mode, Purpose, Receipt, Result, Role, State, TaskId, text};
+use coppice_core::{
+    Activity, Error, ErrorCode, InboxKind, Mode, Purpose, Receipt, Result, Role, State, TaskId, text,
+};
 
 use super::{deliver, observe, transcript};
 use crate::agents::is_rate_limit;
+use crate::compose::pausing;
 use crate::engine::Engine;
 use crate::sandbox;
 use crate::store::*;
@@ -16,7 +19,7 @@ const FALSE_STARTS_TO_PAUSE: usize = 3;
 const MOST_INTERRUPTIONS: u32 = 3;
 
 /// `not_launched` is why no holder could be started, if none could.
-pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>) -> Result<()> {
+pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>) -> Result<()> {
     let task = engine.store.task(id).await?;
     let mut leftovers = None;
     if task.run.observed.exit.is_none() && engine.record(&task).was_claimed() {
@@ -47,7 +50,12 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
     reading.apply(&mut task);
     task.run.process = Process::None;
     task.run.activity = (ending == Some(Ending::Park)).then_some(Activity::Parked);
-    task.run.observed.exit = task.run.observed.exit.take().or(not_launched.map(Exit::NotStarted));
+    task.run.observed.exit = task
+        .run
+        .observed
+        .exit
+        .take()
+        .or(not_launched.as_ref().map(|error| Exit::NotStarted(error.sentence())));
     task.run.observed.out_of_memory = out_of_memory.filter(|_| !exited_well);
     task.run.observed.ended = leftovers.unwrap_or(task.run.observed.ended.clone());
     tx.clear(&task, |kind| {
@@ -57,6 +65,11 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
     let has_mail = settle_messages(&mut tx, &task, engine.record(&task).was_claimed()).await?;
 
     match (task.state(), ending) {
+        (State::Running, None)
+            if let Some(error) = not_launched.filter(|error| error.code == ErrorCode::InvalidConfig) =>
+        {
+            false_start(&mut tx, &mut task, Cause::CouldNotStart { error: error.sentence() }, true).await?
+        }
         (State::Running, None) => {
             end_of_run(engine, &mut tx, &mut task, has_mail, has_new_work, &screen).await?
         }
@@ -70,6 +83,7 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<String>
         }
         _ => {}
     }
+    task.hand_over();
     tx.save(&mut task).await?;
     if let Some(lingering) = lingering {
         tx.raise(&task, InboxKind::Notice, &lingering).await?;
@@ -92,7 +106,7 @@ async fn settle_messages(tx: &mut Tx, task: &TaskRow, was_launched: bool) -> Res
     for mut message in tx.queued_messages(&task.id).await? {
         if message.is_unsent() || never_ran {
             message.sent_at = None;
-            has_mail = true;
+            has_mail |= !message.is_held_for(task);
             tx.receipt(task, &mut message, Receipt::Queued, None).await?;
         } else {
             tx.receipt(task, &mut message, Receipt::Unconfirmed, Some(deliver::UNCONFIRMED)).await?;
@@ -112,7 +126,7 @@ async fn end_of_run(
     let is_print = task.mode == Mode::Print;
     let how = match task.run.observed.exit.clone() {
         Some(Exit::NotStarted(cause)) => {
-            return false_start(tx, task, Cause::CouldNotStart { error: cause }).await;
+            return false_start(tx, task, Cause::CouldNotStart { error: cause }, false).await;
         }
         Some(_) if is_print && task.run.observed.error.as_deref().is_some_and(is_rate_limit) => {
             tx.advance(task, Event::Requeue(Cause::RateLimited)).await?;
@@ -161,7 +175,7 @@ async fn end_of_run(
         && !is_proven
         && task.composition.attempts <= Some(1)
     {
-        false_start(tx, task, cause).await
+        false_start(tx, task, cause, false).await
     } else {
         tx.advance(task, Event::AttemptFailed(cause)).await.map(drop)
     }
@@ -170,7 +184,9 @@ async fn end_of_run(
 async fn end_of_print(tx: &mut Tx, task: &mut TaskRow, has_mail: bool) -> Result<()> {
     let has_children_at_work =
         task.role == Role::Coordinator && task.session.is_some() && tx.has_busy_children(&task.id).await?;
-    if has_mail {
+    if task.is_interview() {
+        tx.advance(task, Event::AgentFinished).await?;
+    } else if has_mail {
         if let Some(reply) = task.reply.clone() {
             transcript::give_reply(tx, task, &reply).await?;
         }
@@ -186,8 +202,8 @@ async fn end_of_print(tx: &mut Tx, task: &mut TaskRow, has_mail: bool) -> Result
 }
 
 /// When tasks that are next to each other in a batch all fail to start, the cause is not theirs.
-/// They go back in the queue, and the batch is paused with one inbox item.
-async fn false_start(tx: &mut Tx, task: &mut TaskRow, cause: Cause) -> Result<()> {
+/// They go back in the queue, and the batch is paused with one inbox item. For a wrong setting, one task is enough.
+async fn false_start(tx: &mut Tx, task: &mut TaskRow, cause: Cause, is_setting: bool) -> Result<()> {
     task.false_start = true;
     let batch = match &task.batch {
         Some(id) => tx.batch(id).await?,
@@ -200,12 +216,9 @@ async fn false_start(tx: &mut Tx, task: &mut TaskRow, cause: Cause) -> Result<()
     let mut tasks = tx.tasks_of_batch(&batch.id).await?;
     tasks.iter_mut().filter(|other| other.id == task.id).for_each(|own| own.false_start = true);
     let in_a_row = tasks.windows(FALSE_STARTS_TO_PAUSE).any(|row| row.iter().all(|other| other.false_start));
-    let is_stalled = tx
-        .inbox(&task.project)
-        .await?
-        .iter()
-        .any(|item| item.kind == InboxKind::Paused && tasks.iter().any(|other| other.id == item.task));
-    let should_pause = is_stalled || (in_a_row && tasks.iter().any(|other| other.state() == State::Queued));
+    let should_pause = is_setting
+        || tx.batch_is_stalled(&batch.id).await?
+        || (in_a_row && tasks.iter().any(|other| other.state() == State::Queued));
     if !should_pause {
         return tx.advance(task, Event::Fail(cause)).await.map(drop);
     }
@@ -213,14 +226,9 @@ async fn false_start(tx: &mut Tx, task: &mut TaskRow, cause: Cause) -> Result<()
         tx.advance(&mut other, Event::Requeue(cause.clone())).await?;
     }
     tx.advance(task, Event::Requeue(cause.clone())).await?;
-    if !is_stalled {
-        let text = format!(
-            "The batch “{}” is paused, because {FALSE_STARTS_TO_PAUSE} tasks in a row failed to start. {cause}",
-            batch.title
-        );
-        BatchRow { paused: true, ..batch }.put(tx).await?;
-        tx.raise(task, InboxKind::Paused, &text).await?;
-        tx.call_attention(task, &text).await?;
-    }
-    Ok(())
+    let why = match is_setting {
+        true => "a setting is wrong".into(),
+        false => format!("{FALSE_STARTS_TO_PAUSE} tasks in a row failed to start"),
+    };
+    pausing::pause(tx, batch, task, &format!("{why}. {cause}")).await
 }

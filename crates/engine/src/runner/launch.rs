@@ -10,7 +10,7 @@ use coppice_git::AgentGit;
 use coppice_terminal::protocol::Spec;
 use tokio::time::Instant;
 
-use super::{inputs, prompt};
+use super::{decided, inputs, prompt, retry};
 use crate::agents::profile::{self, Profile};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::{Engine, explain};
@@ -45,6 +45,7 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
         let branch = task.workspace.branch.clone();
         let clear = move || workspace::locks::clear_stale(&worktree, &branch, || false);
         engine.git(clear).await.or_warn("clear a worktree's locks");
+        task = Box::pin(retry::bring_up_to_date(engine, &project, task)).await?;
     }
     let root = &project.repo().root;
     let start = match task.composition.confinement() {
@@ -57,7 +58,10 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
             _ = engine.store.until(&task.id, |task| task.run.ending.is_some()) => {}
         }
     }
-    let own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
+    let mut own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
+    if !own.is_empty() {
+        own += &decided::for_prompt(&mut engine.store.read().await?, &task).await?;
+    }
     let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
     crate::support::failpoint::reach(&engine.home, "before-start");
     let budget_usd = crate::compose::allowance::reserve(engine, &task).await?;
@@ -129,7 +133,8 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) 
         tx.receipt(&task, message, Receipt::Queued, None).await?;
     }
     let is_new = |id: &i64| task.run.observed.awaiting.contains(id);
-    let prompt = if let Conversation::Resume(_) = conversation(agent, &task) {
+    let is_briefed = !task.is_interview() && !task.composition.needs_briefing;
+    let prompt = if matches!(conversation(agent, &task), Conversation::Resume(_)) && is_briefed {
         messages.retain(|message| is_new(&message.id));
         prompt::resumed(&messages)
     } else {
@@ -146,7 +151,14 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) 
 
 /// Makes sure that a message is waiting, for an agent that is started with no prompt.
 async fn queue_prompt(tx: &mut Tx, task: &TaskRow, own: &str) -> Result<()> {
-    if task.run.number == 1 && !own.is_empty() {
+    if task.composition.needs_briefing {
+        let mut messages = tx.messages(&task.id).await?;
+        messages.retain(|message| message.receipt != Receipt::Withdrawn && message.sender != Sender::Coppice);
+        for mut message in tx.queued_messages(&task.id).await? {
+            tx.receipt(task, &mut message, Receipt::Withdrawn, Some("it went with the prompt")).await?;
+        }
+        tx.post(task, Sender::Coppice, &prompt::whole(task, true, own, &messages)).await?;
+    } else if task.run.number == 1 && !own.is_empty() {
         tx.post(task, Sender::Coppice, &prompt::whole(task, true, own, &[])).await?;
     } else if tx.queued_messages(&task.id).await?.is_empty() {
         tx.post(task, Sender::Coppice, prompt::CARRY_ON).await?;

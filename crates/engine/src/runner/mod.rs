@@ -2,12 +2,14 @@
 //! and acts on it, so nothing that concerns one agent can race with anything else that does.
 
 mod attend;
+mod decided;
 mod deliver;
 mod exit;
 mod inputs;
 mod launch;
 mod observe;
 mod prompt;
+mod retry;
 pub mod transcript;
 
 use std::time::Duration;
@@ -30,7 +32,7 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
         match launch::launch(engine, task.clone()).await {
             Ok(true) => {}
             Ok(false) => return exit::conclude(engine, id, None).await,
-            Err(error) => return exit::conclude(engine, id, Some(error.sentence())).await,
+            Err(error) => return exit::conclude(engine, id, Some(error)).await,
         }
     }
     let mut watch = connect(engine, &task).await;

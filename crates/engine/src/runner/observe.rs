@@ -80,6 +80,9 @@ async fn apply_status(
                 task.reply = None;
             }
             task.run.observed.worked = true;
+            // Until it has loaded its conversation, it has not been given its prompt.
+            task.composition.needs_briefing &= task.run.ending.is_some()
+                || (task.run.observed.loading && task.run.observed.awaiting.is_empty());
             task.run.observed.turn_open = true;
             task.run.observed.error = None;
             task.retry_at = task.retry_at.filter(|_| task.state() == State::Queued);

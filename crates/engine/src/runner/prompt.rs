@@ -16,12 +16,36 @@ const COORDINATOR: &str = "You are a Coppice coordinator. While your children wo
 const READ_ONLY: &str =
     "You are in a scratch copy of the repository. Change nothing: only your summary is kept.";
 
+const INTERVIEW: &str = "For now this is only an interview: change nothing, and write no code. Read what the task below \
+    tells you to read. Then ask the user about each choice that it leaves open and that they would notice, such as \
+    behaviour, wording and layout. Ask nothing that the task, the project or an earlier answer settles. Offer options, \
+    say what each means, and recommend one.";
+const BUILD: &str = " Your interview is over, and any answers are below. Now carry the task out. The worktree is new, and \
+    may have changed since you read it.";
 pub const REMINDER: &str = "You are idle and have not reported. If the task is finished, report it now. If you need \
     something, use `ask`. Otherwise carry on.";
 
 pub const CARRY_ON: &str = "You were interrupted. Carry on with your task from where you left off.";
 
+fn interview(task: &TaskRow, has_mcp: bool) -> String {
+    let asking = match has_mcp {
+        true => {
+            "Put all your questions in one call of the `ask` tool of the `coppice` MCP server, as `questions`."
+        }
+        false => {
+            "File each with `coppice ask QUESTION --no-wait --option LABEL --describe MEANING --recommend LABEL`."
+        }
+    };
+    let ending = if task.mode == Mode::Print { "end your turn" } else { "run `coppice report`" };
+    format!(
+        "This is a Coppice task. {INTERVIEW} {asking} Then, or if you have no questions, {ending}. You will be started again with the answers."
+    )
+}
+
 fn briefing(task: &TaskRow, has_mcp: bool) -> String {
+    if task.is_interview() {
+        return interview(task, has_mcp);
+    }
     let finishing = match (task.mode, has_mcp) {
         _ if task.conversation => "",
         (Mode::Print, _) => " When you have finished, end with a short summary.",
@@ -65,7 +89,11 @@ pub fn history(prompt: &str, messages: &[MessageRow]) -> String {
 }
 
 pub fn whole(task: &TaskRow, has_mcp: bool, prompt: &str, messages: &[MessageRow]) -> String {
-    let again = if task.run.number > 1 { " The worktree holds the work done on this so far." } else { "" };
+    let again = match task.builds() {
+        1 if task.composition.interview_runs > 0 => BUILD,
+        0 | 1 => "",
+        _ => " The worktree holds the work done on this so far.",
+    };
     let folder = task.place.folder.as_ref();
     let folder = folder
         .map(|folder| format!(" You start in {folder}, below the top of the repository."))

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 
 use coppice_api::Usage;
 use coppice_core::task::Event;
-use coppice_core::{Receipt, Result, State, text};
+use coppice_core::{Mode, Receipt, Result, State, text};
 
 use coppice_terminal::Phase;
 
@@ -93,7 +93,10 @@ pub async fn end_turn(engine: &Engine, task: &TaskRow) -> Result<()> {
         super::observe::notice_rate_limit(engine, &mut task)?;
     }
     reading.apply(&mut task);
-    if task.run.observed.error.is_none() && task.asking.is_none() {
+    let has_asked_all = task.is_interview() && task.mode == Mode::Interactive && task.asking.is_some();
+    if task.run.observed.error.is_none() && has_asked_all {
+        tx.advance(&mut task, Event::AgentFinished).await?;
+    } else if task.run.observed.error.is_none() && task.asking.is_none() {
         let reply = task.reply.clone().unwrap_or(screen);
         give_reply(&mut tx, &task, &reply).await?;
         if task.conversation

@@ -24,7 +24,8 @@ enum Need {
 /// Only a task that has yet to choose its base waits for others. A judge's subject waits for it.
 fn needs(task: &TaskRow) -> Vec<(TaskId, Need)> {
     if task.state() != State::Queued
-        || task.workspace.checkout != Checkout::Unmade
+        || task.is_interview()
+        || task.has_begun()
         || task.composition.purpose == Purpose::Judge
     {
         return Vec::new();
@@ -60,13 +61,19 @@ pub async fn survey(db: &mut Db, active: &[Arc<TaskRow>]) -> Result<Waits> {
     let mut stuck = Vec::new();
     for (task, needs) in &waiting {
         for (id, need) in needs {
-            if *need == Need::Ended {
-                continue;
-            }
             if !active.contains_key(id) && !at_rest.contains_key(id) {
                 at_rest.insert(id, db.task(id).await?);
             }
             let other = active.get(id).copied().unwrap_or_else(|| &at_rest[id]);
+            if *need == Need::Ended {
+                if other.state() == State::Interviewing {
+                    waits
+                        .reasons
+                        .entry(task.id.clone())
+                        .or_insert_with(|| format!("waiting for the result of {}", other.name));
+                }
+                continue;
+            }
             behind.entry(id).or_default().push(&task.id);
             if let Some(why) = obstacle(other, *need) {
                 waits.reasons.insert(task.id.clone(), why);
@@ -94,8 +101,7 @@ pub async fn survey(db: &mut Db, active: &[Arc<TaskRow>]) -> Result<Waits> {
         let is_at_work = |other: &&&TaskRow| {
             let has_the_worktree =
                 task.composition.takes_over && task.composition.from.as_ref() == Some(&other.id);
-            (matches!(other.state(), State::Queued | State::Running | State::Checking)
-                && !waits.blocked.contains(&other.id))
+            (other.phase().is_at_work() && !waits.blocked.contains(&other.id))
                 || (has_the_worktree
                     && (other.has_process() || other.workspace.checkout == Checkout::Returning))
         };

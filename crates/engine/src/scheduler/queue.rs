@@ -38,6 +38,9 @@ fn claim(task: &TaskRow) -> Claim {
     if task.role == Role::Coordinator {
         return Claim::default();
     }
+    if task.is_interview() {
+        return Claim { pools: pools(task), writes: None };
+    }
     let composition = &task.composition;
     let mut pools = if task.composition.agentless { Vec::new() } else { pools(task) };
     pools.extend(
@@ -60,7 +63,9 @@ fn claim(task: &TaskRow) -> Claim {
 fn asks_only_for_a_slot(task: &TaskRow) -> bool {
     let composition = &task.composition;
     (task.state(), task.role, composition.purpose) == (State::Queued, Role::Worker, Purpose::Work)
-        && task.run.number == 0
+        && task.builds() == 0
+        && !task.has_process()
+        && task.retry_at.is_none()
         && task.workspace.checkout == Checkout::Unmade
         && !task.workspace.is_prewarmed
         && composition.writes.is_none()
@@ -73,7 +78,7 @@ fn asks_only_for_a_slot(task: &TaskRow) -> bool {
 pub fn waits_on_human(task: &TaskRow) -> bool {
     let idle =
         matches!(task.run.activity, Some(Activity::Idle | Activity::Parked)) && task.run.observed.raised;
-    task.state() == State::Running && (task.asking.is_some() || idle)
+    task.state() == State::Running && !task.is_interview() && (task.asking.is_some() || idle)
 }
 
 impl Queue {
@@ -91,7 +96,8 @@ impl Queue {
         let is_plain = |task: &TaskRow| asks_only_for_a_slot(task) && !waits.reasons.contains_key(&task.id);
         let mut front = Vec::new();
         for alike in active.chunk_by(|left, right| {
-            (&left.batch, &left.agent, &left.owners) == (&right.batch, &right.agent, &right.owners)
+            (&left.batch, &left.agent, &left.owners, left.is_interview())
+                == (&right.batch, &right.agent, &right.owners, right.is_interview())
                 && is_plain(left)
                 && is_plain(right)
         }) {
@@ -133,7 +139,8 @@ impl Queue {
         let mut queued = Vec::new();
         queue.waiting_on_others = waits.reasons.keys().cloned().collect();
         for task in active.iter().filter(|task| task.state() == State::Queued) {
-            let is_new = task.run.number == 0
+            let is_new = task.builds() == 0
+                && !task.is_interview()
                 && task.role == Role::Worker
                 && !task.composition.agentless
                 && !task.composition.purpose.is_backstage();
@@ -141,6 +148,8 @@ impl Queue {
                 Some(error.message.clone())
             } else if task.run.ending.is_some() {
                 Some("waiting for its last agent to end".into())
+            } else if task.workspace.checkout == Checkout::Discarding {
+                Some("waiting for its interview's worktree to be removed".into())
             } else if matches!(
                 task.workspace.checkout,
                 Checkout::Away | Checkout::Returning | Checkout::Leaving

@@ -24,6 +24,7 @@ enum Chore {
     PutAway,
     ClearAway,
     BringBack,
+    Discard,
     DropPrewarmed,
 }
 
@@ -33,6 +34,8 @@ fn chore(task: &TaskRow) -> Option<Chore> {
         (State::Checking, _) if !task.phase().is_held() => Some(Chore::Submit),
         _ if task.has_process() => None,
         (state, _) if task.workspace.is_prewarmed && !state.is_busy() => Some(Chore::DropPrewarmed),
+        (_, Checkout::Discarding) => Some(Chore::Discard),
+        (_, Checkout::Leaving) if task.phase().landed().is_some() => Some(Chore::PutAway),
         (_, Checkout::Leaving) => Some(Chore::ClearAway),
         (State::Closed, Checkout::Ready) => Some(Chore::PutAway),
         _ => None,
@@ -76,6 +79,7 @@ impl Work {
                     Some(Chore::Submit) => verify::submit(engine, task).await,
                     Some(Chore::PutAway) => trash::put_away(engine, task).await,
                     Some(Chore::ClearAway) => trash::clear_away(engine, task).await,
+                    Some(Chore::Discard) => workspace::start_afresh(engine, &task).await,
                     Some(Chore::BringBack) => trash::bring_back(engine, task).await,
                     Some(Chore::DropPrewarmed) => prewarm::discard(engine, &task).await,
                     None => Ok(()),

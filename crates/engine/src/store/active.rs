@@ -88,7 +88,7 @@ fn is_active(task: &TaskRow) -> bool {
         || task.has_process()
         || task.workspace.is_prewarmed
         || task.workspace.is_closing
-        || matches!(task.workspace.checkout, Checkout::Leaving | Checkout::Returning)
+        || matches!(task.workspace.checkout, Checkout::Discarding | Checkout::Leaving | Checkout::Returning)
 }
 
 fn place_in_queue(task: &TaskRow) -> (i64, i64) {

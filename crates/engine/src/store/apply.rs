@@ -15,8 +15,8 @@ impl Tx {
     /// Stores a new task, in the queue.
     pub async fn insert(&mut self, task: &mut TaskRow, actor: Actor) -> Result<()> {
         task.life = Json(Lifecycle::new(now()));
-        // What Coppice makes by itself carries on work that has had its turn.
-        if actor == Actor::Coppice {
+        // What Coppice makes by itself carries on work that has had its turn. Interviews are short, and the human waits for them.
+        if actor == Actor::Coppice || task.is_interview() {
             task.life.phase = Phase::Queued { returned: Some(task::Return { at: now(), cause: None }) };
         }
         self.write(task, None).await?;
@@ -202,7 +202,20 @@ fn change_row(task: &mut TaskRow, effect: &Effect) {
             task.workspace.checkout = Checkout::Returning;
             task.workspace.problem = None;
         }
-        Effect::ClearWorktree => task.clear_worktree(),
+        Effect::ClearWorktree | Effect::PutAwayWorktree => task.clear_worktree(),
+        Effect::DiscardWorktree => {
+            if task.workspace.checkout == Checkout::Ready {
+                task.workspace.checkout = Checkout::Discarding;
+            }
+        }
+        Effect::EndInterview => {
+            if let Some(interview) = task.composition.interview.take() {
+                task.mode = interview.build_mode;
+            }
+            task.composition.interview_runs = task.run.number;
+            task.composition.needs_briefing = true;
+            task.reply = None;
+        }
         Effect::ReleasePorts => task.workspace.holds_port = false,
         Effect::ForgetQuestion => {
             task.asking = None;
@@ -216,6 +229,7 @@ fn change_row(task: &mut TaskRow, effect: &Effect) {
         }
         Effect::ForgetVerdict => {
             task.composition.verdict = None;
+            task.composition.needs_briefing = false;
             task.rate_limits = 0;
             task.interruptions = 0;
         }

@@ -2,7 +2,7 @@
 
 use coppice_core::gate::{Gate, Verdict};
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{Purpose, TaskId};
+use coppice_core::{Mode, Purpose, TaskId};
 use serde::{Deserialize, Serialize};
 
 /// What opens the id of a share, and of no task.
@@ -46,12 +46,48 @@ pub struct Composition {
     /// With its check's command and its type's criteria filled in.
     pub gate: Option<Gate>,
     pub attempts: Option<u32>,
+    /// Its next or current run only asks questions.
+    pub interview: Option<Interview>,
+    /// How many of its runs were interviews.
+    pub interview_runs: u32,
+    /// Its conversation has yet to be told to build.
+    pub needs_briefing: bool,
+    /// It was resumed, so its next run starts with today's settings.
+    pub retry: Option<Retry>,
+    /// Who takes over once its agent has ended.
+    pub successor: Option<Successor>,
+    /// Each of these sends it back only once.
+    pub was_sent_evidence: bool,
+    pub was_sent_findings: bool,
     /// What its agent said with `report`, until that is acted on.
     pub report: Option<AgentReport>,
     /// It is a step, and ended without saying how it went.
     pub was_asked_for_verdict: bool,
     pub result: Option<TaskResult>,
     pub verdict: Option<Verdict>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Interview {
+    /// A real CLI is interviewed in print mode, where it asks for no permission and ends by itself.
+    pub build_mode: Mode,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Retry {
+    AfterStop,
+    /// It is brought up to its target too.
+    AfterFailure,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Successor {
+    pub agent: String,
+    pub model: Option<String>,
+    pub mode: Mode,
+    /// The mode for an interview.
+    pub unattended_mode: Mode,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

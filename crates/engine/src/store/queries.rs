@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use coppice_api::Usage;
-use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, State, TaskId};
+use coppice_core::{BatchId, Error, ErrorCode, ProjectId, Result, State, TaskId, questions};
 use sqlx::types::Json;
 use sqlx::{Sqlite, Transaction};
 
@@ -126,7 +126,7 @@ queries! {
         "SELECT * FROM whole_tasks WHERE id = ?1 OR parent = ?1 OR parent IN (SELECT id FROM tasks WHERE parent = ?1)
          ORDER BY position");
     fn has_busy_children(parent: &TaskId) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND (state IN ('queued', 'running', 'checking')
+        "SELECT EXISTS (SELECT 1 FROM tasks WHERE parent = ? AND (state IN ('interviewing', 'queued', 'running', 'checking')
              OR batch IN (SELECT batch FROM pipeline_runs WHERE state = 'running')))");
     fn active_versions() -> Vec<(i64, i64)> = query_as.fetch_all(
         "SELECT rowid, version FROM tasks WHERE rowid IN (
@@ -134,6 +134,7 @@ queries! {
              UNION ALL SELECT t.rowid FROM runs r CROSS JOIN tasks t ON t.id = r.task WHERE process != 'none'
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE is_prewarmed
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'leaving'
+             UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'discarding'
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE checkout = 'returning'
              UNION ALL SELECT t.rowid FROM workspaces w CROSS JOIN tasks t ON t.id = w.task WHERE is_closing)
          ORDER BY returned_at IS NULL, returned_at, position");
@@ -161,6 +162,37 @@ queries! {
              OR process != 'none' OR checkout IN ('leaving', 'returning') OR (state IN ('closed', 'done') AND checkout = 'ready')
              OR batch IN (SELECT batch FROM pipeline_runs WHERE state = 'running')))");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");
+
+    fn plan(task: &TaskId) -> Option<PlanRow> = query_as.fetch_optional("SELECT * FROM plans WHERE task = ?");
+    /// Those of unfinished tasks that follow a file.
+    fn followed_plans() -> Vec<PlanRow> = query_as.fetch_all(
+        "SELECT p.* FROM tasks t CROSS JOIN plans p ON p.task = t.id
+         WHERE t.state IN ('interviewing', 'queued', 'running', 'checking', 'review', 'failed', 'stopped') AND p.file IS NOT NULL");
+    /// In all projects.
+    fn unsubmitted() -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE state IN ('interviewing', 'queued', 'running', 'failed', 'stopped')");
+
+    fn decisions(project: &ProjectId) -> Vec<DecisionRow> = query_as.fetch_all("SELECT * FROM decisions WHERE project = ? ORDER BY id");
+    fn next_decision() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM decisions");
+    fn drop_decision(id: i64) -> Option<i64> = query_scalar.fetch_optional("DELETE FROM decisions WHERE id = ? RETURNING id");
+    /// Those that are open or were answered.
+    fn questions(task: &TaskId) -> Vec<InboxRow> = query_as.fetch_all(
+        "SELECT * FROM inbox WHERE task = ? AND kind = 'question' AND (closed_at IS NULL OR answer IS NOT NULL) ORDER BY id");
+    /// The tasks that have the inbox item of a paused batch, and those whose check cannot run.
+    fn awaiting_correction() -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE id IN (
+             SELECT task FROM inbox INDEXED BY open_inbox WHERE closed_at IS NULL AND kind = 'paused'
+             UNION SELECT id FROM tasks WHERE state = 'checking' AND life ->> '$.phase.stage.blocked' IS NOT NULL)");
+    fn batch_is_stalled(batch: &BatchId) -> bool = query_scalar.fetch_one(
+        "SELECT EXISTS (SELECT 1 FROM inbox i INDEXED BY open_inbox CROSS JOIN tasks t ON t.id = i.task
+         WHERE t.batch = ? AND i.kind = 'paused' AND i.closed_at IS NULL)");
+
+    fn trash_bytes() -> i64 = query_scalar.fetch_one("SELECT coalesce(sum(bytes), 0) FROM trash INDEXED BY trash_by_size");
+    /// Those whose work has landed first, and the oldest first.
+    fn trashed() -> Vec<TrashRow> = query_as.fetch_all(
+        "SELECT r.task, r.bytes FROM trash r INDEXED BY trash_by_size CROSS JOIN tasks t ON t.id = r.task
+         ORDER BY t.open_phase != 'landed', t.state_since");
+    fn forget_trash(task: &TaskId) -> Option<i64> = query_scalar.fetch_optional("DELETE FROM trash WHERE task = ? RETURNING bytes");
 
     fn submissions(task: &TaskId) -> Vec<SubmissionRow> =
         query_as.fetch_all("SELECT * FROM submissions WHERE task = ? ORDER BY number");
@@ -233,6 +265,12 @@ queries! {
 }
 
 impl Db {
+    /// The questions of a task that the human or its coordinator has answered, as a list for a prompt.
+    pub async fn answers_to(&mut self, task: &TaskId) -> Result<String> {
+        let answered = |item: &InboxRow| Some(questions::exchange(&item.text, item.answer.as_ref()?));
+        Ok(self.questions(task).await?.iter().filter_map(answered).collect())
+    }
+
     pub async fn latest_submissions(&mut self, tasks: &[TaskRow]) -> Result<Vec<SubmissionRow>> {
         let numbered = tasks.iter().filter_map(|task| Some((&task.id, task.submission?))).collect();
         self.submissions_of(Json(numbered)).await

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use coppice_api::{CheckResult, Comment, DiffStat};
+use coppice_core::evidence::Evidence;
+use coppice_core::opinion::Opinion;
 use coppice_core::task::Cause;
 use coppice_core::{
     Activity, Actor, BatchId, EventKind, InboxKind, Join, Occasion, ProjectId, Receipt, Result, Sender,
@@ -13,7 +15,7 @@ use coppice_git::Repo;
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
-use super::{Db, failed};
+use super::{Db, TaskRow, failed};
 
 /// Declares a row type, and `put`, which inserts it or replaces the row with its key. A row that is `of` a task
 /// is given that task's id. The fields after `with` are read from the same query, and stored by their own types.
@@ -91,10 +93,48 @@ pub struct Rules {
     pub is_agents_own: bool,
 }
 
+impl Rules {
+    /// The batch is only a limit on how many run at once, so more tasks can join it.
+    pub fn is_plain(&self) -> bool {
+        self.join == Join::All && self.budget_usd.is_none() && self.deadline_at.is_none()
+    }
+}
+
 table! {
     PromptRow in "prompts" by "task" {
         task: TaskId,
         text: String,
+    }
+}
+
+table! {
+    /// The plan that a task's prompt was made from.
+    PlanRow in "plans" by "task" {
+        task: TaskId,
+        text: String,
+        /// The instruction that was given with the import, in place of the project's.
+        template: Option<String>,
+        /// The file whose edits it follows, if it does.
+        file: Option<String>,
+        /// The latest text that the human has been offered to send.
+        offered: Option<String>,
+    }
+}
+
+table! {
+    DecisionRow in "decisions" by "id" {
+        id: i64,
+        project: ProjectId,
+        question: Option<String>,
+        text: String,
+        created_at: i64,
+    }
+}
+
+table! {
+    TrashRow in "trash" by "task" {
+        task: TaskId,
+        bytes: i64,
     }
 }
 
@@ -111,6 +151,8 @@ table! {
         message: Option<String>,
         stat: Json<DiffStat>,
         checked: Json<Option<CheckResult>>,
+        evidence: Option<Json<Evidence>>,
+        opinion: Option<Json<Opinion>>,
         created_at: i64,
     }
 }
@@ -175,11 +217,20 @@ table! {
         kind: InboxKind,
         text: String,
         options: Json<Vec<String>>,
+        details: Json<QuestionDetails>,
         for_parent: bool,
         answer: Option<String>,
         created_at: i64,
         closed_at: Option<i64>,
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct QuestionDetails {
+    pub descriptions: Vec<String>,
+    pub recommended: Vec<String>,
+    pub multiple: bool,
 }
 
 table! {
@@ -247,6 +298,11 @@ impl ProjectRow {
 }
 
 impl MessageRow {
+    /// An agent that has asked several things gets the answers together, so that it does not set to work on a part.
+    pub fn is_held_for(&self, task: &TaskRow) -> bool {
+        self.answers.is_some() && (task.asking.is_some() || task.is_interview())
+    }
+
     pub fn is_unsent(&self) -> bool {
         self.receipt == Receipt::Queued && self.sent_at.is_none()
     }

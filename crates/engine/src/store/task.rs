@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::rows::table;
-use super::{Composition, Db, Ending, Process, RunRow, TaskResult, WorkspaceRow, failed};
+use super::{Composition, Db, Ending, Fork, Process, RunRow, TaskResult, WorkspaceRow, failed};
 
 table! {
     TaskRow in "tasks" by "id" {
@@ -40,7 +40,7 @@ table! {
         /// Their `PATH`, which outlasts that file.
         search_path: Option<String>,
         place: Json<Place>,
-        /// The project's, as they were when it was created.
+        /// The project's, as they were when it was created, last started afresh or retried.
         settings: Json<ProjectSettings>,
         timeout_s: Option<u32>,
         /// A coordinator's limit, and the most that it may raise it to.
@@ -59,7 +59,7 @@ table! {
         /// It failed before its agent did anything.
         false_start: bool,
 
-        /// The open question that it asked with `ask`.
+        /// The first of the open questions that it asked with `ask`.
         asking: Option<String>,
         /// The CLI's own id for the conversation, and where the CLI keeps it.
         session: Option<String>,
@@ -94,6 +94,8 @@ pub struct Place {
     pub folder: Option<String>,
     /// Its check was typed in that folder, and runs there. A project's own check runs at the top.
     pub checks_in_folder: bool,
+    /// Nobody gave it a check of its own, so it follows the project's setting.
+    pub has_projects_check: bool,
 }
 
 impl Place {
@@ -108,11 +110,13 @@ impl Place {
 pub struct Spent {
     pub conversation: Usage,
     pub turns: Usage,
+    /// By the agents that had the task before this one.
+    pub earlier: Usage,
 }
 
 impl Spent {
     pub fn total(&self) -> Usage {
-        [self.conversation, self.turns].into_iter().sum()
+        [self.earlier, self.conversation, self.turns].into_iter().sum()
     }
 }
 
@@ -155,11 +159,50 @@ impl TaskRow {
             has_gate: self.composition.gate.is_some(),
             attempts: self.composition.attempts,
             has_rivals_at_work: false,
-            has_run: self.run.number > 0,
+            needs_interview: self.is_interview(),
+            is_asking: self.asking.is_some(),
+            has_run: self.builds() > 0,
             has_process: self.has_process(),
             is_ending: self.run.ending.is_some(),
             checkout: self.workspace.checkout,
             submission: self.submission,
+        }
+    }
+
+    pub fn is_interview(&self) -> bool {
+        self.composition.interview.is_some()
+    }
+
+    /// How often an agent has been started to build it.
+    pub fn builds(&self) -> u32 {
+        if self.is_interview() { 0 } else { self.run.number.saturating_sub(self.composition.interview_runs) }
+    }
+
+    /// Whether it has a worktree to build in, or has had one.
+    pub fn has_begun(&self) -> bool {
+        let is_fresh = matches!(self.workspace.checkout, Checkout::Unmade | Checkout::Discarding);
+        !self.is_interview() && !is_fresh
+    }
+
+    /// Gives the task to its successor, if it has one and no agent is running.
+    pub fn hand_over(&mut self) {
+        let is_free = !self.has_process();
+        let Some(next) = self.composition.successor.take_if(|_| is_free) else { return };
+        if next.agent != self.agent {
+            self.session = None;
+            self.transcript = None;
+            self.usage.0 = Spent { earlier: self.usage.total(), ..Spent::default() };
+            self.retry_at = None;
+            if let Some(fork) = &mut self.workspace.fork.0 {
+                *fork = Fork { session: None, transcript: None, usage: Usage::default(), ..fork.clone() };
+            }
+        }
+        self.agent = next.agent;
+        self.model = next.model;
+        self.mode = next.mode;
+        if let Some(interview) = &mut self.composition.interview {
+            interview.build_mode = next.mode;
+            self.mode = next.unattended_mode;
         }
     }
 
@@ -216,7 +259,10 @@ impl TaskRow {
     pub fn is_put_away(&self) -> bool {
         !self.has_process()
             && !self.workspace.is_prewarmed
-            && !matches!(self.workspace.checkout, Checkout::Ready | Checkout::Leaving | Checkout::Returning)
+            && !matches!(
+                self.workspace.checkout,
+                Checkout::Ready | Checkout::Discarding | Checkout::Leaving | Checkout::Returning
+            )
     }
 
     pub fn has_passed(&self) -> bool {

@@ -161,6 +161,7 @@ impl Tx {
             InboxKind::Idle => &["Tell it to carry on", "Submit its work as it is"],
             InboxKind::Undelivered => &["Deliver it now", "Withdraw it"],
             InboxKind::Paused => &["Resume the batch"],
+            InboxKind::PlanChanged => &["Send it the difference", "Leave it"],
             _ => &[],
         };
         self.raise_with(task, kind, text, options.iter().map(|option| (*option).into()).collect()).await

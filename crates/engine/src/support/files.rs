@@ -66,3 +66,12 @@ pub fn is_plain_folder(root: &Path, folder: &Path) -> bool {
     let mut places = folder.ancestors().filter(|place| !place.as_os_str().is_empty());
     places.all(|place| root.join(place).symlink_metadata().is_ok_and(|found| found.is_dir()))
 }
+
+/// The space that a folder takes on its disk.
+pub fn size(folder: &Path) -> u64 {
+    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    entries
+        .filter_map(|entry| entry.metadata().ok())
+        .map(|found| std::os::unix::fs::MetadataExt::blocks(&found) * 512)
+        .sum()
+}

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use coppice_api::calls::Answer;
+use coppice_core::questions::chosen;
 use coppice_core::task::Cause;
-use coppice_core::{Error, ErrorCode, EventKind, InboxKind, Result, State, text};
+use coppice_core::{Error, ErrorCode, EventKind, InboxKind, Result, text};
 use coppice_terminal::protocol::{Reply, Request};
 
 use super::caller::Context;
-use super::messages::{self, answer_question};
-use super::{batches, steering};
+use super::{batches, messages, plan_edits, questions, steering};
+use crate::compose::pausing;
 use crate::runner;
 use crate::store::{InboxRow, MessageRow, TaskRow, now};
 
@@ -32,17 +33,6 @@ pub async fn open_item(cx: &Context, id: i64) -> Result<(InboxRow, TaskRow)> {
     Ok((item, task))
 }
 
-/// The option that `answer` names by its text or its number.
-fn chosen(options: &[String], answer: &str) -> Option<usize> {
-    let by_number = answer
-        .trim()
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| number.checked_sub(1))
-        .filter(|index| *index < options.len());
-    options.iter().position(|option| option.trim().eq_ignore_ascii_case(answer.trim())).or(by_number)
-}
-
 pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
     messages::check_text(&request.answer)?;
     let (item, task) = open_item(cx, request.item).await?;
@@ -50,7 +40,12 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
     let name = task.id.0.clone();
     let answer = index.map_or(request.answer.as_str(), |index| &item.options[index]).to_owned();
     match (item.kind, index) {
-        (InboxKind::Question, _) => answer_asked(cx, item, &task, &answer, request.whole_batch).await,
+        (InboxKind::Question, _) => questions::answer(cx, request).await,
+        _ if request.general => Err(Error::invalid(
+            "Only the answer to an agent's question can become a decision",
+            "Answer without that.",
+        )),
+        (InboxKind::PlanChanged, Some(index)) => plan_edits::answer(cx, item, index == 0).await,
         (InboxKind::Dialog | InboxKind::Permission, _) => {
             let (item, task) = when_listening(cx, &item).await?;
             let alike = match request.whole_batch && task.batch.is_some() {
@@ -75,7 +70,7 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
         (InboxKind::Idle | InboxKind::Failed, _) => {
             let text =
                 if index.is_some() { "Carry on, and report when you have finished.".into() } else { answer };
-            messages::send(cx, &name, &text).await.map(drop)
+            messages::send(cx, &name, &text, true).await.map(drop)
         }
         (InboxKind::Undelivered, Some(index)) => {
             let waiting = cx
@@ -93,6 +88,12 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
                 messages::withdraw(cx, message).await
             }
             .map(drop)
+        }
+        (InboxKind::Held, Some(_)) if task.phase().is_blocked() => {
+            let mut tx = cx.store.write().await?;
+            let mut task = tx.task(&task.id).await?;
+            pausing::lift_for(&mut tx, &mut task).await?;
+            tx.commit().await
         }
         (InboxKind::Held, Some(_)) => {
             cx.trains.look_again(&task.project, true);
@@ -117,41 +118,6 @@ fn not_an_option(item: &InboxRow) -> Error {
         _ => "Answer it in the task's terminal.".into(),
     };
     Error::invalid(format!("That is not an answer that item {} takes", item.id), hint)
-}
-
-async fn answer_asked(
-    cx: &Context,
-    item: InboxRow,
-    task: &TaskRow,
-    answer: &str,
-    whole_batch: bool,
-) -> Result<()> {
-    let mut tx = cx.store.write().await?;
-    let item =
-        tx.item(item.id).await?.filter(|item| item.closed_at.is_none()).ok_or_else(|| gone(item.id))?;
-    let question = item.text.clone();
-    answer_question(cx, &mut tx, item, answer).await?;
-    let others = match task.batch.as_ref().filter(|_| whole_batch) {
-        Some(batch) => tx.tasks_of_batch(batch).await?,
-        None => Vec::new(),
-    };
-    let text = format!(
-        "Another task in your batch asked: “{}”\nThe answer applies to you too: {answer}",
-        text::one_line(&question, 2000)
-    );
-    for mut other in others
-        .into_iter()
-        .filter(|other| other.id != task.id && matches!(other.state(), State::Queued | State::Running))
-    {
-        let same = |item: &InboxRow| {
-            item.kind == InboxKind::Question && item.text.trim().eq_ignore_ascii_case(question.trim())
-        };
-        match tx.open_items(&other.id).await?.into_iter().find(same) {
-            Some(same) => answer_question(cx, &mut tx, same, answer).await?,
-            None => messages::queue_message(cx, &mut tx, &mut other, cx.sender(), &text).await?,
-        };
-    }
-    tx.commit().await
 }
 
 /// The item and its task, once its dialog takes keys, if it is still open then.

@@ -1,10 +1,11 @@
 //! Makes batches, and changes their limits.
 
 use coppice_core::task::Cause;
-use coppice_core::{BatchId, Error, ErrorCode, EventKind, InboxKind, Result, limits};
+use coppice_core::{BatchId, Error, ErrorCode, EventKind, Result, limits};
 use sqlx::types::Json;
 
 use super::caller::{Context, forbidden};
+use crate::compose::pausing;
 use crate::store::{BatchRow, Db, ProjectRow, Rules, Tx, now};
 use crate::support::random_id;
 
@@ -112,10 +113,10 @@ pub async fn set_batch(
         paused.map(|paused| if paused { "paused" } else { "resumed" }.into()),
     ];
     record_change(cx, tx, id, changes).await?;
+    if paused == Some(false) {
+        pausing::lift(tx, id).await?;
+    }
     for task in tx.tasks_of_batch(id).await? {
-        if paused == Some(false) {
-            tx.clear(&task, |kind| kind == InboxKind::Paused).await?;
-        }
         // A closed coordinator's limit lives on in its batches, and is changed through them.
         for owner in task.owners.iter().filter(|_| task.parent.is_none()) {
             let mut owner = tx.task(owner).await?;

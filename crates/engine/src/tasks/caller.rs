@@ -11,7 +11,9 @@ use std::sync::Arc;
 use coppice_api::env;
 use coppice_api::wire::Origin;
 use coppice_core::task::Who;
-use coppice_core::{Actor, BatchId, Error, ErrorCode, ProjectId, Result, Role, Sender, TaskId, names, text};
+use coppice_core::{
+    Actor, BatchId, Error, ErrorCode, ProjectId, Result, Role, Sender, State, TaskId, names, text,
+};
 use coppice_git::Repo;
 use coppice_terminal::tree;
 
@@ -186,6 +188,11 @@ impl Context {
 
     /// Finds a task that the caller may act on, by id, name, title, branch or unique prefix.
     pub async fn find(&self, reference: &str) -> Result<TaskRow> {
+        self.find_preferring(reference, is_open).await
+    }
+
+    /// The same. Among namesakes, those that are `preferred` come first.
+    pub async fn find_preferring(&self, reference: &str, preferred: fn(&TaskRow) -> bool) -> Result<TaskRow> {
         let exact = self.store.read().await?.find_task(&TaskId(reference.into())).await?;
         let task = match exact {
             Some(task) => task,
@@ -194,7 +201,7 @@ impl Context {
                 // "1.9" and "1-9" both mean 1-9-export, and not 1-90-import.
                 let words = names::words(reference).join("-") + "-";
                 let found = self.store.read().await?.tasks_like(&project.id, reference, &words).await?;
-                pick(reference, &words, found)?
+                pick(reference, &words, found, preferred)?
             }
         };
         self.check_reach(&task).await?;
@@ -258,7 +265,16 @@ fn is_inside_task(engine: &Engine, peer: u32) -> bool {
     })
 }
 
-fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow> {
+fn is_open(task: &TaskRow) -> bool {
+    task.state() != State::Closed && !task.phase().is_discarded()
+}
+
+fn pick(
+    reference: &str,
+    words: &str,
+    mut found: Vec<TaskRow>,
+    preferred: fn(&TaskRow) -> bool,
+) -> Result<TaskRow> {
     let is_plan = |task: &TaskRow| {
         let (path, file) = task
             .plan
@@ -283,8 +299,16 @@ fn pick(reference: &str, words: &str, mut found: Vec<TaskRow>) -> Result<TaskRow
             || task.id.0.starts_with(reference)
             || task.name.starts_with(reference)
     });
-    let closest = found.iter().map(closeness).max();
-    found.retain(|task| Some(closeness(task)) == closest);
+    // A second task of the same title is called `name-2`, and is still meant by `name`.
+    let is_named = |task: &TaskRow| {
+        task.name == reference
+            || task.title == reference
+            || names::slug(&task.title) == reference
+            || is_plan(task)
+    };
+    let rank = |task: &TaskRow| (preferred(task) && is_named(task), closeness(task), preferred(task));
+    let closest = found.iter().map(rank).max();
+    found.retain(|task| Some(rank(task)) == closest);
     let shown = text::one_line(reference, 60);
     match <[TaskRow; 1]>::try_from(found) {
         Ok([task]) => Ok(task),

@@ -147,12 +147,13 @@ pub fn comments_as_message(comments: &[Comment]) -> String {
         let quote = Some(text::one_line(quote, 200))
             .filter(|quote| !quote.is_empty())
             .map(|quote| format!("> {quote}\n"));
+        let line = if *line > 0 { format!(":{line}") } else { String::new() };
         format!(
-            "\n\n{path}:{line}{}\n{}{}",
+            "\n\n{path}{line}{}\n{}{}",
             if *side == Side::Old { " (before your change)" } else { "" },
             quote.unwrap_or_default(),
             text.trim()
         )
     };
-    comments.iter().map(one).collect()
+    comments.iter().filter(|comment| comment.suggested_by.is_none()).map(one).collect()
 }

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use coppice_api::Message;
 use coppice_api::calls::Conversation;
-use coppice_core::task::Event;
-use coppice_core::{Error, ErrorCode, InboxKind, Mode, Receipt, Result, Sender, State, limits, text};
+use coppice_core::task::{Cause, Event};
+use coppice_core::{
+    Error, ErrorCode, EventKind, InboxKind, Mode, Receipt, Result, Sender, State, limits, text,
+};
 
 use super::caller::Context;
 use super::view;
 use crate::compose::allowance;
 use crate::scheduler::queue::{self, Queue};
-use crate::store::{InboxRow, MessageRow, TaskRow, Tx, now};
+use crate::store::{InboxRow, MessageRow, Retry, TaskRow, Tx, now};
 
 /// A little longer than it takes a message to become unconfirmed.
 const PATIENCE: Duration = Duration::from_secs(12);
@@ -25,14 +27,15 @@ pub fn check_text(text: &str) -> Result<()> {
     }
 }
 
-/// If the task has asked the caller something, this is the answer.
-pub async fn send(cx: &Context, reference: &str, text: &str) -> Result<Message> {
+/// If the task has asked the caller something and the message `may_answer`, it answers the first such question.
+pub async fn send(cx: &Context, reference: &str, text: &str, may_answer: bool) -> Result<Message> {
     check_text(text)?;
     let (id, _lease) = cx.find_to_revive(reference).await?;
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
-    let is_for_caller =
-        |item: &InboxRow| item.kind == InboxKind::Question && (item.for_parent || cx.is_human());
+    let is_for_caller = |item: &InboxRow| {
+        may_answer && item.kind == InboxKind::Question && (item.for_parent || cx.is_human())
+    };
     let message = match tx.open_items(&id).await?.into_iter().find(is_for_caller) {
         Some(question) => answer_question(cx, &mut tx, question, text).await?,
         None => queue_message(cx, &mut tx, &mut task, cx.sender(), text).await?,
@@ -63,6 +66,9 @@ pub async fn queue_with(
     text: &str,
 ) -> Result<MessageRow> {
     task.composition.is_exempt |= sender == Sender::Human && task.state() == State::Review;
+    if task.state() == State::Failed {
+        task.composition.retry = Some(Retry::AfterFailure);
+    }
     tx.apply(task, event, cx.actor).await?;
     if task.state() == State::Queued {
         allowance::check(tx, task).await?;
@@ -79,17 +85,37 @@ fn needs_slot(cx: &Context, task: &TaskRow) -> Result<bool> {
     Ok(queue::waits_on_human(task) && cx.config()?.max_waiting > 0)
 }
 
+/// The task goes on once it has no other question open.
 pub async fn answer_question(cx: &Context, tx: &mut Tx, item: InboxRow, answer: &str) -> Result<MessageRow> {
     let mut task = tx.task(&item.task).await?;
-    let text = format!("You asked: “{}”\nThe answer: {answer}", text::one_line(&item.text, 2000));
-    let event = Event::Send { text: answer.into(), is_answer: true, needs_slot: needs_slot(cx, &task)? };
-    let mut message = queue_with(cx, tx, &mut task, event, cx.sender(), &text).await?;
-    message.answers = Some(item.id);
-    message.put(tx).await?;
+    let needs_slot = needs_slot(cx, &task)?;
+    let mut text = format!("You asked: “{}”\nThe answer: {answer}", item.text.trim());
+    let id = item.id;
     InboxRow { answer: Some(answer.into()), closed_at: Some(now()), ..item }.put(tx).await?;
-    task.asking = None;
-    tx.save(&mut task).await?;
-    Ok(message)
+    let questions = tx.questions(&task.id).await?;
+    task.asking = questions.iter().find(|other| other.closed_at.is_none()).map(|other| other.text.clone());
+
+    let mut message = if task.asking.is_some() {
+        tx.save(&mut task).await?;
+        tx.record(&task, cx.actor, EventKind::Answered, Some(Cause::told(text::one_line(answer, 300))))
+            .await?;
+        tx.post(&task, cx.sender(), &text).await?
+    } else {
+        // An agent gets one message a turn, so the answers that have waited for this one become part of it.
+        let is_own_answer =
+            |message: &MessageRow| questions.iter().any(|item| message.answers == Some(item.id));
+        for mut earlier in tx.queued_messages(&task.id).await?.into_iter().rev() {
+            if earlier.is_unsent() && is_own_answer(&earlier) && earlier.sender == cx.sender() {
+                text = format!("{}\n\n{text}", earlier.text);
+                tx.receipt(&task, &mut earlier, Receipt::Withdrawn, Some("it went with the last answer"))
+                    .await?;
+            }
+        }
+        let event = Event::Send { text: answer.into(), is_answer: true, needs_slot };
+        queue_with(cx, tx, &mut task, event, cx.sender(), &text).await?
+    };
+    message.answers = Some(id);
+    message.put(tx).await.map(|()| message)
 }
 
 /// Waits until the message is delivered, or it is known why not.
@@ -110,6 +136,7 @@ pub async fn receipt(cx: &Context, message: &MessageRow) -> Result<Message> {
         }
         drop(db);
         let is_known = now.receipt != Receipt::Queued
+            || now.is_held_for(&task)
             || now.reason.is_some()
             || !matches!(task.state(), State::Queued | State::Running);
         if is_known || tokio::time::timeout_at(deadline, commits.touching(&task.id)).await.is_err() {

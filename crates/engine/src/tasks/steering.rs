@@ -7,7 +7,7 @@ use coppice_core::{Grade, Purpose, Receipt, Result, Sender, State};
 use super::caller::Context;
 use super::view;
 use crate::compose::allowance;
-use crate::store::{AgentReport, TaskRow, Tx};
+use crate::store::{AgentReport, Retry, TaskRow, Tx};
 
 pub async fn resume(cx: &Context, reference: &str) -> Result<Task> {
     let id = cx.find(reference).await?.id;
@@ -17,6 +17,11 @@ pub async fn resume(cx: &Context, reference: &str) -> Result<Task> {
     let only_judge = task.composition.verdict.as_ref().is_some_and(|verdict| verdict.grade == Grade::Unknown)
         && task.result().is_some_and(|result| result.run == task.run.number);
     task.interruptions = 0;
+    task.composition.retry = match task.state() {
+        State::Failed => Some(Retry::AfterFailure),
+        State::Stopped => Some(Retry::AfterStop),
+        _ => None,
+    };
     tx.apply(&mut task, Event::Resume { only_judge }, cx.actor).await?;
     if !only_judge {
         allowance::check(&mut tx, &task).await?;
@@ -56,13 +61,15 @@ pub async fn finish(cx: &Context, reference: &str) -> Result<Task> {
 /// Commits `tx`, and returns once the work is frozen, so that nothing the agent does next can slip in.
 pub async fn await_submission(cx: &Context, mut tx: Tx, task: &TaskRow) -> Result<Task> {
     for mut message in tx.queued_messages(&task.id).await? {
-        if message.is_unsent() && (message.sender == Sender::Coppice || cx.is_human()) {
+        if message.is_unsent() && task.builds() > 0 && (message.sender == Sender::Coppice || cx.is_human()) {
             tx.receipt(task, &mut message, Receipt::Withdrawn, Some("the task finished first")).await?;
         }
     }
     tx.commit().await?;
     let is_being_checked = |task: &TaskRow| {
-        task.settings.check.is_some() && task.submission.is_some() && task.result().is_some()
+        (task.settings.check.is_some() || task.settings.test.is_some())
+            && task.submission.is_some()
+            && task.result().is_some()
     };
     let is_frozen =
         |task: &TaskRow| task.state() != State::Checking || task.phase().is_held() || is_being_checked(task);

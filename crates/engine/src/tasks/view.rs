@@ -37,6 +37,9 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         (State::Queued, _) => {
             Some(queue.decision.waiting.get(&row.id).cloned().unwrap_or_else(|| "about to start".into()))
         }
+        (State::Running, _) if row.is_interview() && row.run.observed.error.is_none() => {
+            Some("reading its plan, to ask its questions".into())
+        }
         (State::Running, _) if row.workspace.checkout == Checkout::Unmade => {
             row.settings.setup.as_ref().map(|setup| format!("setting up: {setup}"))
         }
@@ -53,7 +56,9 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
     let is_finished = matches!(row.state(), State::Proposed | State::Landed | State::Closed);
     let is_coordinator = row.role == Role::Coordinator;
     let has_worktree = row.state() != State::Closed
-        && !matches!(row.workspace.checkout, Checkout::Away | Checkout::HandedOn);
+        && !matches!(row.workspace.checkout, Checkout::Away | Checkout::HandedOn)
+        && !(row.workspace.checkout == Checkout::Leaving && row.state() == State::Landed);
+    let successor = row.composition.successor.as_ref();
     let engine_name =
         row.composition.confinement().and_then(|sandbox| sandbox.engine).map(|engine| engine.to_string());
     Task {
@@ -64,14 +69,16 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         batch: row.batch.clone(),
         parent: row.parent.clone(),
         role: row.role,
-        agent: row.agent.clone(),
-        model: row.model.clone(),
+        agent: successor.map_or(&row.agent, |next| &next.agent).clone(),
+        model: successor.map_or(&row.model, |next| &next.model).clone(),
         mode: row.mode,
         state: row.state(),
+        interview: row.is_interview(),
         activity: row.shown_activity(),
         reason,
         actions: allowed_actions(row.phase(), &row.facts(), cx.actor),
         blocked: queue.blocked.contains(&row.id)
+            || row.phase().is_blocked()
             || (row.phase().hold().is_some()
                 && train_status(cx, row, |status| status.is_blocked) == Some(true)),
         sent_back: row
@@ -105,6 +112,7 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         slots: is_coordinator
             .then(|| queue.slots(Pool::Coordinator(row.id.clone()), row.max_parallel, row.paused)),
         summary: row.summary.clone(),
+        evidence: latest.as_ref().and_then(|latest| latest.evidence.clone()).map(|evidence| evidence.0),
         submission: latest.map(submission),
         landed: row.phase().landed().map(str::to_owned),
         reverted: row.phase().reverted().map(str::to_owned),
@@ -170,8 +178,19 @@ pub fn order_queued(rows: &mut [TaskRow], queue: &Queue) {
 }
 
 pub fn submission(row: SubmissionRow) -> Submission {
-    let SubmissionRow { number, head, base, summary, message, stat, checked, created_at, .. } = row;
-    Submission { number, commit: head, base, summary, message, stat: stat.0, check: checked.0, created_at }
+    let SubmissionRow { number, head, base, summary, message, stat, checked, opinion, created_at, .. } = row;
+    let opinion = opinion.map(|opinion| opinion.0);
+    Submission {
+        number,
+        commit: head,
+        base,
+        summary,
+        message,
+        stat: stat.0,
+        check: checked.0,
+        opinion,
+        created_at,
+    }
 }
 
 pub fn verification(row: VerificationRow) -> Verification {
@@ -230,24 +249,38 @@ pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
             task.batch.is_some() && (row.kind == InboxKind::Paused || task.state() == State::Running);
         let waits =
             |other: &&TaskRow| other.after.contains(&task.id) || (holds_batch && other.batch == task.batch);
-        let unblocks =
-            tasks.iter().filter(|other| other.state() == State::Queued).filter(waits).count() as u32;
+        let unblocks = tasks
+            .iter()
+            .filter(|other| matches!(other.state(), State::Interviewing | State::Queued))
+            .filter(waits)
+            .count() as u32;
         let parent_runs =
             tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref() && other.state().is_busy());
-        let InboxRow { id, task, kind, text, options, for_parent, created_at, .. } = row;
+        let InboxRow { id, task, kind, text, options, details, for_parent, created_at, .. } = row;
+        let QuestionDetails { descriptions, recommended, multiple } = details.0;
         Some(InboxItem {
             id,
             task,
             kind,
             text,
             options: options.0,
+            descriptions,
+            recommended,
+            multiple,
             for_parent: for_parent && parent_runs,
             unblocks,
             created_at,
         })
     };
     let mut items: Vec<_> = rows.into_iter().filter_map(item).collect();
-    items.sort_by_key(|item| (item.for_parent, std::cmp::Reverse(item.unblocks)));
+    // A task's items stay together, though several agents may have asked in turns.
+    let mut firsts = HashMap::new();
+    items.iter().for_each(|item| {
+        firsts.entry(item.task.clone()).or_insert(item.id);
+    });
+    items.sort_by_key(|item| {
+        (item.for_parent, std::cmp::Reverse(item.unblocks), firsts.get(&item.task).copied())
+    });
     items
 }
 

@@ -21,6 +21,8 @@ pub(super) enum Problem {
     /// Its agent can fix it.
     Rejected(Cause),
     Broken(Cause),
+    /// One of the project's commands cannot run.
+    Blocked(Cause),
 }
 
 struct Committed {
@@ -75,6 +77,8 @@ pub(super) async fn freeze(job: &Job<'_>) -> Result<Result<Option<SubmissionRow>
         summary: task.summary.clone(),
         stat: Json(stat(&changes)),
         checked: Json(None),
+        evidence: None,
+        opinion: None,
         created_at: now(),
     });
     let mut tx = engine.store.write().await?;

@@ -1,7 +1,12 @@
-//! From "finished" to "in review": freezing a task's work as a submission, then its check, then its gate.
+//! From "finished" to "in review": freezing a task's work as a submission, then its check, its test evidence, its gate
+//! and a second opinion.
 
+mod check;
+mod evidence;
 mod freeze;
 pub mod message;
+mod mixes;
+mod opinion;
 mod since;
 mod submit;
 

@@ -1,16 +1,18 @@
-//! Puts a finished task's submission through its check and its gate.
+//! Puts a finished task's submission through each step before review, and records where that leaves it.
 
 use coppice_core::task::{Cause, Event};
-use coppice_core::{Grade, Mode, Occasion, Purpose, Result, Sender, State};
+use coppice_core::{Grade, InboxKind, Mode, Purpose, Result, Sender, State};
 use sqlx::types::Json;
 
 use super::freeze::{Problem, freeze};
-use crate::compose::judging;
+use super::{check, evidence, opinion};
+use crate::compose::{judging, pausing};
 use crate::engine::Engine;
 use crate::jobs::Job;
+use crate::project::refresh;
 use crate::runner::transcript;
 use crate::store::*;
-use crate::workspace::{self, Scratch};
+use crate::workspace;
 
 pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let job = Job::begin(engine, &task).await?;
@@ -23,6 +25,10 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
         return Ok(());
     }
     let outcome = outcome?;
+    // The setting may have been corrected since the task began. The reconciler then comes back to it.
+    if matches!(outcome, Err(Problem::Blocked(_))) && take_corrections(engine, &task).await? {
+        return Ok(());
+    }
     let now = engine.store.task(&task.id).await?;
     let stays_open =
         now.submission.is_some() && now.facts().may_land() && !matches!(outcome, Err(Problem::Broken(_)));
@@ -48,14 +54,79 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
     let event = match outcome {
         Err(Problem::Rejected(cause)) => Event::Rejected { cause, retries: engine.config()?.check_retries },
         Err(Problem::Broken(cause)) => Event::Fail(cause),
+        Err(Problem::Blocked(cause)) => {
+            block(&mut tx, task, cause).await?;
+            return tx.commit().await;
+        }
         _ if has_mail && can_take_mail => Event::Requeue(Cause::MessageWaiting),
         _ if gave_up => {
             Event::AttemptFailed(Cause::GaveUp { summary: task.summary.clone().unwrap_or_default() })
         }
-        Ok(()) => meet_gate(&mut tx, task).await?,
+        Ok(submission) => next_step(engine, &mut tx, task, submission).await?,
     };
     tx.advance(task, event).await?;
     tx.commit().await
+}
+
+async fn take_corrections(engine: &Engine, task: &TaskRow) -> Result<bool> {
+    let stored = engine.store.task(&task.id).await?;
+    let settings = refresh::settings(engine, &stored).await?;
+    let is_new = settings != task.settings.0;
+    if is_new {
+        engine.store.update(&task.id, |task| task.settings.0 = settings).await?;
+    }
+    Ok(is_new)
+}
+
+/// Its work is kept as it is, and its agent hears nothing.
+async fn block(tx: &mut Tx, task: &mut TaskRow, cause: Cause) -> Result<()> {
+    let Cause::CannotRun { setting, .. } = &cause else { return Ok(()) };
+    let fix = match setting.as_str() {
+        "check" if !task.place.has_projects_check => {
+            format!(
+                "coppice edit {} --check COMMAND",
+                task.batch.as_ref().map_or(&task.name, |batch| &batch.0)
+            )
+        }
+        setting => format!("coppice config project.{setting} COMMAND"),
+    };
+    let text = format!("{cause}\n\nCorrect it with `{fix}`, and the work goes on.");
+    tx.advance(task, Event::Blocked(cause)).await?;
+    match tx.batch(&task.batch.clone().unwrap_or_default()).await? {
+        Some(batch) => pausing::pause(tx, batch, task, &format!("a command is wrong. {text}")).await,
+        None => {
+            tx.raise_with(task, InboxKind::Held, &text, vec!["Check again".into()]).await?;
+            tx.call_attention(task, &text).await
+        }
+    }
+}
+
+/// For work that has passed its check. `submission` is one that is on its way to review.
+async fn next_step(
+    engine: &Engine,
+    tx: &mut Tx,
+    task: &mut TaskRow,
+    submission: Option<SubmissionRow>,
+) -> Result<Event> {
+    let Some(submission) = submission else { return meet_gate(tx, task).await };
+    submission.put(tx).await?;
+    let objection = submission.evidence.as_ref().and_then(|evidence| evidence.objection());
+    let is_required = task.settings.require_evidence == Some(true) && !task.composition.was_sent_evidence;
+    if let Some(why) = objection.filter(|_| is_required && takes_advice(task)) {
+        task.composition.was_sent_evidence = true;
+        return Ok(Event::Advised(Cause::WeakEvidence { why: why.into() }));
+    }
+    match meet_gate(tx, task).await? {
+        Event::Verified if task.composition.purpose != Purpose::Entrant => {
+            opinion::hear(engine, tx, task, submission).await
+        }
+        event => Ok(event),
+    }
+}
+
+/// Once the human has looked at a task, it is theirs to send back.
+pub(super) fn takes_advice(task: &TaskRow) -> bool {
+    task.builds() > 0 && task.composition.purpose != Purpose::Entrant && !task.is_in_human_hands()
 }
 
 /// A task whose gate has yet to give a verdict is held, and comes here again when it has.
@@ -72,7 +143,7 @@ async fn meet_gate(tx: &mut Tx, task: &mut TaskRow) -> Result<Event> {
     })
 }
 
-async fn verify(job: &Job<'_>, gave_up: bool) -> Result<Result<(), Problem>> {
+async fn verify(job: &Job<'_>, gave_up: bool) -> Result<Result<Option<SubmissionRow>, Problem>> {
     let Job { engine, task, .. } = job;
     let mut submission = match freeze(job).await? {
         Ok(submission) => submission,
@@ -83,45 +154,20 @@ async fn verify(job: &Job<'_>, gave_up: bool) -> Result<Result<(), Problem>> {
         let commit = engine.store.task(&task.id).await?.composition.0.result.map(|result| result.commit);
         submission = commit.map(|head| SubmissionRow { head, ..SubmissionRow::default() });
     }
-    match submission.zip(task.settings.check.as_ref()) {
-        Some((submission, check)) if task.facts().may_land() && !gave_up => {
-            run_check(job, check, submission).await
-        }
-        _ => Ok(Ok(())),
-    }
-}
-
-async fn run_check(job: &Job<'_>, check: &str, mut submission: SubmissionRow) -> Result<Result<(), Problem>> {
-    if submission.checked.0.as_ref().is_some_and(|checked| checked.passed) {
-        return Ok(Ok(()));
-    }
-    let scratch = Scratch::for_check(job).await?;
-    let ran = match scratch
-        .check(&submission.head, check, job.task.place.check_folder(), Occasion::Submission)
-        .await
-    {
-        Ok(ran) => ran,
-        Err(error) => {
-            return Ok(Err(Problem::Broken(Cause::told(format!(
-                "Its check could not be run. {}",
-                error.sentence()
-            )))));
-        }
+    let Some(mut submission) = submission.filter(|_| task.facts().may_land() && !gave_up) else {
+        return Ok(Ok(None));
     };
-    // Setup passed where the task began, so if it has failed, the submission has broken it.
-    let outcome = match ran.result.passed {
-        true => Ok(()),
-        false => Err(Problem::Rejected(Cause::CheckFailed {
-            command: ran.result.command.clone(),
-            is_setup: ran.is_setup,
-            log: ran.log_tail(),
-        })),
-    };
-    if submission.number > 0 {
-        submission.checked = Json(Some(ran.result));
-        let mut tx = job.engine.store.write().await?;
-        submission.put(&mut tx).await?;
-        tx.commit().await?;
+    if let Err(problem) = Box::pin(check::run(job, &mut submission)).await? {
+        return Ok(Err(problem));
     }
-    Ok(outcome)
+    if submission.number == 0 {
+        return Ok(Ok(None));
+    }
+    if submission.evidence.is_none() {
+        match Box::pin(evidence::gather(job, &submission)).await? {
+            Ok(evidence) => submission.evidence = Some(Json(evidence)),
+            Err(problem) => return Ok(Err(problem)),
+        }
+    }
+    Ok(Ok(Some(submission)))
 }

@@ -3,6 +3,7 @@
 
 mod cargo;
 mod cloning;
+pub mod emptying;
 mod include;
 pub mod installs;
 pub mod locks;
@@ -12,6 +13,8 @@ pub mod trash;
 
 use std::path::{Path, PathBuf};
 
+use coppice_api::ProjectSettings;
+use coppice_core::task::Cause;
 use coppice_core::{Error, ErrorCode, Occasion, Result, names, text};
 use coppice_git::{Repo, Worktree};
 use include::For;
@@ -21,14 +24,17 @@ use crate::engine::{Engine, explain};
 use crate::environment::side_folder;
 use crate::jobs::command::Ran;
 use crate::jobs::{Job, ports};
+use crate::project::refresh;
 use crate::store::{Checkout, ProjectRow, TaskRow};
 use crate::support::OrWarn;
 
 /// Makes the task's own worktree. Safe to repeat until it has succeeded.
 pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> Result<TaskRow> {
     let mut prewarmed = engine.prewarmed.of(task.id.clone()).lock_owned().await;
+    let is_new = task.workspace.base.is_none();
+    let mut target_tip = None;
     // The base is recorded first. A branch found after that is this task's own, from an interrupted try.
-    if task.workspace.base.is_none() {
+    if is_new {
         let repo = project.repo();
         let target = task.workspace.target.clone();
         let branch = task.workspace.branch.clone();
@@ -41,6 +47,7 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
             Ok((tip, if is_taken { repo.branches()? } else { Vec::new() }))
         };
         let (tip, branches) = engine.git(look).await?;
+        target_tip = tip.clone();
         let gone = || {
             Error::new(
                 ErrorCode::NotFound,
@@ -73,8 +80,19 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let branches = names::Branches::of(&branches);
         task.workspace.branch = names::unique(&task.workspace.branch, |name| branches.clash_with(name));
     }
+    let tip = if is_new { target_tip } else { refresh::tip_of(engine, project, &task).await? };
+    if let Some(tip) = tip {
+        let settings = refresh::settings_at(engine, project, &task, &tip).await;
+        refresh::prompt(engine, project, &task, &settings, &tip).await?;
+        task.settings.0 = settings;
+    }
     let mut tx = engine.store.write().await?;
     let mut now = tx.task(&task.id).await?;
+    // The human may have given it another check meanwhile.
+    let check =
+        if now.place.has_projects_check { task.settings.check.clone() } else { now.settings.check.clone() };
+    now.settings.0 = ProjectSettings { check, ..task.settings.0 };
+    now.composition.retry = None;
     if let Some(from) = &task.composition.from {
         let mut from = tx.task(from).await?;
         from.composition.is_taken = true;
@@ -91,6 +109,10 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         job.until(|task| task.state().ends_agent(), Box::pin(fill(&job, prewarmed.take()))).await
     {
         discard(engine, project, now.tree().path).await;
+        // Its next try starts from the target as it is then.
+        if is_new {
+            start_afresh(engine, &now).await.or_warn("remove an unused branch");
+        }
         return Err(error);
     }
     crate::support::failpoint::reach(&engine.home, "after-worktree");
@@ -103,6 +125,30 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         .await?;
     engine.prewarmed.forget(&made.id);
     Ok(made)
+}
+
+/// Deletes the task's worktree and branch, and has them made anew when it next starts.
+pub async fn start_afresh(engine: &Engine, task: &TaskRow) -> Result<()> {
+    let repo = engine.store.read().await?.project(&task.project).await?.repo();
+    let own = task.clone();
+    let kept = format!("refs/coppice/{}/interview-{}", task.id, task.run.number);
+    crate::jobs::shell::close(engine, task).await;
+    remove_side_folder(engine, task.tree().path).await;
+    let throw_away = move || {
+        repo.throw_away(
+            &own.tree(),
+            &own.workspace.branch,
+            own.workspace.base.as_deref().unwrap_or_default(),
+            &kept,
+        )
+    };
+    engine.git_for(task, throw_away).await?;
+    let reset = |task: &mut TaskRow| {
+        task.workspace.checkout = Checkout::Unmade;
+        task.workspace.base = None;
+        task.workspace.holds_port = false;
+    };
+    engine.store.update(&task.id, reset).await.map(drop)
 }
 
 /// `checked_out` is the commit whose files are there already, if any are.
@@ -152,9 +198,16 @@ impl Provisioned {
 }
 
 pub fn setup_failure(ran: &Ran) -> Error {
-    let message =
-        format!("The setup command `{}` failed:\n{}", ran.result.command, text::tail(&ran.log, 1500));
-    Error::invalid(message, "Fix the cause, then try again.")
+    let (command, log) = (ran.result.command.clone(), text::tail(&ran.log, 1500).to_owned());
+    if ran.cannot_run() {
+        let cause = Cause::CannotRun { setting: "setup".into(), command, log };
+        return Error::new(
+            ErrorCode::InvalidConfig,
+            cause.to_string(),
+            "Correct it with `coppice config project.setup COMMAND`.",
+        );
+    }
+    Error::invalid(format!("The setup command `{command}` failed:\n{log}"), "Fix the cause, then try again.")
 }
 
 /// Gives a worktree what it needs beyond its tracked files.
@@ -171,6 +224,10 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, occasion: Occasion) -> Re
         Ok((copied, hooks.has("post-checkout"), hooks.place_in_worktree().map(Path::to_owned)))
     };
     let (mut copied, has_hook, hooks_folder) = job.git(copy).await?;
+    // An interview only reads.
+    if job.task.is_interview() {
+        return Ok(Provisioned::Ready(copied));
+    }
     let after_checkout = || job.with_hooks(worktree, |worktree| worktree.hooks()?.after_checkout());
     let mut hooked = if has_hook { after_checkout().await? } else { Ok(()) };
     if let Some(setup) = &job.task.settings.setup {

@@ -149,6 +149,18 @@ impl<'a> Scratch<'a> {
         self.git(move |_, scratch| scratch.record_provided(&given)).await
     }
 
+    /// Whether the command has passed on these files before.
+    pub async fn has_passed(&self, commit: &str, check: &str, within: Option<&str>) -> Result<bool> {
+        let key = self.key(commit, check, within).await?;
+        Ok(self.job.engine.store.read().await?.passed_at(&self.job.project.id, &key).await?.is_some())
+    }
+
+    async fn key(&self, commit: &str, check: &str, within: Option<&str>) -> Result<String> {
+        let commit = commit.to_owned();
+        let tree = self.git(move |repo, _| repo.tree_of(&commit)).await?;
+        Ok(green_key(&recipe(&self.job.task, Some(check), within), &tree))
+    }
+
     /// Runs a command on `commit`, in `within` below the top. If setup fails, its result is returned instead.
     pub async fn check(
         &self,
@@ -173,9 +185,7 @@ impl<'a> Scratch<'a> {
                 .await?
             }
         };
-        let commit = commit.to_owned();
-        let tree = self.git(move |repo, _| repo.tree_of(&commit)).await?;
-        let key = green_key(&recipe(&self.job.task, Some(check), within), &tree);
+        let key = self.key(commit, check, within).await?;
         let mut tx = self.job.engine.store.write().await?;
         if ran.result.passed {
             tx.note_green(&self.job.project.id, &key, now()).await?;

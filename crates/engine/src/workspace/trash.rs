@@ -1,4 +1,4 @@
-//! The worktree's side of closing and restoring a task, and of being done with one that nobody will look at.
+//! The worktree's side of landing, closing and restoring a task, and of being done with one that nobody will look at.
 
 use std::path::PathBuf;
 
@@ -32,6 +32,13 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
     match outcome {
+        // It was called back meanwhile.
+        _ if task.workspace.checkout == Checkout::Returning => {}
+        Err(error) if task.tree().path.exists() && task.workspace.checkout == Checkout::Leaving => {
+            task.workspace.checkout = Checkout::Ready;
+            task.workspace.problem = Some(format!("Its worktree was kept. {}", error.sentence()));
+            tx.save(&mut task).await?;
+        }
         Err(error) if task.tree().path.exists() => {
             let problem = format!("It could not be closed, and nothing was removed. {}", error.sentence());
             task.workspace.problem = Some(problem.clone());
@@ -44,7 +51,9 @@ pub async fn put_away(engine: &Engine, task: TaskRow) -> Result<()> {
             tx.save(&mut task).await?;
         }
     }
-    tx.commit().await
+    tx.commit().await?;
+    super::emptying::keep_within_bound(engine, &task).await.or_warn("keep the trash within its bound");
+    Ok(())
 }
 
 pub async fn clear_away(engine: &Engine, task: TaskRow) -> Result<()> {
@@ -72,7 +81,9 @@ pub async fn clear_away(engine: &Engine, task: TaskRow) -> Result<()> {
             task.workspace.holds_port = false;
         }
     };
-    engine.store.update(&id, record).await.map(drop)
+    let task = engine.store.update(&id, record).await?;
+    super::emptying::keep_within_bound(engine, &task).await.or_warn("keep the trash within its bound");
+    Ok(())
 }
 
 pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
@@ -91,6 +102,7 @@ pub async fn bring_back(engine: &Engine, task: TaskRow) -> Result<()> {
     match outcome {
         Ok(()) => {
             task.workspace.checkout = Checkout::Ready;
+            tx.forget_trash(&id).await?;
             tx.advance(&mut task, Event::WorktreeRestored).await?;
             if !matches!(task.state(), State::Closed | State::Proposed | State::Landed) {
                 ports::assign(&mut tx, &mut task).await?;

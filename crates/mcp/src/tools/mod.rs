@@ -3,6 +3,7 @@
 mod ask;
 mod catalog;
 mod define;
+mod edit;
 mod judge;
 mod read;
 mod report;
@@ -95,6 +96,7 @@ pub fn offered(audience: Audience) -> impl Iterator<Item = Entry> {
         (supervises || is_task, entry::<read::Read>()),
         (supervises, entry::<send::SendTo>()),
         (supervises, entry::<stop::Stop>()),
+        (supervises, entry::<edit::Edit>()),
         (supervises, entry::<set_limits::SetLimits>()),
         (supervises, entry::<judge::Judge>()),
         (supervises, entry::<run_pipeline::RunPipeline>()),

@@ -50,7 +50,7 @@ impl Tool for SendTo {
         let began = Instant::now();
         let mut message = match (id, name) {
             (Some(task), None) if (&agent, &model, &fork) == (&None, &None, &None) => {
-                client.call(SendMessage { task, text }).await?
+                client.call(SendMessage { task, text, is_no_answer: false }).await?
             }
             (None, Some(name)) => {
                 client

@@ -27,7 +27,19 @@ impl Simulated {
 
     fn apply(&mut self, event: Event, actor: Actor) {
         let is_approval = matches!(event, Event::Approve { .. });
-        let Ok(outcome) = transition(&self.life, &self.facts, event, actor, 1) else { return };
+        let mut facts = self.facts;
+        match event {
+            Event::Ask { .. } => facts.is_asking = true,
+            Event::Send { is_answer: true, .. } => facts.is_asking = false,
+            _ => {}
+        }
+        let Ok(outcome) = transition(&self.life, &facts, event, actor, 1) else { return };
+        self.facts = facts;
+        if facts.is_asking {
+            self.inbox.insert(InboxKind::Question);
+        } else {
+            self.inbox.remove(&InboxKind::Question);
+        }
         if is_approval && actor == Actor::Human {
             self.approved.extend(self.facts.submission);
         }
@@ -51,11 +63,13 @@ impl Simulated {
         match effect {
             Effect::StartRun => {
                 assert!(!facts.has_process, "a second agent was started");
-                facts.has_run = true;
+                facts.has_run |= !facts.needs_interview;
                 facts.has_process = true;
                 facts.checkout = Checkout::Ready;
             }
             Effect::CancelRun | Effect::EndAgent => facts.has_process = false,
+            Effect::EndInterview => facts.needs_interview = false,
+            Effect::ForgetQuestion => facts.is_asking = false,
             Effect::BecomeWinner => facts.purpose = Purpose::Work,
             Effect::BecomeLoser => facts.purpose = Purpose::Loser,
             Effect::RecallWorktree if facts.purpose == Purpose::Loser => facts.purpose = Purpose::Work,
@@ -73,6 +87,7 @@ impl Simulated {
             matches!(cause, Cause::StoppedBy { .. } | Cause::ClosedUnfinished | Cause::LostTo { .. })
         };
         match &self.life.phase {
+            Phase::Interviewing => true,
             Phase::Failed { .. } => !self.facts.purpose.is_backstage(),
             Phase::Stopped { cause } => !is_deliberate(cause) && self.facts.purpose != Purpose::Loser,
             phase => phase.hold().is_some(),
@@ -98,12 +113,15 @@ fn any_task() -> impl Strategy<Value = Facts> {
         Purpose::Step,
         Purpose::Gather,
     ]);
-    (purpose, any::<bool>(), prop::option::of(1..4_u32)).prop_map(|(purpose, is_print, attempts)| Facts {
-        purpose,
-        mode: if is_print { Mode::Print } else { Mode::Interactive },
-        attempts,
-        ..Facts::default()
-    })
+    (purpose, any::<[bool; 2]>(), prop::option::of(1..4_u32)).prop_map(
+        |(purpose, [is_print, interviews], attempts)| Facts {
+            purpose,
+            needs_interview: interviews && purpose == Purpose::Work,
+            mode: if is_print { Mode::Print } else { Mode::Interactive },
+            attempts,
+            ..Facts::default()
+        },
+    )
 }
 
 fn admit(tasks: &mut [Simulated], limit: u32) {
@@ -126,7 +144,10 @@ fn walk(kinds: &[Facts], limit: u32, steps: &[(Index, Index, u8)], mut check: im
     for (task, event, roll) in steps {
         let task = task.get_mut(&mut tasks);
         let mut choices = events();
-        choices.retain(|(_, event, _)| *event != Event::Start);
+        // Only a branch that is finished is adopted, and that has no interview.
+        choices.retain(|(_, event, _)| {
+            *event != Event::Start && !(*event == Event::Adopted && task.facts.needs_interview)
+        });
         let stranger = [Actor::Human, Actor::Coordinator, Actor::Agent].get(usize::from(*roll));
         if stranger.is_none() {
             choices.retain(|(_, event, actor)| {
@@ -201,7 +222,8 @@ fn the_walks_reach_every_state() {
     let mut reached = HashSet::new();
     for _ in 0..64 {
         let steps = any_steps().new_tree(&mut runner).unwrap().current();
-        walk(&[Facts::default(); 2], 1, &steps, |tasks| reached.extend(tasks.iter().map(Simulated::state)));
+        let kinds = [Facts::default(), Facts { needs_interview: true, ..Facts::default() }];
+        walk(&kinds, 1, &steps, |tasks| reached.extend(tasks.iter().map(Simulated::state)));
     }
-    assert_eq!(reached.len(), 11, "{reached:?}");
+    assert_eq!(reached.len(), 12, "{reached:?}");
 }

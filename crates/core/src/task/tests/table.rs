@@ -6,69 +6,83 @@ use crate::task::*;
 use crate::{Actor, Checkout, Mode, Purpose};
 
 /// An event, the phases in which it counts, and where it leads from them. `=` is the same phase.
+/// `HELD` stands for blocked, gated, opined and rivalled.
 const TABLE: &str = "
-    approve            review undone withdrawn                                       > landing
-    request_changes    review undone withdrawn done failed                           > queued
-    withdraw           landing                                                       > withdrawn
-    withdraw           reverting                                                     > landed
-    revert             landed                                                        > reverting
-    send               queued running checking                                       > =
-    send               gated rivalled review undone withdrawn done failed stopped    > queued
-    prioritize         queued                                                        > =
-    resume             failed stopped                                                > queued
-    stop               queued running checking gated rivalled                        > stopped
-    finish             queued running checking gated rivalled                        > checking
-    finish             review undone withdrawn done failed stopped                   > checking
-    close              queued running checking gated rivalled review undone withdrawn > closed
-    close              proposed merged landed reverted done failed stopped restoring > closed
-    restore            closed restoring                                              > restoring
-    report             running checking gated rivalled review undone withdrawn done  > checking
-    ask                running                                                       > =
+    approve            review undone withdrawn                                        > landing
+    request_changes    review undone withdrawn done failed                            > queued
+    withdraw           landing                                                        > withdrawn
+    withdraw           reverting                                                      > landed
+    revert             landed                                                         > reverting
+    send               interviewing queued running checking                           > =
+    send               HELD review undone withdrawn done failed stopped               > queued
+    answer             queued running checking                                        > =
+    answer             interviewing HELD review undone withdrawn done failed stopped  > queued
+    edit               interviewing queued running checking                           > =
+    edit               HELD review undone withdrawn done failed stopped               > =
+    change_agent       running                                                        > queued
+    change_agent       interviewing queued checking                                   > =
+    change_agent       HELD review undone withdrawn done failed stopped               > =
+    prioritize         queued                                                         > =
+    resume             failed stopped                                                 > queued
+    stop               interviewing queued running checking HELD                      > stopped
+    finish             interviewing queued running checking HELD                      > checking
+    finish             review undone withdrawn done failed stopped                    > checking
+    close              interviewing queued running checking HELD review undone withdrawn > closed
+    close              proposed merged landed reverted done failed stopped restoring  > closed
+    restore            closed restoring                                               > restoring
+    report             running checking HELD review undone withdrawn done             > checking
+    ask                running                                                        > =
 
-    start              queued                                                        > running
-    start_cancelled    running                                                       > queued
-    adopted            queued                                                        > checking
-    agent_finished     running                                                       > checking
-    requeue            running checking gated rivalled failed                        > queued
-    halt               queued running checking gated rivalled                        > stopped
-    allowance_ended    queued running checking gated rivalled                        > stopped
-    fail               running checking gated rivalled                               > failed
-    attempt_failed     running checking gated rivalled                               > failed
-    resubmit           checking gated rivalled review undone withdrawn done landing  > checking
-    rejected           checking gated rivalled                                       > queued
-    await_gate         checking                                                      > gated
-    gate_answered      gated                                                         > checking
-    verified           checking                                                      > review
-    won                rivalled                                                      > review
-    verdict_wanted     done                                                          > queued
-    superseded         review undone withdrawn                                       > done
+    start              queued                                                         > running
+    start_cancelled    running                                                        > queued
+    adopted            queued                                                         > checking
+    agent_finished     running                                                        > checking
+    requeue            running checking HELD failed                                   > queued
+    halt               interviewing queued running checking HELD                      > stopped
+    allowance_ended    interviewing queued running checking HELD                      > stopped
+    fail               running checking HELD                                          > failed
+    attempt_failed     running checking HELD                                          > failed
+    resubmit           checking HELD review undone withdrawn done landing             > checking
+    rejected           checking HELD                                                  > queued
+    await_gate         checking                                                       > gated
+    await_opinion      checking                                                       > opined
+    advised            checking                                                       > queued
+    blocked            checking                                                       > blocked
+    unblocked          blocked                                                        > checking
+    gate_answered      gated opined                                                   > checking
+    verified           checking                                                       > review
+    won                rivalled                                                       > review
+    verdict_wanted     done                                                           > queued
+    superseded         review undone withdrawn                                        > done
 
-    hold               landing moving reverting                                      > =
-    release            landing moving reverting                                      > =
-    target_moving      landing moving                                                > moving
-    target_moving      reverting                                                     > =
-    target_stayed      landing moving                                                > landing
-    target_stayed      reverting                                                     > =
-    target_moved       landing moving                                                > landed
-    target_moved       reverting                                                     > reverted
-    proposed           landing moving withdrawn                                      > proposed
-    merged             proposed                                                      > merged
-    unfit              landing moving review undone withdrawn                        > queued
-    landing_refused    landing moving                                                > review
-    landing_refused    reverting                                                     > landed
-    target_rewritten   landing moving                                                > checking
-    change_lost        landed                                                        > undone
-    change_lost        reverted                                                      > landed
-    change_found       undone                                                        > landed
+    hold               landing moving reverting                                       > =
+    release            landing moving reverting                                       > =
+    target_moving      landing moving                                                 > moving
+    target_moving      reverting                                                      > =
+    target_stayed      landing moving                                                 > landing
+    target_stayed      reverting                                                      > =
+    target_moved       landing moving                                                 > landed
+    target_moved       reverting                                                      > reverted
+    proposed           landing moving withdrawn                                       > proposed
+    merged             proposed                                                       > merged
+    unfit              landing moving review undone withdrawn                         > queued
+    landing_refused    landing moving                                                 > review
+    landing_refused    reverting                                                      > landed
+    target_rewritten   landing moving                                                 > checking
+    change_lost        landed                                                         > undone
+    change_lost        reverted                                                       > landed
+    change_found       undone                                                         > landed
 
-    worktree_restored  restoring                                                     > review
-    restore_failed     queued running checking gated rivalled                        > failed
-    restore_failed     closed restoring                                              > closed
-    close_failed       closed restoring                                              > review
+    worktree_restored  restoring                                                      > review
+    restore_failed     interviewing queued running checking HELD                      > failed
+    restore_failed     closed restoring                                               > closed
+    close_failed       closed restoring                                               > review
 ";
 
 fn name(phase: &Phase) -> String {
     match phase {
+        Phase::Checking { stage: Stage::Blocked { .. } } => "blocked".into(),
+        Phase::Checking { stage: Stage::AwaitingOpinion } => "opined".into(),
         Phase::Checking { stage: Stage::AwaitingGate } => "gated".into(),
         Phase::Checking { stage: Stage::AwaitingRivals { .. } } => "rivalled".into(),
         Phase::Review { note: Some(Cause::LandingUndone { .. }), .. } => "undone".into(),
@@ -87,7 +101,10 @@ fn phases() -> Vec<Phase> {
     let text = || "text".to_owned();
     let review = |note| Phase::Review { submission, note };
     vec![
+        Phase::Interviewing,
         Phase::Queued { returned: None },
+        Phase::Checking { stage: Stage::Blocked { cause: Cause::told("why") } },
+        Phase::Checking { stage: Stage::AwaitingOpinion },
         Phase::Running,
         Phase::Checking { stage: Stage::Verifying },
         Phase::Checking { stage: Stage::AwaitingGate },
@@ -122,7 +139,11 @@ fn go(phase: &Phase, facts: Facts, event: Event, actor: Actor) -> Result<Outcome
 fn expected(event: &str, phase: &str) -> Option<String> {
     TABLE.lines().filter_map(|line| line.split_once('>')).find_map(|(left, to)| {
         let mut words = left.split_whitespace();
-        let is_listed = words.next() == Some(event) && words.any(|from| from == phase);
+        let is_listed = words.next() == Some(event)
+            && words.any(|from| {
+                from == phase
+                    || (from == "HELD" && ["blocked", "gated", "opined", "rivalled"].contains(&phase))
+            });
         is_listed.then(|| to.trim().replace('=', phase))
     })
 }
@@ -210,4 +231,23 @@ fn work_goes_back_to_its_agent_only_so_often_in_a_row() {
         name(&transition(&life, &ordinary(&checking), event, Actor::Coppice, 1).unwrap().life.phase)
     };
     assert_eq!([0, 1, 2].map(reject), ["queued", "queued", "failed"]);
+}
+
+#[test]
+fn an_interview_submits_nothing_and_builds_only_once_every_question_is_answered() {
+    let facts = |is_asking| Facts { needs_interview: true, is_asking, ..ordinary(&Phase::Running) };
+    let answer = || Event::Send { text: "Yes".into(), is_answer: true, needs_slot: false };
+    for (phase, is_asking, event, actor, reached) in [
+        (Phase::Running, true, Event::AgentFinished, Actor::Coppice, "interviewing"),
+        (Phase::Running, true, Event::Report { failed: false }, Actor::Agent, "interviewing"),
+        (Phase::Running, false, Event::AgentFinished, Actor::Coppice, "queued"),
+        (Phase::Interviewing, true, answer(), Actor::Human, "interviewing"),
+        (Phase::Interviewing, false, answer(), Actor::Human, "queued"),
+    ] {
+        let outcome = go(&phase, facts(is_asking), event, actor).unwrap();
+        assert_eq!(name(&outcome.life.phase), reached);
+        assert_eq!(outcome.effects.contains(&Effect::EndInterview), reached == "queued");
+        assert_eq!(outcome.life.finishes, 0);
+    }
+    assert!(go(&Phase::Running, facts(false), Event::Finish, Actor::Human).is_err());
 }

@@ -7,12 +7,13 @@ use coppice_api::{Skipped, Spawned, Task};
 use coppice_core::{Error, Result, Role, limits, text};
 use sqlx::types::Json;
 
+use crate::project;
 use crate::scheduler::queue::Queue;
 use crate::store::*;
 use crate::tasks::batches::{batch_with, new_batch, scoped_key};
 use crate::tasks::caller::Context;
 use crate::tasks::drafting::import::Import;
-use crate::tasks::drafting::{Draft, Drafter, create_one, owners_below, shape};
+use crate::tasks::drafting::{Draft, Drafter, create_one, owners_below, rejoining, shape};
 use crate::tasks::view;
 
 pub async fn new_task(cx: &Context, request: NewTask) -> Result<Task> {
@@ -42,13 +43,19 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     };
     let mut drafts = draft_members(&mut drafter, &request, &import).await?;
     if drafts.is_empty() {
+        let mut tx = cx.store.write().await?;
+        if rejoining::join(cx, &mut tx, &drafter, &request, &import).await?.is_some() && !request.dry_run {
+            tx.commit().await?;
+        }
         return spawned(cx, None, None, import.skipped()).await;
     }
     let behind = drafter.start.behind(cx, &project).await?;
     let wanted = request
         .max_parallel
         .or(cx.caller.as_ref().and_then(|task| task.max_parallel))
+        .or(drafter.settings.max_parallel)
         .unwrap_or(limits::DEFAULT_MAX_PARALLEL);
+    limits::check_max_parallel(Some(wanted))?;
     let max_parallel =
         cx.caller.as_ref().and_then(|task| task.ceiling).map_or(wanted, |ceiling| wanted.min(ceiling));
     let title = batch_title(&request, &drafts);
@@ -75,12 +82,23 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
 
     shape::tie(&request, &drafter.start.tip, &mut drafts, closers)?;
     limits::check_batch(drafts.len())?;
-    let mut batch = new_batch(cx, &project, title, key, request.budget_usd, request.deadline_s);
-    batch.max_parallel = max_parallel;
-    batch.ceiling = cx.is_human().then_some(max_parallel);
-    batch.rules.join = request.join.unwrap_or_default();
+    // Only the human may do without the project's interviews.
+    let by_default = drafter.settings.interview == Some(true) && !request.plans.is_empty();
+    if request.interview.filter(|wanted| *wanted || cx.is_human()).unwrap_or(by_default) && !request.chain {
+        drafts.iter_mut().try_for_each(|draft| drafter.add_interview(draft))?;
+    }
     project.put(&mut tx).await?;
-    batch.put(&mut tx).await?;
+    let batch = match rejoining::join(cx, &mut tx, &drafter, &request, &import).await? {
+        Some(batch) => batch,
+        None => {
+            let mut batch = new_batch(cx, &project, title, key, request.budget_usd, request.deadline_s);
+            batch.max_parallel = max_parallel;
+            batch.ceiling = cx.is_human().then_some(max_parallel);
+            batch.rules.join = request.join.unwrap_or_default();
+            batch.put(&mut tx).await?;
+            batch
+        }
+    };
     for draft in &mut drafts {
         draft.row.batch = Some(batch.id.clone());
         if let Some(Draft { row, .. }) = &coordinator {
@@ -108,18 +126,28 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     }
     drafter.pin_forks(&drafts).await?;
     tx.commit().await?;
+    cx.plans_added.notify_one();
     let coordinator = match coordinator_id {
         Some(id) => Some(view::one(cx, &id).await?),
         None => None,
     };
-    Ok(Spawned { warnings, ..spawned(cx, Some(batch), coordinator, skipped).await? })
+    let mut spawned = spawned(cx, Some(batch), coordinator, skipped).await?;
+    let new: HashSet<_> = drafts.iter().map(|draft| &draft.row.id).collect();
+    spawned.tasks.retain(|task| new.contains(&task.id));
+    Ok(Spawned { warnings, ..spawned })
 }
 
 async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, import: &Import) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
+    let instruction = match &request.template {
+        None if !request.plans.is_empty() => {
+            project::instruction(drafter.cx, &drafter.project, &drafter.settings, &drafter.start.tip).await?
+        }
+        template => template.clone().unwrap_or_default(),
+    };
     for found in import.chosen() {
         let spec = TaskSpec {
-            prompt: found.prompt(request.template.as_deref()),
+            prompt: found.prompt(&instruction),
             title: Some(found.plan.title.clone()),
             agent: found.plan.agent.clone(),
             model: found.plan.model.clone(),
@@ -137,6 +165,13 @@ async fn draft_members(drafter: &mut Drafter<'_>, request: &Spawn, import: &Impo
         let mut draft = drafter.draft(shape::with_defaults(spec, request)).await.map_err(named)?;
         draft.row.plan = Some(found.path.clone());
         draft.row.plan_hash = Some(found.hash.clone());
+        draft.plan = Some(PlanRow {
+            task: draft.row.id.clone(),
+            text: found.plan.text.clone(),
+            template: request.template.clone(),
+            file: found.file.as_ref().map(|file| file.display().to_string()),
+            offered: None,
+        });
         drafts.push(draft);
     }
     let specs = if request.plans.is_empty() { shape::specs(drafter, request).await? } else { Vec::new() };

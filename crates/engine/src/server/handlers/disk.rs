@@ -1,23 +1,16 @@
 //! How much space a project takes, and emptying its trash.
 
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-
 use coppice_api::calls::{ClearTrash, GetDiskUse};
 use coppice_api::{DiskUse, TaskDiskUse};
-use coppice_core::{Error, Result, State};
+use coppice_core::Result;
 use coppice_git::ignored_files;
 
-use crate::store::{Checkout, now};
+use crate::store::now;
+use crate::support::files::size;
 use crate::tasks::caller::Context;
-use crate::workspace::{installs, trash};
+use crate::workspace::{emptying, installs, trash};
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
-
-fn size(folder: &Path) -> u64 {
-    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    entries.filter_map(|entry| entry.metadata().ok()).map(|found| found.blocks() * 512).sum()
-}
 
 pub async fn disk_use(cx: &Context, _: GetDiskUse) -> Result<DiskUse> {
     let project = cx.project().await?;
@@ -54,28 +47,7 @@ pub async fn clear_trash(cx: &Context, request: ClearTrash) -> Result<u64> {
     for task in
         tasks.iter().filter(|task| task.life.since <= now() - i64::from(request.older_than_days) * DAY_MS)
     {
-        // The writer is held while the folder is renamed, so that no restore can begin on it.
-        let mut tx = cx.store.write().await?;
-        let task = tx.task(&task.id).await?;
-        let trash = trash::trash(cx, &task);
-        let ignored = ignored_files(&trash);
-        let repo = project.repo();
-        let key = task.id.0.clone();
-        let doomed = trash.with_extension("deleting");
-        if (task.state(), task.workspace.checkout) == (State::Closed, Checkout::Away) && trash.exists() {
-            let doomed = doomed.clone();
-            cx.git(
-                move || if repo.outlasts_trash(&key)? { Ok(std::fs::rename(trash, doomed)?) } else { Ok(()) },
-            )
-            .await?;
-        }
-        if task.workspace.checkout == Checkout::Away && ignored.exists() && !doomed.exists() {
-            std::fs::rename(ignored, &doomed).map_err(|cause| Error::storage("clear the trash", cause))?;
-        }
-        drop(tx);
-        if doomed.exists() {
-            freed += cx.git(move || Ok((size(&doomed), std::fs::remove_dir_all(&doomed)?).0)).await?;
-        }
+        freed += emptying::empty(cx, &task.id).await?;
     }
     let kept = installs::folder(cx, &project.id);
     let before = size(&kept);

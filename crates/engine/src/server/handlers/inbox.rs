@@ -2,44 +2,18 @@
 
 use std::time::Duration;
 
-use coppice_api::Asked;
 use coppice_api::calls::*;
-use coppice_core::task::{Cause, Event};
-use coppice_core::{Actor, Error, ErrorCode, EventKind, InboxKind, Receipt, Result, State, limits, text};
+use coppice_api::{Asked, Decision};
+use coppice_core::task::Cause;
+use coppice_core::{Error, EventKind, InboxKind, Receipt, Result, State, text};
 
 use crate::store::now;
 use crate::tasks::answers::{self, gone, open_item};
 use crate::tasks::caller::Context;
-use crate::tasks::messages;
-
-const MOST_OPTIONS: usize = 9;
+use crate::tasks::{decisions, questions};
 
 pub async fn ask(cx: &Context, request: Ask) -> Result<Asked> {
-    messages::check_text(&request.question)?;
-    limits::check_prompt("The options", request.options.iter().map(String::len).sum())?;
-    if request.options.len() > MOST_OPTIONS {
-        return Err(Error::new(
-            ErrorCode::LimitExceeded,
-            "A question may have 9 options at most",
-            "Offer fewer.",
-        ));
-    }
-    let mut tx = cx.store.write().await?;
-    let mut task = tx.task(&cx.own_task()?.id).await?;
-    // A different question replaces the open one under a new number, so no answer meets the wrong one.
-    if task.asking.as_ref() != Some(&request.question) {
-        tx.clear(&task, |kind| kind == InboxKind::Question).await?;
-    }
-    task.asking = Some(request.question.clone());
-    tx.apply(&mut task, Event::Ask { question: request.question.clone() }, Actor::Agent).await?;
-    let mut item = tx.raise_with(&task, InboxKind::Question, &request.question, request.options).await?;
-    if request.parent && task.parent.is_some() {
-        item.for_parent = true;
-        item.put(&mut tx).await?;
-        tx.call_attention(&task, "Its question is for its coordinator.").await?;
-    }
-    tx.commit().await?;
-    Ok(Asked { item: item.id, answer: None })
+    questions::ask(cx, request).await
 }
 
 /// Hands the answer over as this call's result, if it comes in time and the task has a slot.
@@ -62,11 +36,16 @@ pub async fn await_answer(cx: &Context, request: AwaitAnswer) -> Result<Asked> {
                 tx.receipt(&task, &mut message, Receipt::Delivered, None).await?;
             }
             tx.commit().await?;
-            return Ok(Asked { item: item.id, answer: item.answer });
+            return Ok(Asked {
+                item: item.id,
+                answer: item.answer,
+                questions: Vec::new(),
+                is_interview: false,
+            });
         }
         drop(tx);
         if tokio::time::timeout_at(deadline, commits.touching(id)).await.is_err() {
-            return Ok(Asked { item: item.id, answer: None });
+            return Ok(Asked { item: item.id, answer: None, questions: Vec::new(), is_interview: false });
         }
     }
 }
@@ -75,10 +54,37 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
     answers::answer(cx, request).await
 }
 
+pub async fn accept_recommended(cx: &Context, request: AcceptRecommended) -> Result<Vec<i64>> {
+    questions::accept_recommended(cx, request.items).await
+}
+
+pub async fn decisions(cx: &Context, _: ListDecisions) -> Result<Vec<Decision>> {
+    let project = cx.project().await?;
+    decisions::list(&mut cx.store.read().await?, &project.id).await
+}
+
+pub async fn save_decision(cx: &Context, request: SaveDecision) -> Result<Vec<Decision>> {
+    let project = cx.project().await?;
+    let mut tx = cx.store.write().await?;
+    project.put(&mut tx).await?;
+    match request.id {
+        Some(id) => decisions::change(&mut tx, &project.id, id, request.text).await?,
+        None => decisions::add(&mut tx, &project.id, None, &request.text.unwrap_or_default()).await?,
+    }
+    let all = decisions::list(&mut tx, &project.id).await?;
+    tx.commit().await.map(|()| all)
+}
+
 pub async fn dismiss(cx: &Context, request: Dismiss) -> Result<()> {
     let (item, task) = open_item(cx, request.item).await?;
     if matches!(item.kind, InboxKind::Question | InboxKind::Dialog | InboxKind::Permission) {
         return Err(Error::invalid("An agent is waiting for this answer", "Answer it, or stop the task."));
+    }
+    if task.phase().is_blocked() && matches!(item.kind, InboxKind::Held | InboxKind::Paused) {
+        return Err(Error::invalid(
+            "Work is waiting for this",
+            "It clears by itself once the command is corrected.",
+        ));
     }
     if item.kind == InboxKind::Held {
         return Err(Error::invalid(

@@ -13,7 +13,7 @@ use crate::scheduler::queue::Queue;
 use crate::store::{EventRow, NamedEvent, ProjectRow, WAKE_UP, now};
 use crate::tasks::caller::Context;
 use crate::tasks::drafting::Start;
-use crate::tasks::view;
+use crate::tasks::{questions, view};
 
 const MOST_EVENTS: usize = 10_000;
 
@@ -93,6 +93,8 @@ pub async fn task(cx: &Context, request: GetTask) -> Result<TaskDetail> {
     Ok(TaskDetail {
         task,
         prompt: db.prompt(&id).await?,
+        plan_text: db.plan(&id).await?.map(|plan| plan.text),
+        questions: db.questions(&id).await?.into_iter().map(questions::exchange).collect(),
         messages: messages.into_iter().map(view::message).collect(),
         verifications: db.verifications(&id).await?.into_iter().map(view::verification).collect(),
         submissions: db.submissions(&id).await?.into_iter().map(view::submission).collect(),

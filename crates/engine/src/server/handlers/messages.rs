@@ -8,7 +8,7 @@ use crate::tasks::caller::Context;
 use crate::tasks::messages;
 
 pub async fn send(cx: &Context, request: SendMessage) -> Result<Message> {
-    messages::send(cx, &request.task, &request.text).await
+    messages::send(cx, &request.task, &request.text, !request.is_no_answer).await
 }
 
 pub async fn deliver(cx: &Context, request: Deliver) -> Result<Message> {

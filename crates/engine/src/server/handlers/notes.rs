@@ -46,6 +46,7 @@ pub async fn save_comment(
             line,
             quote,
             text,
+            suggested_by: None,
         }));
         notes.comments.sort_by(|left, right| {
             (&left.path, left.line, left.id).cmp(&(&right.path, right.line, right.id))

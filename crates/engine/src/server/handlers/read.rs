@@ -47,6 +47,7 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
             Some(id) => verifications::output(cx, &task.id, id)?,
             None => verifications::latest_output(cx, &task.id)?,
         },
+        Readable::Evidence => evidence(cx, &task).await?,
         Readable::Files => read_changes().await?.files.iter().map(|file| format!("{file}\n")).collect(),
         Readable::Diff => {
             let changes = read_changes().await?;
@@ -59,6 +60,27 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
         }
     };
     Ok(page(&text, request.offset, request.limit))
+}
+
+/// The verdict on its latest submission's tests, and the output of each run behind it.
+async fn evidence(cx: &Context, task: &TaskRow) -> Result<String> {
+    let mut db = cx.store.read().await?;
+    let Some(evidence) =
+        db.submission(&task.id, task.submission).await?.and_then(|submission| submission.evidence)
+    else {
+        return Ok("It has no submission that has been tested.".into());
+    };
+    let mut text: String = evidence.sentences().into_iter().map(|(sentence, _)| sentence + "\n").collect();
+    for run in db.verifications(&task.id).await? {
+        if run.submission == task.submission && verifications::is_for_evidence(run.occasion) {
+            text += &format!(
+                "\n{}\n{}\n",
+                verifications::heading(&run),
+                verifications::output(cx, &task.id, run.id)?.trim_end()
+            );
+        }
+    }
+    Ok(text)
 }
 
 /// A batch's results, in the order of its request.

@@ -2,7 +2,7 @@
 
 use coppice_api::calls::*;
 use coppice_api::{Message, Task, Usage};
-use coppice_core::task::Event;
+use coppice_core::task::{Cause, Event};
 use coppice_core::{Actor, Error, ErrorCode, Result, Sender, State, limits};
 
 use crate::store::AgentReport;
@@ -22,6 +22,10 @@ pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     if task.composition.report.replace(report.clone()) != Some(report) {
         let cost = Usage { cost_usd: request.cost_usd, ..Usage::default() };
         task.usage.turns = [task.usage.turns, cost].into_iter().sum();
+    }
+    if task.is_interview() && request.failed == Some(true) {
+        tx.advance(&mut task, Event::Fail(Cause::GaveUp { summary: summary.unwrap_or_default() })).await?;
+        return steering::await_submission(cx, tx, &task).await;
     }
     tx.apply(&mut task, Event::Report { failed: request.failed == Some(true) }, Actor::Agent).await?;
     if task.state() == State::Checking {
@@ -71,10 +75,11 @@ pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Me
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&id).await?;
     let mut notes = tx.review_notes(&id).await?.unwrap_or_default();
+    let had_comments = !notes.comments.is_empty();
     let comments = changes::comments_as_message(&std::mem::take(&mut notes.comments.0));
     let changes = format!("{}{comments}", request.text);
     messages::check_text(&changes)?;
-    if !comments.is_empty() {
+    if had_comments {
         notes.put(&mut tx).await?;
     }
     task.reviewed = task.submission;

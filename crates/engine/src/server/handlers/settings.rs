@@ -1,8 +1,8 @@
 //! Shows and edits settings, and records the human's trust.
 
-use coppice_api::Settings;
-use coppice_api::calls::{GetSettings, SetSetting, Trust};
-use coppice_core::{Error, ErrorCode, Result, text};
+use coppice_api::calls::{GetSettings, Inspect, SetSetting, Trust};
+use coppice_api::{Inspection, Settings};
+use coppice_core::{Error, ErrorCode, Result, limits, text};
 use serde_json::Value;
 use tokio::sync::Mutex;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
@@ -13,6 +13,7 @@ use crate::project::Layers;
 use crate::store::TrustRow;
 use crate::tasks::caller::Context;
 use crate::tasks::drafting::Start;
+use crate::tasks::inspection;
 
 pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
     let config = cx.fresh_config()?;
@@ -31,6 +32,7 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
         max_checks: config.max_checks.get(),
         check_retries: config.check_retries,
         check_timeout_s: config.check_timeout_s.get(),
+        max_trash_gb: config.max_trash_gb,
         pools: config.pool_sizes(),
         agents: config.agents,
         sandboxes: config.sandboxes,
@@ -41,13 +43,18 @@ pub async fn settings(cx: &Context, request: GetSettings) -> Result<Settings> {
     })
 }
 
+pub async fn inspect(cx: &Context, request: Inspect) -> Result<Inspection> {
+    inspection::inspect(cx, request).await
+}
+
 pub async fn trust(cx: &Context, Trust { fingerprint, trusted }: Trust) -> Result<()> {
     let project = cx.project().await?;
     let mut tx = cx.store.write().await?;
     project.put(&mut tx).await?;
     TrustRow { project: project.id.clone(), fingerprint, trusted }.put(&mut tx).await?;
-    tx.touch_project(&project.id);
-    tx.commit().await
+    tx.commit().await?;
+    cx.store.announce(Default::default());
+    Ok(())
 }
 
 pub async fn set_setting(cx: &Context, SetSetting { mut key, value }: SetSetting) -> Result<()> {
@@ -75,8 +82,14 @@ pub async fn set_setting(cx: &Context, SetSetting { mut key, value }: SetSetting
     let after = document.to_string();
     let changed = config::parse::<Config>("config.toml", after.as_bytes())
         .map_err(|error| refuse(error.message.split_once("`): ").map_or(&error.message, |(_, why)| why)))?;
-    if shown == "default_agent" {
-        Agent::named(&changed.default_agent, &changed, &cx.program)?;
+    let names_agent = ["default_agent", "project.agent", "project.second_opinion"].contains(&shown.as_str());
+    if let Some(name) =
+        value.as_str().filter(|name| names_agent && (!name.is_empty() || shown == "default_agent"))
+    {
+        Agent::named(name, &changed, &cx.program)?;
+    }
+    if shown == "project.max_parallel" && value == 0 {
+        limits::check_max_parallel(Some(0))?;
     }
 
     let replace = || {

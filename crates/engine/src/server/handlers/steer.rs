@@ -11,7 +11,7 @@ use coppice_core::{Error, ErrorCode, Purpose, Result, RunState, State, TaskId};
 use crate::jobs::ports;
 use crate::store::{Checkout, PipelineRunRow, TaskRow, Tx};
 use crate::tasks::caller::Context;
-use crate::tasks::{steering, view};
+use crate::tasks::{drafting, editing, steering, view};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -114,6 +114,14 @@ pub async fn resume(cx: &Context, request: Resume) -> Result<Task> {
     steering::resume(cx, &request.task).await
 }
 
+pub async fn edit(cx: &Context, request: EditTask) -> Result<Task> {
+    view::one(cx, &editing::edit(cx, request).await?).await
+}
+
+pub async fn redo(cx: &Context, request: Redo) -> Result<Task> {
+    view::one(cx, &drafting::redo(cx, request).await?).await
+}
+
 pub async fn close(cx: &Context, request: Close) -> Result<Task> {
     let id = cx.find(&request.task).await?.id;
     let mut tx = cx.store.write().await?;
@@ -135,7 +143,7 @@ pub async fn close(cx: &Context, request: Close) -> Result<Task> {
 }
 
 pub async fn restore(cx: &Context, request: Restore) -> Result<Task> {
-    let task = cx.find(&request.task).await?;
+    let task = cx.find_preferring(&request.task, |task| task.state() == State::Closed).await?;
     let is_closing = |task: &TaskRow| {
         matches!(task.phase(), Phase::Closed { is_restoring: false, .. }) && !task.is_put_away()
     };
@@ -144,14 +152,18 @@ pub async fn restore(cx: &Context, request: Restore) -> Result<Task> {
     let mut tx = cx.store.write().await?;
     let mut task = tx.task(&task.id).await?;
     tx.apply(&mut task, Event::Restore, cx.actor).await?;
-    if task.state() != State::Closed && task.workspace.port.is_some() {
+    if !matches!(task.state(), State::Closed | State::Landed) && task.workspace.port.is_some() {
         ports::assign(&mut tx, &mut task).await?;
     }
     tx.commit().await?;
-    let is_restoring = |task: &TaskRow| matches!(task.phase(), Phase::Closed { is_restoring: true, .. });
+    let is_restoring = |task: &TaskRow| {
+        matches!(task.phase(), Phase::Closed { is_restoring: true, .. })
+            || (task.state() == State::Landed && task.workspace.checkout == Checkout::Returning)
+    };
     let task = settled(cx, &task.id, "restoring", |task| !is_restoring(task)).await?;
+    cx.plans_added.notify_one();
     match (task.state(), task.workspace.problem.clone()) {
-        (State::Closed, Some(problem)) => {
+        (State::Closed | State::Landed, Some(problem)) => {
             Err(Error::new(ErrorCode::Git, problem, "Its files are still in the trash."))
         }
         (State::Closed, None) => Err(Error::new(

@@ -1,15 +1,16 @@
 //! An import of plans: which of them become tasks, given those that the project has already.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use coppice_api::Skipped;
 use coppice_core::plan::Plan;
 use coppice_core::plan::select::{Candidate, Decision, Found, select};
-use coppice_core::{Result, State, order, template};
-use sha2::{Digest, Sha256};
+use coppice_core::{Error, Result, State, order, template};
 use sqlx::types::Json;
 
 use super::plan_files::Reader;
+use crate::project::refresh;
 use crate::store::{Db, ProjectRow, TaskRow};
 use crate::tasks::caller::Context;
 
@@ -23,6 +24,7 @@ pub struct Import {
 
 pub struct Entry {
     pub path: String,
+    pub file: Option<PathBuf>,
     pub plan: Plan,
     pub hash: String,
     pub decision: Decision,
@@ -32,6 +34,30 @@ pub struct Entry {
 
 impl Import {
     pub async fn read(cx: &Context, project: &ProjectRow, paths: Vec<String>) -> Result<Self> {
+        Self::read_without(cx, project, paths, None).await
+    }
+
+    /// What a task's plan depends on, as its `file` is now.
+    pub async fn dependencies_of(
+        cx: &Context,
+        project: &ProjectRow,
+        task: &TaskRow,
+        file: String,
+    ) -> Result<Vec<String>> {
+        let Decision { skip, after, .. } =
+            Self::read_without(cx, project, vec![file], Some(task)).await?.plans.remove(0).decision;
+        skip.map_or(Ok(after), |why| {
+            Err(Error::invalid(format!("It would not be imported: {why}"), "Edit the plan again."))
+        })
+    }
+
+    /// As if `ignored` had not been made.
+    async fn read_without(
+        cx: &Context,
+        project: &ProjectRow,
+        paths: Vec<String>,
+        ignored: Option<&TaskRow>,
+    ) -> Result<Self> {
         let checkout = cx.checkout(project).await?;
         let root = project.repo_at(checkout.to_str()).root;
         let mut checkouts = vec![root.clone()];
@@ -44,6 +70,7 @@ impl Import {
         let mut db = cx.store.read().await?;
         let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
         let mut earlier = imported(&mut db, project, paths.clone()).await?;
+        earlier.retain(|_, task| ignored.is_none_or(|ignored| ignored.id != task.id));
         let mut tasks = Vec::new();
         if files.iter().any(|file| !file.plan.dependencies.is_empty()) {
             let paths: HashSet<_> = paths.into_iter().collect();
@@ -68,7 +95,8 @@ impl Import {
         let decisions = select(&candidates.collect::<Vec<_>>(), &tasks);
         let chosen = files.into_iter().zip(decisions).filter(|(file, _)| file.found != Found::Nearby);
         let plans = chosen.map(|(file, decision)| Entry {
-            hash: format!("{:x}", Sha256::digest(&file.plan.text)),
+            hash: refresh::hash(&file.plan.text),
+            file: file.file,
             earlier: earlier.remove(&file.path),
             path: file.path,
             plan: file.plan,
@@ -119,13 +147,8 @@ impl Import {
 }
 
 impl Entry {
-    pub fn prompt(&self, template: Option<&str>) -> String {
-        template::for_plan(
-            template.unwrap_or(template::DEFAULT),
-            &self.plan.title,
-            &self.path,
-            &self.plan.text,
-        )
+    pub fn prompt(&self, instruction: &str) -> String {
+        template::for_plan(instruction, &self.plan.title, &self.path, &self.plan.text)
     }
 
     /// Why importing leaves it out.
@@ -135,7 +158,7 @@ impl Entry {
             State::Landed => "done: it has landed".into(),
             state if task.plan_hash.as_ref() == Some(&self.hash) => format!("already imported ({state})"),
             state => format!(
-                "already imported ({state}); the file has changed since, so close that task to import it afresh"
+                "already imported ({state}), and that task has an earlier version of the file; see `coppice inbox`, or use `coppice edit`"
             ),
         })
     }

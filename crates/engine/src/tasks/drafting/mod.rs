@@ -3,9 +3,12 @@
 
 mod gate;
 pub mod import;
+mod links;
 mod origin;
 mod place;
 mod plan_files;
+mod redo;
+pub mod rejoining;
 mod sandbox;
 pub mod script;
 pub mod shape;
@@ -21,7 +24,9 @@ use coppice_api::ProjectSettings;
 use coppice_api::calls::TaskSpec;
 use coppice_core::gate::Gate;
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{Error, ErrorCode, Mode, Result, Role, TaskId, limits, names, text};
+use coppice_core::{Error, ErrorCode, Mode, Purpose, Result, Role, TaskId, limits, names, text};
+pub use links::{known_tasks, with_other_projects};
+pub use redo::redo;
 pub use single::create_one;
 use sqlx::types::Json;
 pub use start::Start;
@@ -30,8 +35,8 @@ use self::sandbox::Placement;
 use crate::agents::{Agent, EXPLORE, Guard};
 use crate::config::Config;
 use crate::environment::Environment;
-use crate::project::Layers;
 use crate::project::library::Library;
+use crate::project::{Layers, refresh};
 use crate::sandbox::Program;
 use crate::store::*;
 use crate::support::random_id;
@@ -41,6 +46,8 @@ use crate::tasks::leases::Lease;
 pub struct Draft {
     pub row: TaskRow,
     pub prompt: String,
+    /// The plan that its prompt was made from.
+    pub plan: Option<PlanRow>,
     /// Names of other tasks, until they are resolved.
     pub after: Vec<String>,
     pub inputs: Vec<String>,
@@ -69,7 +76,7 @@ pub struct Drafter<'a> {
     /// For an environment that is new.
     lease: Option<Lease>,
     config: Config,
-    settings: ProjectSettings,
+    pub settings: ProjectSettings,
     // Each is looked into once, however many tasks use it.
     vetted: HashSet<(String, bool)>,
     types: HashMap<String, String>,
@@ -94,13 +101,18 @@ impl<'a> Drafter<'a> {
             None => {
                 let top = Some(checkout.display().to_string());
                 (
-                    Place { checkout: top, folder: None, checks_in_folder: check.is_some() },
+                    Place {
+                        checkout: top,
+                        folder: None,
+                        checks_in_folder: check.is_some(),
+                        has_projects_check: check.is_none(),
+                    },
                     Some(random_id(16)),
                 )
             }
         };
         let settings = match &cx.caller {
-            Some(caller) => caller.settings.0.clone(),
+            Some(caller) => refresh::settings_at(cx, &project, caller, &start.tip).await,
             None => Layers::read(cx, &config, &project, &start.tip).await?.resolve(check)?,
         };
         // An agent that needs no permission to run a command gains nothing by having Coppice run one.
@@ -163,10 +175,19 @@ impl<'a> Drafter<'a> {
         let is_explorer = spec.agent.as_deref() == Some(EXPLORE);
         let like = original.as_ref().or(caller);
         let name = spec.agent.take().filter(|_| !is_explorer || self.config.agents.contains_key(EXPLORE));
-        let name =
-            name.or(like.map(|task| task.agent.clone())).unwrap_or_else(|| self.config.default_agent.clone());
+        let name = name
+            .or(like.map(|task| task.agent.clone()))
+            .or(self.settings.agent.clone())
+            .unwrap_or_else(|| self.config.default_agent.clone());
         let agent = self.agent(&name, &placement).await?;
         let like = like.filter(|task| task.agent == name);
+        if let Some(second) =
+            self.settings.second_opinion.clone().filter(|_| role == Role::Worker && !is_explorer)
+        {
+            let named =
+                |error: Error| Error { message: format!("`second_opinion`: {}", error.message), ..error };
+            self.agent(&second, &placement).await.map_err(named)?;
+        }
         if spec.model.is_some() && !agent.takes_model() {
             let message = format!("The agent {name} has no way to be given a model");
             let hint = "Leave the model out, or put {model} in its command.";
@@ -214,7 +235,10 @@ impl<'a> Drafter<'a> {
             agent: name,
             model: spec.model.or(like.and_then(|task| task.model.clone())).or(agent.model.clone()),
             environment: self.environment_id.clone(),
-            place: Json(original.as_ref().map_or(self.place.clone(), |task| task.place.0.clone())),
+            place: Json(Place {
+                has_projects_check: self.place.has_projects_check,
+                ..original.as_ref().map_or(&self.place, |task| &task.place.0).clone()
+            }),
             search_path: self.search_path().map(str::to_owned),
             settings: Json(self.settings.clone()),
             timeout_s: spec.timeout_s,
@@ -238,11 +262,34 @@ impl<'a> Drafter<'a> {
         Ok(Draft {
             row,
             prompt: spec.prompt,
+            plan: None,
             after: spec.after,
             inputs: spec.inputs,
             from: spec.from,
             is_finished: false,
         })
+    }
+
+    /// Has the task ask its questions before it builds, if it is one that starts from the target and goes to review.
+    pub fn add_interview(&self, draft: &mut Draft) -> Result<()> {
+        let row = &mut draft.row;
+        let is_plain = row.role == Role::Worker
+            && row.composition.purpose == Purpose::Work
+            && !row.composition.is_read_only();
+        if is_plain && draft.from.is_none() && draft.inputs.is_empty() && row.workspace.fork.is_none() {
+            row.composition.interview = Some(Interview { build_mode: row.mode });
+            row.mode = Agent::named(&row.agent, &self.config, &self.cx.program)?
+                .cli
+                .map_or(row.mode, |_| Mode::Print);
+        }
+        Ok(())
+    }
+
+    /// Refuses an agent that the caller could not have started the task with.
+    pub async fn vet_agent(&mut self, name: &str, task: &TaskRow) -> Result<()> {
+        let placement =
+            Placement { name: None, settings: task.composition.sandbox.clone().unwrap_or_default() };
+        self.agent(name, &placement).await.map(drop)
     }
 
     fn search_path(&self) -> Option<&str> {
@@ -345,7 +392,7 @@ fn check(spec: &TaskSpec) -> Result<()> {
 }
 
 /// A budget that cannot be kept is refused, since it would only seem to protect.
-fn check_measurable(agent: &Agent, mode: Mode, role: Role) -> Result<()> {
+pub fn check_measurable(agent: &Agent, mode: Mode, role: Role) -> Result<()> {
     let why = match role {
         Role::Coordinator => "a coordinator's children spend outside it".to_owned(),
         _ if agent.reports_cost(mode) => return Ok(()),

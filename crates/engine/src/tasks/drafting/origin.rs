@@ -45,7 +45,9 @@ impl Drafter<'_> {
         };
         let is_finished = spec.prompt.trim().is_empty();
         if is_finished {
-            let name = spec.agent.get_or_insert_with(|| self.config.default_agent.clone());
+            let name = spec.agent.get_or_insert_with(|| {
+                self.settings.agent.clone().unwrap_or(self.config.default_agent.clone())
+            });
             self.vetted.insert((name.clone(), false));
             spec.prompt = format!("The work on the branch {branch} was done before you came to it.");
         }

@@ -1,5 +1,4 @@
-//! Finds and reads the files of an import. A plan's text is captured here, so later edits and uncommitted
-//! files make no difference to its task.
+//! Finds and reads the files of an import. A plan's text is read here, so it need not be committed.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
@@ -19,6 +18,8 @@ const MOST_LISTED: usize = 500;
 pub struct PlanFile {
     /// Relative to the checkout that it is in, if it is in one.
     pub path: String,
+    /// Where to look for edits. A coordinator's own worktree is not followed.
+    pub file: Option<PathBuf>,
     pub plan: Plan,
     pub found: Found,
 }
@@ -73,7 +74,9 @@ impl Reader {
                 Ok(plan) => {
                     size += plan.text.len();
                     limits::check_batch_text(size)?;
-                    plans.push(PlanFile { path, plan, found: *found });
+                    let file = Some(file.clone())
+                        .filter(|file| !own.as_ref().is_some_and(|own| file.starts_with(own)));
+                    plans.push(PlanFile { path, file, plan, found: *found });
                 }
                 Err(reason) => listing.others.push((file.clone(), reason)),
             }
@@ -101,6 +104,7 @@ impl Reader {
                 if let Ok(Ok(plan)) = read(&path, file) {
                     plans.push(PlanFile {
                         path,
+                        file: None,
                         plan: Plan { text: String::new(), ..plan },
                         found: Found::Nearby,
                     });

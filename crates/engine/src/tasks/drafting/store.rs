@@ -6,6 +6,7 @@ use coppice_core::task::Event;
 use coppice_core::{Error, Purpose, Result, TaskId, names, order};
 use sqlx::types::Json;
 
+use super::links::{known_tasks, node, pass_on_dependants, with_other_projects};
 use super::{Draft, Drafter};
 use crate::compose::results;
 use crate::store::{PromptRow, SHARE, TaskRow, Tx};
@@ -46,7 +47,19 @@ impl Drafter<'_> {
             .iter()
             .any(|draft| !draft.after.is_empty() || !draft.inputs.is_empty() || draft.from.is_some());
         if is_linked {
-            self.link(&tx.tasks(&self.project.id).await?, drafts)?;
+            let existing = tx.tasks(&self.project.id).await?;
+            let mut known = known_tasks(self.cx, &existing);
+            for draft in drafts.iter_mut() {
+                draft.after = with_other_projects(
+                    self.cx,
+                    tx,
+                    &self.project.id,
+                    std::mem::take(&mut draft.after),
+                    &mut known,
+                )
+                .await?;
+            }
+            self.link(&existing, &known, drafts)?;
         }
         self.take_over_dependants(tx, drafts).await?;
         for draft in drafts {
@@ -55,6 +68,9 @@ impl Drafter<'_> {
                 tx.advance(&mut draft.row, Event::Adopted).await?;
             }
             PromptRow { task: draft.row.id.clone(), text: draft.prompt.clone() }.put(tx).await?;
+            if let Some(plan) = &draft.plan {
+                plan.put(tx).await?;
+            }
         }
         Ok(())
     }
@@ -70,43 +86,22 @@ impl Drafter<'_> {
         let heirs: HashMap<_, _> = earlier
             .iter()
             .filter(|task| task.phase().is_discarded())
-            .filter_map(|task| Some((&task.id, fresh.get(task.plan.as_deref()?)?)))
+            .filter_map(|task| Some((&task.id, *fresh.get(task.plan.as_deref()?)?)))
             .collect();
-        if heirs.is_empty() {
-            return Ok(());
-        }
-        for mut task in
-            tx.tasks(&self.project.id).await?.into_iter().filter(|task| task.workspace.base.is_none())
-        {
-            let id = task.id.clone();
-            for earlier in task.after.iter_mut() {
-                if let Some(heir) = heirs.get(earlier).filter(|heir| !heir.after.contains(&id)) {
-                    *earlier = heir.id.clone();
-                }
-            }
-            tx.save(&mut task).await?;
-        }
-        Ok(())
+        pass_on_dependants(tx, &heirs).await
     }
 
-    fn link(&self, existing: &[TaskRow], drafts: &mut [Draft]) -> Result<()> {
+    fn link(&self, existing: &[TaskRow], known: &[order::Node], drafts: &mut [Draft]) -> Result<()> {
         let is_share = |name: &String| {
             name.starts_with(SHARE) && results::shared_file(self.cx, &self.project.id, name).is_ok()
         };
         for draft in drafts.iter_mut() {
             draft.row.composition.inputs = draft.inputs.extract_if(.., |name| is_share(name)).collect();
         }
-        let node = |task: &TaskRow| order::Node {
-            id: Some(task.id.clone()),
-            name: task.name.clone(),
-            title: task.title.clone(),
-            plan: task.plan.clone(),
-            alias: None,
-        };
         let caller = self.cx.caller.as_ref();
         let is_own = |task: &TaskRow| caller.is_none_or(|caller| task.owners.contains(&caller.id));
         let open = || existing.iter().filter(|task| !task.phase().is_discarded());
-        let known: Vec<_> = open().filter(|task| is_own(task) || task.plan.is_some()).map(node).collect();
+
         let readable: Vec<_> = open().filter(|task| is_own(task)).map(node).collect();
         let resolve = |names: &dyn Fn(&Draft) -> Vec<String>, known: &[order::Node]| {
             order::resolve(
@@ -114,13 +109,13 @@ impl Drafter<'_> {
                 known,
             )
         };
-        let after = resolve(&|draft| draft.after.clone(), &known)?;
+        let after = resolve(&|draft| draft.after.clone(), known)?;
         let from = resolve(&|draft| draft.from.iter().cloned().collect(), &readable)?;
         let inputs = resolve(&|draft| draft.from.iter().chain(&draft.inputs).cloned().collect(), &readable)?;
         // Each kind may be free of cycles while all together are not.
         resolve(
             &|draft| draft.after.iter().chain(&draft.inputs).chain(&draft.from).cloned().collect(),
-            &known,
+            known,
         )?;
         for (((draft, after), from), inputs) in drafts.iter_mut().zip(after).zip(from).zip(inputs) {
             draft.row.after = Json(after);
