@@ -42,6 +42,11 @@ fn main() -> ExitCode {
 }
 
 fn run(launch: Launch, home: Home) -> tauri::Result<()> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(coppice_engine::STACK_BYTES)
+        .build()?;
+    tauri::async_runtime::set(runtime.handle().clone());
     let geometry = home.data().join("window-geometry.json");
     let link = Arc::new(Link::new(home));
     tauri::Builder::default()

@@ -4,18 +4,8 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { LISTEN } from "../support/agents.ts";
 import { contentOf } from "../support/processes.ts";
-import { COPPICE, World, which } from "../support/world.ts";
-
-async function inTerminal(world, args) {
-  const outer = new World();
-  const variables = Object.entries(world.env).map(([name, value]) => `${name}=${value}`);
-  outer.agent(
-    "human",
-    `env -i ${variables.join(" ")} ${COPPICE} --repo ${world.repo} ${args}; echo "exit $?"; stty -a; cat`,
-    "interactive",
-  );
-  return outer.attach(await outer.task("Human", "human"));
-}
+import { inTerminal } from "../support/terminal.ts";
+import { World, which } from "../support/world.ts";
 
 test("attach shows what came before, passes keys on, and leaves the agent running", async () => {
   const world = new World();

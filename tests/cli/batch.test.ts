@@ -32,7 +32,7 @@ test("49 plans run five at a time, once each, and land only when approved", asyn
   expect(world.git("worktree", "list")).not.toContain("scratch");
 });
 
-test("a plan's text is captured at import, and importing again adds only what is new", async () => {
+test("importing again adds only what is new, and an edited plan keeps its instruction", async () => {
   const world = new World();
   const worker = planWorker(world);
   world.plans(2);
@@ -47,17 +47,14 @@ test("a plan's text is captured at import, and importing again adds only what is
   const [second, third] = await Promise.all([run("./plans/", "plans/1.1-step.md"), run(`${world.repo}/plans`)]);
   expect([...second.tasks, ...third.tasks].map(({ title }) => title)).toEqual(["Né"]);
   expect(Object.fromEntries(second.skipped.map(({ path, reason }) => [path, reason]))).toMatchObject({
-    "plans/1.2-step.md": expect.stringContaining("the file has changed since"),
+    "plans/1.2-step.md": "already imported (queued)",
     "plans/empty.md": "the file is empty",
     "plans/picture.md": "the file is binary, not text",
   });
-  expect((await world.json("show", first.tasks[1].id)).prompt).toBe(
-    "Do 1.2 Step (plans/1.2-step.md) {x}\n\n# 1.2 Step\n\nWrite file 2.\n",
-  );
-
   worker.open(3);
   await world.text("wait");
-  expect(worker.started().sort()).toEqual([1, 10, 2]);
+  expect(worker.started().sort()).toEqual([1, 10, 7]);
+expect((await world.json("show", first.tasks[1].id)).prompt).toBe("Do Changed (plans/1.2-step.md) {x}\n\n# Changed\n\nWrite file 7.\n");
   await world.text("close", "1.1");
   expect((await run("plans")).tasks.map(({ name }) => name)).toEqual(["1-1-step-2"]);
 });

@@ -73,16 +73,14 @@ test.each([
   expect(await world.json("list")).toEqual([]);
 });
 
-test("mark_done marks a landed plan's file: in a commit if it is tracked, and in place if not", async () => {
+test("with mark_done off, a landed plan's file stays as it is", async () => {
   const world = worldWithWorker();
   world.commit({ "plans/a.md": plan(1) });
-  world.write("plans/b.md", plan(2).replaceAll("\n", "\r\n"));
-  await world.text("config", "project.mark_done", "true");
+  world.write("plans/b.md", plan(2));
+  await world.text("config", "project.mark_done", "false");
   await world.text("run", "plans", "--agent", "worker", "--follow");
   await world.text("approve", "--all", "--follow");
-  expect(world.git("show", "main:plans/a.md")).toBe(plan(1, "status: done").trim());
-  expect(world.read("plans/b.md")).toBe(plan(2, "status: done").replaceAll("\n", "\r\n"));
-  expect(world.git("status", "--porcelain")).toBe("?? plans/b.md");
+  expect([world.read("plans/a.md"), world.read("plans/b.md")]).toEqual([plan(1), plan(2)]);
 });
 
 test("a plan that is done does not need its agent", async () => {

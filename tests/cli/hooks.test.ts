@@ -70,16 +70,15 @@ test.each([
     "SHOP-7 Part 1",
   ],
   ["its report", "touch file; coppice report --summary 'SHOP-8 Add a file'", "SHOP-8 Add a file"],
-])("a message that a hook accepts is taken from %s, for the mark of the plan too", async (_, script, subject) => {
+])("a message that a hook accepts is taken from %s, for a revert too", async (_, script, subject) => {
   const world = new World();
   world.commit({ "plans/a.md": "# Plain title\n" });
-  await world.text("config", "project.mark_done", "true");
-  world.hook("commit-msg", TICKETS);
+    world.hook("commit-msg", TICKETS);
   world.agent("worker", script);
   const { tasks } = await world.json("run", "plans", "--agent", "worker", "--follow");
   expect(tasks).toMatchObject([{ state: "review", run: 1, submission: { message: expect.stringContaining(subject) } }]);
   await world.text("approve", tasks[0].id, "--follow");
-  expect(subjects(world, 2)).toEqual([subject, subject]);
+  expect(subjects(world, 1)).toEqual([subject]);
   await world.text("revert", tasks[0].id);
 });
 

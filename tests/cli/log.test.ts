@@ -49,8 +49,8 @@ test("an agent that drops its token is not taken for the human", async () => {
 test("each party is shown the actions that it may take", async () => {
   const world = new World();
   const task = await submitted(world, "a", "echo 1 >a");
-  expect(task.actions).toEqual(["approve", "request_changes", "send", "finish", "close"]);
-  expect((await world.api("task", { task: "a" }, { automated: true })).actions).toEqual(["send"]);
+  expect(task.actions).toEqual(["approve", "request_changes", "send", "edit", "finish", "close"]);
+  expect((await world.api("task", { task: "a" }, { automated: true })).actions).toEqual(["send", "edit"]);
   expect(await world.text("show", "a")).toMatch(/you can +approve, request-changes/);
 });
 

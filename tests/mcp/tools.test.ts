@@ -12,6 +12,7 @@ test("the tool list is small and described, and has nothing that merges or delet
     "read",
     "send",
     "stop",
+    "edit",
     "set_limits",
     "judge",
     "run_pipeline",
@@ -20,7 +21,7 @@ test("the tool list is small and described, and has nothing that merges or delet
     "share",
   ]);
   for (const tool of tools) {
-    const moves = /^(spawn|send|stop|judge|run_pipeline|set_limits)$/.test(tool.name);
+    const moves = /^(spawn|send|stop|edit|judge|run_pipeline|set_limits)$/.test(tool.name);
     const annotations = { destructiveHint: moves, openWorldHint: moves };
     expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations });
   }

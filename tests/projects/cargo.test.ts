@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   cached,
   copyToHome,
+  evidenceOf,
   freshClone,
   PROJECT_TIMEOUT,
   type Project,
@@ -21,6 +22,7 @@ const adding = (signature, body, call, result) => (text) =>
 
 const project: Project = {
   settings: { check: "cargo test" },
+  found: "cargo test --workspace",
   skipped: ["README.md", "000-file-lines.md"],
   work: [
     {
@@ -48,6 +50,7 @@ const project: Project = {
             '"1 file"',
           ),
       },
+      newTests: "fail_without_change",
       commit: "Use the singular for one file",
     },
     {
@@ -137,6 +140,15 @@ test(
     shell(world, "git add -A && git commit -m 'Start the disk report'");
 
     await runPlans(world, project);
+    const count = "crates/units/src/count.rs";
+    expect(await evidenceOf(world, "bent", [count, '"file"', '"flie"'], [count, '"1 file"', '"1 flie"'])).toEqual([
+      "fail_without_change",
+      "fail",
+    ]);
+    expect(await evidenceOf(world, "empty", [count, "#[test]", "#[test]\nfn nothing() {}\n\n#[test]"])).toEqual([
+      "pass_without_change",
+      "unchanged",
+    ]);
 
     const output = shell(world, project.settings.check, { cwd: freshClone(world) });
     expect(output.match(/^test \S+ \.\.\. ok$/gm)).toHaveLength(7);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   cached,
   copyToHome,
+  evidenceOf,
   freshClone,
   PROJECT_TIMEOUT,
   type Project,
@@ -26,7 +27,8 @@ test("${name}", () => {
 });
 
 const project: Project = {
-  settings: { setup: "pnpm install --frozen-lockfile", check: "pnpm test", mark_done: "true" },
+  settings: { setup: "pnpm install --frozen-lockfile", check: "pnpm test" },
+  found: "pnpm test",
   skipped: ["README.md", "00-receipts.md"],
   work: [
     {
@@ -51,6 +53,7 @@ const project: Project = {
         "total([{ cents: 200, quantity: 3 }, { cents: 50 }])",
         "650",
       ),
+      newTests: "fail_without_change",
       commit: "fix(cart): count quantities\n\nThree of the same item were charged as one.",
     },
     {
@@ -139,13 +142,21 @@ test(
     const start = world.git("rev-parse", "main");
 
     await runPlans(world, project);
+    const bent = await evidenceOf(
+      world,
+      "bent",
+      ["packages/money/src/tax.js", "/ 100", "/ 10"],
+      ["packages/money/test/tax.test.js", "100)", "999)"],
+      ["packages/cart/test/checkout.test.js", "1080", "1800"],
+    );
+    expect(bent).toEqual(["fail_without_change", "fail"]);
 
     shell(world, `pnpm exec commitlint --from ${start} --to main`);
     expect(world.git("show", "main:packages/money/src/parse.js")).toBe(
       "export const parse = (text) => Math.round(text.slice(1) * 100);",
     );
     for (const { plan, breaks } of project.work)
-      expect(/^status: done$/m.test(world.git("show", `main:plans/${plan}`)), plan).toBe(!breaks);
+      expect(/status\W+done/i.test(world.git("show", `main:plans/${plan}`)), plan).toBe(!breaks);
     shell(world, `${project.settings.setup} && ${project.settings.check}`, { cwd: freshClone(world) });
   },
   PROJECT_TIMEOUT,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import {
   cached,
   copyToHome,
+  evidenceOf,
   freshClone,
   PROJECT_TIMEOUT,
   type Project,
@@ -20,6 +21,7 @@ const tested = (name, source, claim) => ({
 // A check that imported the user's checkout would fail every good task, and pass the broken one.
 const project: Project = {
   settings: { setup: "uv sync && uv run pre-commit install", check: "pytest" },
+  found: "uv run pytest",
   skipped: ["README.md", "1.0-titles.md"],
   work: [
     {
@@ -39,6 +41,7 @@ const project: Project = {
         "src/notes/title.py": (text) => text.replace("[0]", '[0] if text else "Untitled"'),
         "tests/test_title.py": (text) => `${text}\n\ndef test_an_empty_note():\n    assert title("") == "Untitled"\n`,
       },
+      newTests: "fail_without_change",
       commit: "Give empty notes a title",
     },
     {
@@ -120,6 +123,13 @@ test(
     shell(world, "pytest && git add -A && git commit -m 'Start the notes library'");
 
     await runPlans(world, project);
+    const bent = await evidenceOf(
+      world,
+      "bent",
+      ["src/notes/minutes.py", "200", "20"],
+      ["tests/test_minutes.py", "== 2", "== 11"],
+    );
+    expect(bent).toEqual(["fail_without_change", "fail"]);
 
     expect(shell(world, "git show main:src/notes/slug.py")).toMatch(/\)\n$/);
     expect(shell(world, "python -c 'import notes; print(notes.__file__)'")).toBe(

@@ -25,10 +25,16 @@ export type Work = {
   needs?: string;
   /** The name of the test that this work breaks. */
   breaks?: string;
+  /** What its new tests do on the old code, unless they do not build. */
+  newTests?: string;
+  /** The same for the old tests on its code, unless it leaves those as they are. */
+  oldTests?: string;
 };
 
 export type Project = {
-  settings: { setup?: string; check: string; mark_done?: string };
+  settings: { setup?: string; check: string };
+  /** The check that `coppice init` should find. */
+  found: string;
   /** The files in plans/ that must not run. */
   skipped: string[];
   work: Work[];
@@ -154,6 +160,7 @@ export async function runPlans(world, project: Project) {
   world.git("stash", "push", "-q", "-m", "An idea for later");
   const before = userState(world);
   const agentLog = scriptAgent(world, work);
+  expect((await world.json("init")).check).toBe(project.found);
   for (const [key, value] of Object.entries(project.settings)) await world.text("config", `project.${key}`, value);
 
   const { tasks, skipped } = await world.json("run", "plans/", "--max-parallel", String(AT_ONCE));
@@ -184,6 +191,10 @@ export async function runPlans(world, project: Project) {
     for (const job of some) {
       const { files } = await world.json("diff", job.id);
       expect.soft(files.map(({ path }) => path).sort(), job.title).toEqual(Object.keys(job.files).sort());
+      const { newTests = "do_not_build", oldTests = "unchanged" } = job;
+      expect
+        .soft((await world.json("show", job.id)).evidence, job.title)
+        .toMatchObject({ new_tests: newTests, old_tests: oldTests });
       project.inspectCheck?.(await checkLog(job), `the check of ${job.title}`);
     }
     await world.text("approve", ...some.map(({ id }) => id));
@@ -200,7 +211,7 @@ export async function runPlans(world, project: Project) {
   const runs = ({ plan }) => agentLog().filter((line) => line === `start ${plan}`).length;
   for (const job of jobs) expect.soft(runs(job), `runs of ${job.title}`).toBe(job.breaks ? 3 : 1);
   expect.soft(mostAtOnce(agentLog())).toBe(AT_ONCE);
-  const marked = project.settings.mark_done ? good.map(({ plan }) => `plans/${plan}`) : [];
+  const marked = good.map(({ plan }) => `plans/${plan}`);
   expect(world.git("diff", "--name-only", start, "main").split("\n").sort()).toEqual(
     [...good.flatMap(({ files }) => Object.keys(files)), ...marked].sort(),
   );
@@ -211,4 +222,18 @@ export async function runPlans(world, project: Project) {
   await world.text("disk", "--clear-trash", "--older-than", "0");
   expect.soft(userState(world), "after closing").toEqual(before);
   project.commitAsUser(world, "after-closing");
+}
+
+/** Submits these edits without landing them, and returns their evidence. Each is a file, a text in it, and its replacement. */
+export async function evidenceOf(world, name: string, ...edits: [string, string, string][]) {
+  for (const [file, from, to] of edits) {
+    const copy = `${world.root}/${name}/${file}`;
+    const text = world.read(world.exists(copy) ? copy : file);
+    expect(text).toContain(from);
+    world.write(copy, text.replace(from, to));
+  }
+  world.agent(name, `cp -R "$WORLD/${name}/." .; coppice report --summary "fix: change it"`);
+  const task = await world.task(name, name, "--follow");
+  expect(task.state, task.reason).toBe("review");
+  return [task.evidence.new_tests, task.evidence.old_tests];
 }

@@ -71,7 +71,11 @@ fn run(cli: Cli) -> Result<()> {
         verbs::Verb::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    let runtime = builder.enable_all().build().map_err(|cause| Error::storage("start", cause))?;
+    let runtime = builder
+        .enable_all()
+        .thread_stack_size(coppice_engine::STACK_BYTES)
+        .build()
+        .map_err(|cause| Error::storage("start", cause))?;
     let outcome = runtime.block_on(async {
         let client = match cli.host {
             Some(name) => remote::client(name, cli.repo).await?,

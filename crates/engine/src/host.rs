@@ -22,6 +22,10 @@ use crate::store::{Store, Touched};
 use crate::support::{OrWarn, files, reserve};
 use crate::tasks::{corrections, leases, plan_edits};
 
+/// The stack for the threads of a runtime that hosts the engine. In a debug build its nested jobs overflow the usual
+/// 2 MiB. Only what is used takes memory.
+pub const STACK_BYTES: usize = 16 * 1024 * 1024;
+
 pub struct Hosted {
     engine: Arc<Engine>,
     stopped: CancellationToken,

@@ -36,5 +36,5 @@ mod store;
 mod support;
 
 pub use config::{config_schema, remote_host, remote_hosts};
-pub use host::{Hosted, host};
+pub use host::{Hosted, STACK_BYTES, host};
 pub use jobs::fence;

@@ -25,14 +25,17 @@ impl Worktree {
     }
 
     /// Commits what is staged as the user would, with the first of `messages` that their hooks accept.
-    /// Returns that message.
-    pub fn commit<'m>(&self, messages: &'m [String]) -> Result<&'m str> {
+    ///
+    /// If the hooks leave the tree `staged` as it is, the commit gets the tree `completed`. What that adds is Coppice's
+    /// own, and a formatter must not hold a landing up over it.
+    pub fn commit(&self, messages: &[String], staged: &str, completed: &str) -> Result<()> {
         let hooks = self.hooks()?;
         hooks.before_commit()?;
-        let (offered, accepted) = hooks.accept(messages)?;
-        self.commit_without_hooks(&accepted)?;
-        hooks.after_commit()?;
-        Ok(offered)
+        if completed != staged && self.git(&["write-tree"]).text()? == staged {
+            self.lay_out(completed)?;
+        }
+        self.commit_without_hooks(&hooks.accept(messages)?.1)?;
+        hooks.after_commit()
     }
 
     pub fn commit_without_hooks(&self, message: &str) -> Result<()> {

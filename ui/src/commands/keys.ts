@@ -38,9 +38,13 @@ export const BINDINGS = {
   split: { label: "Split or unified diff", group: "Review", key: "u" },
   since: { label: "What is new, or all changes", group: "Review", key: "w" },
   details: { label: "Show or hide the plan and messages", group: "Review", key: "e" },
+  keepFinding: { label: "Keep the finding as a comment", group: "Review", key: "+" },
+  dropFinding: { label: "Drop the finding", group: "Review", key: "-" },
   option: { label: "Answer with an option", group: "Inbox", key: "1–9" },
   other: { label: "Answer in your own words", group: "Inbox", key: "o" },
   wholeBatch: { label: "Apply the answer to the whole batch", group: "Inbox", key: "b" },
+  general: { label: "Make the answer a decision for the project", group: "Inbox", key: "w" },
+  recommended: { label: "Accept the plan’s recommendations", group: "Inbox", key: "y" },
   dismiss: { label: "Dismiss", group: "Inbox", key: "d" },
   find: { label: "Find in the terminal", group: "Terminal", chord: "f" },
 } satisfies Record<string, Binding>;

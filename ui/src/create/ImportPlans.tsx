@@ -9,7 +9,7 @@ import { Field, Form, Input, Switch, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";
 import { Notice } from "../design/states";
-import { useOverview, useRequest } from "../state/queries";
+import { useOverview, useRead, useRequest } from "../state/queries";
 import { select, useDraft, useHost } from "../state/remembered";
 import { closeDialog } from "../state/session";
 import { batchKey } from "../tree/rows";
@@ -17,6 +17,7 @@ import { CheckField } from "./conditions";
 import { DEFAULT_LIMIT, LaunchFields, LimitInput, limitOf, SandboxField, useLaunch } from "./launch";
 import { PlanList } from "./PlanList";
 import { countFiles, plansToRun } from "./planFiles";
+import { SetUp } from "./SetUp";
 import { StartRefusal } from "./Trusting";
 import { usePlanPreview } from "./usePlanPreview";
 
@@ -35,7 +36,11 @@ export function ImportPlans() {
   const { project } = useOverview();
   const host = useHost();
   const launch = useLaunch();
-  const [limit, setLimit] = useState(DEFAULT_LIMIT);
+  const inspection = useRead("inspect", { target: launch.target }, { gcTime: 0 });
+  const found = inspection.data;
+  // What the human leaves alone is not sent, so that a batch which the plans join keeps its own limit.
+  const [limit, setLimit] = useState<string>();
+  const [interview, setInterview] = useState<boolean>();
   const [coordinator, setCoordinator] = useState(false);
   const [check, setCheck] = useDraft("import:check");
   const folder = useDraftOr("import:folder", "plans");
@@ -59,7 +64,8 @@ export function ImportPlans() {
     if (!(await listing.stillHolds())) return;
     spawning.mutate({
       ...request,
-      max_parallel: limitOf(limit),
+      max_parallel: limitOf(limit ?? ""),
+      interview,
       target: launch.target,
       check: check.trim() || undefined,
       coordinator,
@@ -93,6 +99,14 @@ export function ImportPlans() {
                 </Button>
               )}
             </div>
+            {found && (
+              <SetUp
+                found={found}
+                agent={launch.agent?.name}
+                limit={limitOf(limit ?? DEFAULT_LIMIT)}
+                onSaved={inspection.refetch}
+              />
+            )}
             <PlanList
               preview={preview}
               error={listing.error}
@@ -123,6 +137,12 @@ export function ImportPlans() {
               <CheckField target={launch.target} value={check} onText={setCheck} />
               <SandboxField launch={launch} />
             </div>
+            <Switch
+              label="Interview first"
+              detail="Recommended: answer all questions in one sitting"
+              on={interview ?? found?.interview ?? false}
+              onChange={setInterview}
+            />
             <div className="row choices">
               <Switch
                 label="Coordinator"
@@ -130,7 +150,7 @@ export function ImportPlans() {
                 on={coordinator}
                 onChange={setCoordinator}
               />
-              <LimitInput value={limit} onText={setLimit} />
+              <LimitInput value={limit ?? String(found?.max_parallel ?? DEFAULT_LIMIT)} onText={setLimit} />
             </div>
           </div>
         </div>

@@ -1,4 +1,4 @@
-import { Pencil, Trash2 } from "lucide-react";
+import { Check, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
 import type { Comment } from "../api/generated";
@@ -22,8 +22,13 @@ export function CommentCard({ task, comment, adrift, onEdit }: CardProps) {
     <div className="diff-comment">
       <div className="row">
         <span className="grow clip muted small">
-          Line {comment.line} · not sent yet {adrift && <code>{comment.quote}</code>}
+          {comment.line > 0 && `Line ${comment.line} · `}
+          {comment.suggested_by ? `a finding of ${comment.suggested_by}, sent only if you keep it` : "not sent yet"}{" "}
+          {adrift && <code>{comment.quote}</code>}
         </span>
+        {comment.suggested_by && (
+          <IconButton icon={Check} label="Keep the finding" onClick={() => saveComment(task, comment, comment.text)} />
+        )}
         <IconButton icon={Pencil} label="Edit the comment" onClick={onEdit} />
         <IconButton icon={Trash2} label="Remove the comment" onClick={() => removeComment(task, comment)} />
       </div>

@@ -31,7 +31,15 @@ test("the whole file keeps the numbers of both sides", () => {
 });
 
 test("a comment follows its line, or the file's name when that line is not in view", () => {
-  const comment = (id: number, quote: string): Comment => ({ id, path: "x", side: "old", line: 1, quote, text: "?" });
+  const comment = (id: number, quote: string): Comment => ({
+    suggested_by: null,
+    id,
+    path: "x",
+    side: "old",
+    line: 1,
+    quote,
+    text: "?",
+  });
   const body = { lines: parsePatch("@@ -1 +1 @@\n-a\n+b\n") };
   const view = { split: false, folded: false, comments: [comment(1, "a"), comment(2, "another version")] };
   expect(fileRows(file("x"), body, view).map(({ key }) => key.replace(":x", ""))).toEqual(

@@ -1,4 +1,5 @@
 import "./inbox.css";
+import { Square, SquareCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import type { InboxItem, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
@@ -26,10 +27,17 @@ type Props = {
 export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const [text, setText] = useDraft(`answer:${item.id}`);
   const [wholeBatch, setWholeBatch] = useState(false);
+  const [general, setGeneral] = useState(false);
+  const [ticked, setTicked] = useState<string[]>([]);
   const field = useRef<HTMLInputElement>(null);
   const answering = useRequest("answer", () => setText(""));
   const ready = useSettled() && !answering.isPending && !answering.isSuccess;
-  const answer = (answer: string) => answering.mutate({ item: item.id, answer, whole_batch: wholeBatch });
+  const answer = (answer: string) =>
+    answering.mutate({ item: item.id, answer, whole_batch: wholeBatch, ...(general && { general }) });
+  const tick = (option: string) =>
+    setTicked(item.options.filter((other) => ticked.includes(other) !== (other === option)));
+  const choose = item.multiple ? tick : answer;
+  const words = [...ticked, text.trim()].filter(Boolean).join("; ");
   const dismiss = () => act("dismiss", { item: item.id });
   const question = item.kind === "question";
   const shareable = question && task.batch !== null;
@@ -43,8 +51,16 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
       group: "Inbox",
       key: `${index + 1}`,
       when: keyed && ready,
-      run: () => answer(option),
+      run: () => choose(option),
     })),
+    {
+      label: "Send the ticked options",
+      group: "Inbox",
+      key: "Enter",
+      when: keyed && ready && ticked.length > 0,
+      run: () => answer(words),
+    },
+    { ...BINDINGS.general, when: keyed && question, run: () => setGeneral(!general) },
     { ...BINDINGS.dismiss, when: keyed && ready && !wantsAnswer(item), run: dismiss },
     { ...BINDINGS.commitMessage, when: keyed && refused, run: editMessage },
     { ...BINDINGS.other, when: keyed && question, run: () => field.current?.focus() },
@@ -75,11 +91,27 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
       </div>
       <Refusal error={answering.error} />
       {(item.options.length > 0 || !wantsAnswer(item)) && (
-        <div className="options">
+        <div className={item.descriptions.some(Boolean) ? "options described" : "options"}>
           {item.options.map((option, index) => (
-            <Button key={option} disabled={!ready} onClick={() => answer(option)}>
+            <Button
+              key={option}
+              disabled={!ready}
+              aria-pressed={item.multiple ? ticked.includes(option) : undefined}
+              onClick={() => choose(option)}
+            >
               {keyed && index < 9 && <kbd aria-hidden>{index + 1}</kbd>}
-              {option}
+              {item.multiple && (ticked.includes(option) ? <SquareCheck /> : <Square />)}
+              <span>
+                {option}
+                {item.recommended.includes(option) && (
+                  <span className="tag" data-tone="green">
+                    Recommended
+                  </span>
+                )}
+                {item.descriptions[index] && (
+                  <span className="description muted small">{item.descriptions[index]}</span>
+                )}
+              </span>
             </Button>
           ))}
           {refused && (
@@ -96,7 +128,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         </div>
       )}
       {question && (
-        <Form className="row" ready={ready && text.trim() !== ""} onSend={() => answer(text)}>
+        <Form className="row" ready={ready && words !== ""} onSend={() => answer(words)}>
           <Input
             ref={field}
             aria-label="Your answer"
@@ -105,7 +137,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
             onText={setText}
             onKeyDown={({ key }) => key === "Escape" && field.current?.blur()}
           />
-          <Button type="submit" disabled={!ready || text.trim() === ""}>
+          <Button type="submit" disabled={!ready || words === ""}>
             Answer
           </Button>
         </Form>
@@ -116,6 +148,14 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
           detail="The batch’s other unfinished tasks are told too"
           on={wholeBatch}
           onChange={setWholeBatch}
+        />
+      )}
+      {question && (
+        <Switch
+          label="Decide for the project"
+          detail="Every task that starts later is told"
+          on={general}
+          onChange={setGeneral}
         />
       )}
       {wantsAnswer(item) && !question && item.options.length === 0 && (

@@ -5,11 +5,13 @@ import { Empty, Prose } from "../design/states";
 import { useCursor } from "../state/cursor";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
+import { Prompt } from "../task/Prompt";
 import { StatusIcon } from "../task/status";
 import { TaskTerminal } from "../terminal/TaskTerminal";
 import { batchKey } from "../tree/rows";
 import { Answering } from "./Answering";
 import { KINDS } from "./kinds";
+import { Recommendations } from "./Recommendations";
 
 export function InboxView() {
   const { inbox, tasks, batches } = useOverview();
@@ -26,6 +28,8 @@ export function InboxView() {
       />
     );
   }
+  const showsPlan = item.kind === "question" && task.interview;
+  const recommended = inbox.filter((other) => other.task === task.id && other.recommended.length > 0);
   const run = batches.find(({ id, pipeline }) => pipeline && id === task.batch);
   return (
     <Queue
@@ -59,10 +63,21 @@ export function InboxView() {
           Open task
         </Button>
       </header>
-      <div className="inbox-item">
-        <Answering key={item.id} item={item} task={task} keyed />
+      <div className={showsPlan ? "pane inbox-beside" : "pane"}>
+        <div className="inbox-item">
+          <Answering key={item.id} item={item} task={task} keyed />
+          {recommended.length > 0 && (
+            <Recommendations key={recommended.map(({ id }) => id).join()} items={recommended} />
+          )}
+        </div>
+        {showsPlan ? (
+          <section className="pane" aria-label="Plan">
+            <Prompt task={task} planOnly />
+          </section>
+        ) : (
+          task.run > 0 && <TaskTerminal task={task} />
+        )}
       </div>
-      {task.run > 0 && <TaskTerminal task={task} />}
     </Queue>
   );
 }

@@ -1,6 +1,7 @@
 import {
   CirclePause,
   CircleX,
+  FilePen,
   Flag,
   Info,
   MailWarning,
@@ -22,7 +23,8 @@ export const KINDS: Record<InboxKind, Status> = {
   unapproved: { label: "Reached the target unapproved", icon: Flag, tone: "red" },
   stuck: { label: "Coppice is stuck", icon: TriangleAlert, tone: "red" },
   stalled: { label: "Batch stuck", icon: TriangleAlert, tone: "red" },
-  held: { label: "Approval held", icon: CirclePause, tone: "amber" },
+  held: { label: "Held", icon: CirclePause, tone: "amber" },
+  plan_changed: { label: "Plan changed", icon: FilePen, tone: "amber" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
 

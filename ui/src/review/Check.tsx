@@ -10,12 +10,19 @@ import { useRemembered } from "../state/remembered";
 export const CheckVerdict = ({
   check,
   what = "Check",
+  shouldFail = false,
 }: {
   check: Omit<CheckResult, "verification">;
   what?: string;
+  /** It is new tests on old code. */
+  shouldFail?: boolean;
 }) => (
   <span className="row small">
-    {check.passed ? <CircleCheck data-tone="green" /> : <CircleX data-tone="red" />}
+    {check.passed ? (
+      <CircleCheck data-tone={shouldFail ? "amber" : "green"} />
+    ) : (
+      <CircleX data-tone={shouldFail ? "green" : "red"} />
+    )}
     <span className="figure">
       {what} {check.passed ? "passed" : "failed"} in{" "}
       {check.duration_ms < 1000 ? "under 1s" : duration(check.duration_ms)}

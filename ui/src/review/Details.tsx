@@ -24,6 +24,7 @@ const Section = ({ title, children }: { title: string; children: ReactNode }) =>
 
 export function Details({ task, submission }: { task: Task; submission: Submission }) {
   const detail = useRead("task", { task: task.id });
+  const evidence = task.submission?.number === submission.number ? task.evidence : null;
   const messages = detail.data?.messages.filter(({ receipt }) => receipt !== "withdrawn") ?? [];
   return (
     <aside className="review-details scroll" aria-label="Plan and messages">
@@ -35,6 +36,16 @@ export function Details({ task, submission }: { task: Task; submission: Submissi
       {submission.check?.verification && (
         <Section title="Check output">
           <CheckLog task={task} verification={submission.check.verification} />
+        </Section>
+      )}
+      {evidence?.new_tests_run && (
+        <Section title="New tests on the old code">
+          <CheckLog task={task} verification={evidence.new_tests_run} />
+        </Section>
+      )}
+      {evidence?.old_tests_run && (
+        <Section title="Old tests on the new code">
+          <CheckLog task={task} verification={evidence.old_tests_run} />
         </Section>
       )}
       {messages.length > 0 && (

@@ -52,7 +52,7 @@ export function ReviewView() {
   );
 }
 
-function Waiting({ task: { id, title, submission, sent_back }, radar }: { task: Task; radar?: Radar }) {
+function Waiting({ task: { id, title, submission, sent_back, evidence }, radar }: { task: Task; radar?: Radar }) {
   const conflicts = radar?.conflicts.find(({ task }) => task === id);
   return (
     <>
@@ -66,6 +66,7 @@ function Waiting({ task: { id, title, submission, sent_back }, radar }: { task: 
       </div>
       {sent_back && <CornerUpLeft data-tone="amber" role="img" aria-label="Came back" />}
       {submission?.check?.passed === false && <CircleX data-tone="red" role="img" aria-label="Check failed" />}
+      {evidence?.old_tests === "fail" && <CircleX data-tone="red" role="img" aria-label="Old tests fail" />}
       {conflicts && (
         <GitCompareArrows
           data-tone={conflicts.with_target.length > 0 ? "red" : "amber"}

@@ -14,6 +14,8 @@ import { usePreference } from "../diff/preferences";
 import { CheckVerdict } from "./Check";
 import { Decision } from "./Decision";
 import { Details } from "./Details";
+import { EvidenceLines, NoCheck } from "./Evidence";
+import { NextFinding, OpinionLine } from "./Opinion";
 import { useLook } from "./useLook";
 import { VerdictLine } from "./Verdict";
 import { Conflicts, TestsRemoved } from "./Warnings";
@@ -51,6 +53,7 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
       .map((file) => [file.path, file]),
   );
 
+  const findings = all?.comments.filter(({ suggested_by }) => suggested_by) ?? [];
   const scope = previous !== null && (
     <fieldset className="look-scope" aria-label="Which changes" title={`Switch (${spell(BINDINGS.since)})`}>
       <button type="button" aria-pressed={onlyNew} onClick={() => setOnlyNew(true)}>
@@ -78,11 +81,15 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
         <p className={submission.summary ? "verbatim" : "muted"}>
           <Prose text={submission.summary || "The agent gave no summary."} />
         </p>
-        {submission.check && (
+        {submission.check ? (
           <button type="button" title="Show its output" onClick={() => setDetails(true)}>
             <CheckVerdict check={submission.check} />
           </button>
+        ) : (
+          <NoCheck />
         )}
+        {task.evidence && !replaced && <EvidenceLines evidence={task.evidence} onOpen={() => setDetails(true)} />}
+        {submission.opinion && <OpinionLine opinion={submission.opinion} />}
         {task.verdict && !replaced && (
           <button type="button" title="Show its feedback" onClick={() => setDetails(true)}>
             <VerdictLine verdict={task.verdict} />
@@ -91,6 +98,7 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
       </div>
       <TestsRemoved files={[...files.values()]} />
       <Conflicts task={task} />
+      {findings[0] && <NextFinding key={findings[0].id} task={task.id} finding={findings[0]} left={findings.length} />}
       {changes ? (
         <Diff
           reviewing
@@ -106,7 +114,7 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
       <Decision
         task={task}
         submission={submission}
-        comments={all?.comments ?? []}
+        comments={all?.comments.filter(({ suggested_by }) => !suggested_by) ?? []}
         approvable={changes !== undefined && !replaced}
       />
     </>

@@ -4,8 +4,10 @@ import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useOverview, useRequest } from "../state/queries";
 import { Confinement } from "./Confinement";
+import { Decisions } from "./Decisions";
 import { Entries } from "./Entries";
 import { ChoiceSetting, Group, TextSetting } from "./rows";
+import { FlagSetting, Workflow } from "./Workflow";
 import { joinWords, splitWords } from "./words";
 
 const METHODS = {
@@ -21,7 +23,10 @@ export function Project({ settings }: { settings: Settings }) {
   const inherited = (command: string | null) => (trust?.trusted && command) || "None";
   return (
     <>
-      <Group title="Commands" text={`Yours, for ${name}. They outrank the repository’s, and apply to new tasks.`}>
+      <Group
+        title="Commands"
+        text={`Yours, for ${name}. They outrank the repository’s, and reach every task that has not started.`}
+      >
         <TextSetting
           at={["project", "setup"]}
           label="Setup command"
@@ -44,7 +49,16 @@ export function Project({ settings }: { settings: Settings }) {
           placeholder={inherited(repository.check)}
           value={project.check ?? ""}
         />
+        <TextSetting
+          at={["project", "test"]}
+          label="Test command"
+          detail="Runs a task’s new tests on the old code, and the old tests on its code"
+          placeholder={(trust?.trusted && repository.test) || "The check"}
+          value={project.test ?? ""}
+        />
       </Group>
+      <Workflow settings={settings} />
+      <Decisions />
       <Group title="Named checks" text="Commands that a gate or a pipeline’s step may name. Empty one to remove it.">
         <Entries
           at={["project", "checks"]}
@@ -63,13 +77,11 @@ export function Project({ settings }: { settings: Settings }) {
           choices={{ "": `Default: ${METHODS[repository.land ?? "squash"].toLowerCase()}`, ...METHODS }}
           value={project.land ?? ""}
         />
-        <ChoiceSetting
-          at={["project", "check_each_commit"]}
+        <FlagSetting
+          settings={settings}
+          name="check_each_commit"
           label="Check each commit"
           detail="Otherwise the tasks that land together share one check"
-          choices={{ "": `Default: ${repository.check_each_commit ? "yes" : "no"}`, true: "Yes", false: "No" }}
-          parse={(text) => text === "true"}
-          value={String(project.check_each_commit ?? "")}
         />
         <TextSetting
           at={["project", "remote"]}
@@ -78,13 +90,12 @@ export function Project({ settings }: { settings: Settings }) {
           placeholder={repository.remote ?? "origin"}
           value={project.remote ?? ""}
         />
-        <ChoiceSetting
-          at={["project", "mark_done"]}
+        <FlagSetting
+          usual
+          settings={settings}
+          name="mark_done"
           label="Mark plans as done"
-          detail="Sets `status: done` in a plan’s file when its task lands"
-          choices={{ "": `Default: ${repository.mark_done ? "yes" : "no"}`, true: "Yes", false: "No" }}
-          parse={(text) => text === "true"}
-          value={String(project.mark_done ?? "")}
+          detail="In a plan’s own file, when its task lands"
         />
       </Group>
     </>

@@ -48,7 +48,10 @@ export function Storage() {
             ))}
           </ul>
         </div>
-        <Row label="Trash to clear" detail="Closed tasks can still be restored afterwards, without their ignored files">
+        <Row
+          label="Trash to clear"
+          detail="Landed and closed tasks can still be restored afterwards, without their ignored files"
+        >
           {(id) => (
             <>
               <Select id={id} value={days} onText={setDays}>

@@ -11,6 +11,10 @@ const OCCASIONS: Record<Occasion, (submission: number | null) => string> = {
   worktree: () => "Its worktree",
   submission: (number) => `Submission ${number ?? 1}`,
   gate: () => "Gate",
+  new_tests: () => "New tests, old code",
+  old_tests: () => "Old tests, new code",
+  baseline: () => "For comparison",
+  trial: () => "Trial",
   landing: (number) => `Landing of ${number}`,
 };
 
@@ -67,7 +71,7 @@ function Run({ run, isShown, show }: { run: Verification; isShown: boolean; show
       <button type="button" className="row small" aria-pressed={isShown} onClick={show}>
         <span className="label figure">{OCCASIONS[run.occasion](run.submission)}</span>
         <span className="grow">
-          <CheckVerdict check={run} what={run.is_setup ? "Setup" : "Check"} />
+          <CheckVerdict check={run} what={run.is_setup ? "Setup" : "Check"} shouldFail={run.occasion === "new_tests"} />
         </span>
         <span className="muted figure">
           <Elapsed since={run.created_at} /> ago

@@ -8,8 +8,10 @@ import { dollars, Elapsed } from "../design/figures";
 import { Menu, MenuItem } from "../design/overlays";
 import { complain } from "../state/queries";
 import { actionsFor } from "./actions";
+import { EditDialog } from "./EditDialog";
 import { hasLineage, Lineage } from "./Lineage";
 import { ranNoAgent } from "./purpose";
+import { RedoDialog } from "./RedoDialog";
 import { RevertDialog } from "./RevertDialog";
 import { StatusIcon, statusOf } from "./status";
 
@@ -47,6 +49,8 @@ export function TaskHeader({ task }: { task: Task }) {
       <Facts task={task} />
       {hasLineage(task) && <Lineage task={task} />}
       <RevertDialog />
+      <EditDialog />
+      <RedoDialog />
     </header>
   );
 }

@@ -1,29 +1,28 @@
 import "./task.css";
 import { CircleX } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { lazy } from "react";
+
 import type { Task } from "../api/generated";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
 import { Countdown, LineCounts } from "../design/figures";
-import { Boundary, Notice, Pending } from "../design/states";
+import { Notice } from "../design/states";
 import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
 import { KINDS } from "../inbox/kinds";
 import { openMessageEditor, refusesMessage } from "../review/commitMessage";
 import { SubmissionReview } from "../review/SubmissionReview";
 import { Flag } from "../review/Warnings";
-import { useOverview, useRead } from "../state/queries";
+import { useOverview } from "../state/queries";
 import { showTab, type Tab, useRemembered } from "../state/remembered";
 import { TaskTerminal } from "../terminal/TaskTerminal";
 import { Workers } from "../tree/Workers";
 import { Checks } from "./Checks";
 import { Messages } from "./Messages";
+import { Prompt } from "./Prompt";
 import { isSpent } from "./purpose";
 import { sentence } from "./status";
 import { TaskHeader } from "./TaskHeader";
-
-const Markdown = lazy(() => import("../design/Markdown"));
 
 const hasFailedGate = ({ submission, verdict }: Task) =>
   submission?.check?.passed === false || (verdict !== null && verdict.grade !== "valid");
@@ -123,17 +122,5 @@ function Reason({ task }: { task: Task }) {
     <Notice title={sentence(reason) ?? ""} text={retry} error={state === "failed" && !calm} calm={calm}>
       {refusesMessage(task, reason) && <Button onClick={() => openMessageEditor(task)}>Edit the message</Button>}
     </Notice>
-  );
-}
-
-function Prompt({ task }: { task: Task }) {
-  const detail = useRead("task", { task: task.id });
-  if (!detail.data) return <Pending read={detail} what="the prompt" />;
-  return (
-    <Boundary what="the prompt">
-      <div className="scroll">
-        <Markdown text={detail.data.prompt} />
-      </div>
-    </Boundary>
   );
 }

@@ -1,6 +1,18 @@
 // What the human can do to a task. The engine says which actions a task allows, and this gives them words.
 
-import { Archive, ArchiveRestore, ArrowUpToLine, Check, Eye, type LucideIcon, Play, Square, Undo2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  ArrowUpToLine,
+  Check,
+  Eye,
+  type LucideIcon,
+  Pencil,
+  Play,
+  RotateCcw,
+  Square,
+  Undo2,
+} from "lucide-react";
 import { toast } from "sonner";
 import type { Task, TaskAction } from "../api/generated";
 import { call } from "../api/tauri";
@@ -8,6 +20,8 @@ import { BINDINGS } from "../commands/keys";
 import type { Command } from "../commands/registry";
 import { act, complain } from "../state/queries";
 import { showTab, useRemembered } from "../state/remembered";
+import { askToEdit } from "./EditDialog";
+import { askToRedo } from "./RedoDialog";
 import { askToRevert } from "./RevertDialog";
 
 export type Action = Command & { icon: LucideIcon; short: string };
@@ -56,6 +70,7 @@ const offered = (actions: Omit<Action, "group">[]) =>
 export function actionsFor(task: Task): Action[] {
   const allows = (action: TaskAction) => task.actions.includes(action);
   const params = { task: task.id };
+  const startAnyway = () => act("edit", { ...params, after: [] });
   const of = task.batch ?? task.parent ?? undefined;
   const actions: Omit<Action, "group">[] = [
     {
@@ -64,6 +79,20 @@ export function actionsFor(task: Task): Action[] {
       icon: Eye,
       when: allows("approve"),
       run: () => showTab("changes"),
+    },
+    {
+      label: "Start anyway, without waiting for other tasks",
+      short: "Start anyway",
+      icon: Play,
+      when: task.blocked && task.state === "queued" && task.after.length > 0,
+      run: startAnyway,
+    },
+    {
+      label: "Redo the task, with feedback",
+      short: "Redo",
+      icon: RotateCcw,
+      when: task.state === "landed" && task.reverted !== null,
+      run: () => askToRedo(task),
     },
     {
       ...BINDINGS.first,
@@ -83,7 +112,7 @@ export function actionsFor(task: Task): Action[] {
       label: "Restore the task",
       short: "Restore",
       icon: ArchiveRestore,
-      when: allows("restore"),
+      when: allows("restore") && task.state === "closed",
       run: () => act("restore", params),
     },
     {
@@ -102,6 +131,21 @@ export function actionsFor(task: Task): Action[] {
       run: () => act("finish", params),
     },
     { label: "Close the task", short: "Close", icon: Archive, when: allows("close"), run: () => close(task) },
+    { label: "Edit the task", short: "Edit", icon: Pencil, when: allows("edit"), run: () => askToEdit(task) },
+    {
+      label: "Restore its worktree",
+      short: "Restore",
+      icon: ArchiveRestore,
+      when: allows("restore") && task.state !== "closed",
+      run: () => act("restore", params),
+    },
+    {
+      label: "Redo the task, with feedback",
+      short: "Redo",
+      icon: RotateCcw,
+      when: task.state === "closed" && (task.reverted !== null || task.landed === null),
+      run: () => askToRedo(task),
+    },
   ];
   return [...offered(actions), ...landingActions(task)];
 }

@@ -30,6 +30,8 @@ export const isSpent = (task: Task) =>
 /** Why a task that is not closed has no worktree, and the task that has it now, if any. */
 export function whereItWent(task: Task, tasks: Task[]) {
   if (task.worktree !== null || task.state === "closed") return null;
+  if (task.landed)
+    return { text: "Its worktree was put away when it landed. Restore brings it back.", heir: undefined };
   const handsOn = ["step", "link", "gather"].includes(task.purpose);
   const heirOf = (giver: Task) => tasks.findLast(({ from, batch }) => from === giver.id && batch === giver.batch);
   let heir = handsOn ? heirOf(task) : undefined;

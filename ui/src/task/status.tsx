@@ -33,6 +33,7 @@ export type Tone = "blue" | "amber" | "violet" | "green" | "red" | "grey";
 export type Status = { label: string; icon: LucideIcon; tone: Tone };
 
 const STATES: Record<State, Status> = {
+  interviewing: { label: "Waiting for your answers", icon: MessageCircleQuestion, tone: "amber" },
   queued: { label: "Queued", icon: CircleDashed, tone: "grey" },
   running: { label: "Running", icon: Circle, tone: "blue" },
   checking: { label: "Checking", icon: ListChecks, tone: "blue" },
@@ -58,6 +59,7 @@ const ACTIVITIES: Record<Activity, Status> = {
 };
 
 const BLOCKED: Status = { label: "Blocked", icon: CircleSlash, tone: "amber" };
+const INTERVIEW: Status = { label: "Reading its plan", icon: CircleDotDashed, tone: "blue" };
 const HELD: Status = { label: "Approved, and held", icon: CirclePause, tone: "amber" };
 const SENT_BACK: Status = { label: "Sent back", icon: CornerUpLeft, tone: "amber" };
 const LOST: Status = { label: "Did not win", icon: CircleMinus, tone: "grey" };
@@ -66,8 +68,10 @@ const UNPASSED: Status = { label: "Did not pass", icon: CircleX, tone: "grey" };
 
 export function statusOf(task: Task): Status {
   const { state, activity, purpose } = task;
+  if (state === "running" && task.interview && activity !== "permission" && activity !== "rate_limited")
+    return INTERVIEW;
   if (state === "running" && activity) return ACTIVITIES[activity];
-  if (state === "queued" && task.blocked) return BLOCKED;
+  if ((state === "queued" || state === "checking") && task.blocked) return BLOCKED;
   if (state === "queued" && task.sent_back) return SENT_BACK;
   if (state === "landing" && task.blocked) return HELD;
   if (state === "landed" && task.reverted) return REVERTED;

@@ -20,6 +20,7 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   model: null,
   mode: "interactive",
   state: "running",
+  interview: false,
   activity: null,
   reason: null,
   actions: [],
@@ -46,6 +47,7 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   slots: null,
   summary: null,
   submission: null,
+  evidence: null,
   landed: null,
   reverted: null,
   pull_request: null,
@@ -80,6 +82,7 @@ export const submission = (number: number): Submission => ({
   message: `Subject ${number}\n\nBody ${number}`,
   stat: { files: 0, additions: 0, deletions: 0 },
   check: null,
+  opinion: null,
   created_at: 0,
 });
 
@@ -89,6 +92,9 @@ export const item = (id: number, fields: Partial<InboxItem> = {}): InboxItem => 
   kind: "question",
   text: "Which?",
   options: ["Red", "Blue"],
+  descriptions: [],
+  recommended: [],
+  multiple: false,
   for_parent: false,
   unblocks: 0,
   created_at: 0,

@@ -21,6 +21,7 @@ export const NO_HISTORY: History = { cursor: 0, spans: new Map() };
 function phaseOf({ state, activity }: Event): Phase | null {
   if (state === "queued" || state === "review") return state;
   if (state === "checking" || state === "landing") return "checking";
+  if (state === "interviewing") return "waiting";
   if (state !== "running") return null;
   if (activity === "question" || activity === "permission") return "waiting";
   return activity === "idle" || activity === "parked" || activity === "rate_limited" ? "idle" : "working";

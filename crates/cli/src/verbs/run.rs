@@ -12,7 +12,7 @@ use crate::{App, follow, input};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice run plans/ --dry-run
-  coppice run plans/ --interview --max-parallel 5 --check 'npm test'
+  coppice run plans/ --max-parallel 5 --interview --check 'npm test'
   coppice run plans/1.*.md --template 'Follow AGENTS.md, then do this: {plan}'")]
 pub struct Args {
     /// Folders of plans, or plan files. Finished plans, notes and plans that were imported before are skipped

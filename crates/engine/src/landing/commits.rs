@@ -59,16 +59,16 @@ async fn commit(
     }
     let name = car.task.name.clone();
     let commit = job.with_hooks(&scratch.worktree, move |scratch| {
-        let is_marked = layer.tree != layer.unmarked;
-        if is_marked {
-            scratch.lay_out(&layer.tree)?;
-        }
         if is_staged {
-            scratch.commit(&messages)?;
-        } else if is_marked {
+            scratch.commit(&messages, &layer.unmarked, &layer.tree)?;
+        } else if layer.tree != layer.unmarked {
+            scratch.lay_out(&layer.tree)?;
             scratch.amend()?;
         }
-        let altered = scratch.committed_since(&layer.tree)?;
+        let mut altered = scratch.committed_since(&layer.tree)?;
+        if altered.len() > 1 {
+            altered.retain(|path| Some(path.as_str()) != car.plan_to_mark());
+        }
         Ok((scratch.head()?, altered))
     });
     let (commit, altered) = commit.await?.map_err(explain)?;

@@ -6,14 +6,18 @@ use coppice_api::AgentInfo;
 use coppice_core::Result;
 
 use crate::agents::{self, Agent};
+use crate::project::own_settings;
 use crate::tasks::caller::Context;
 
 pub async fn list(cx: &Context) -> Result<Vec<AgentInfo>> {
     let config = cx.fresh_config()?;
     let environment = cx.environment(None).await.map(Arc::new);
+    // The request may come from no repository at all.
+    let own = cx.project().await.ok().and_then(|project| own_settings(&config, &project).agent);
+    let usual = own.filter(|name| !name.is_empty()).unwrap_or(config.default_agent.clone());
     let mut listed = Vec::new();
     for name in agents::names(&config) {
-        let default = name == config.default_agent;
+        let default = name == usual;
         let mut info = AgentInfo {
             name: name.into(),
             label: name.into(),

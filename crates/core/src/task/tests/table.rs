@@ -165,9 +165,9 @@ fn each_party_may_do_only_its_own() {
     for (actor, own) in [
         (
             Actor::Human,
-            "approve request_changes withdraw revert send prioritize resume stop finish close restore",
+            "approve request_changes withdraw revert send answer edit change_agent prioritize resume stop finish close restore",
         ),
-        (Actor::Coordinator, "send prioritize resume stop"),
+        (Actor::Coordinator, "send answer edit change_agent prioritize resume stop"),
         (Actor::Agent, "report ask"),
     ] {
         let counts = |event: &Event| {

@@ -30,6 +30,8 @@ pub struct Entry {
     pub decision: Decision,
     /// The task that an earlier import made of it.
     pub earlier: Option<TaskRow>,
+    /// That task has another version of the file, and does not take this one by itself.
+    pub is_changed: bool,
 }
 
 impl Import {
@@ -101,8 +103,18 @@ impl Import {
             path: file.path,
             plan: file.plan,
             decision,
+            is_changed: false,
         });
-        Ok(Self { plans: plans.collect(), others })
+        let mut plans: Vec<_> = plans.collect();
+        for entry in &mut plans {
+            if let Some(task) =
+                entry.earlier.as_ref().filter(|task| task.plan_hash.as_ref() != Some(&entry.hash))
+            {
+                let is_followed = db.plan(&task.id).await?.is_some_and(|plan| plan.file.is_some());
+                entry.is_changed = task.phase().landed().is_none() && (task.has_begun() || !is_followed);
+            }
+        }
+        Ok(Self { plans, others })
     }
 
     /// Takes note of the tasks that another import has made meanwhile.
@@ -125,9 +137,7 @@ impl Import {
                 path: entry.path.clone(),
                 reason: entry.skip()?,
                 task: entry.earlier.as_ref().map(|task| task.id.clone()),
-                changed: entry.earlier.as_ref().is_some_and(|task| {
-                    task.phase().landed().is_none() && task.plan_hash.as_ref() != Some(&entry.hash)
-                }),
+                changed: entry.is_changed,
             })
         };
         self.others.iter().cloned().chain(self.plans.iter().filter_map(skipped)).collect()
@@ -156,9 +166,9 @@ impl Entry {
         let Some(task) = &self.earlier else { return self.decision.skip.clone() };
         Some(match task.phase().unclosed().state() {
             State::Landed => "done: it has landed".into(),
-            state if task.plan_hash.as_ref() == Some(&self.hash) => format!("already imported ({state})"),
+            state if !self.is_changed => format!("already imported ({state})"),
             state => format!(
-                "already imported ({state}), and that task has an earlier version of the file; see `coppice inbox`, or use `coppice edit`"
+                "already imported ({state}); the file has changed since, so see `coppice inbox` or use `coppice edit`"
             ),
         })
     }
