@@ -120,6 +120,15 @@ impl Worktree {
         self.tree_with_blobs(tree, &[(path, blob)])
     }
 
+    /// `tree` with the file at `path` as it is in `other`, if both have one.
+    pub fn tree_with_file_of(&self, tree: &str, path: &str, other: &str) -> Result<String> {
+        if !self.mode_in(tree, path)?.starts_with("100") || !self.mode_in(other, path)?.starts_with("100") {
+            return Ok(tree.into());
+        }
+        let blob = self.git(&["rev-parse", &format!("{other}:{path}")]).text()?;
+        self.tree_with_blobs(tree, &[(path, blob)])
+    }
+
     /// `tree` with these files as they are in this worktree.
     pub fn tree_with_own(&self, tree: &str, paths: &[String]) -> Result<String> {
         let mut blobs = Vec::new();

@@ -23,7 +23,7 @@ pub struct Layer {
     /// The trial commit below, and this one. They are the same if it changes nothing.
     pub onto: String,
     pub commit: String,
-    /// Its files without and with its plan marked as done.
+    /// Its files before and after Coppice marks its plan as done, or takes the mark back. Hooks see the first.
     pub unmarked: String,
     pub tree: String,
 }
@@ -135,6 +135,10 @@ async fn place(
                     plan::mark_done(bytes).ok().filter(|_| !checkout.is_edited(plan).unwrap_or(true))
                 })?,
                 None => unmarked.clone(),
+            };
+            let unmarked = match super::marks::plan_of(&car.task).filter(|_| car.reverts()) {
+                Some(plan) => scratch.tree_with_file_of(&tree, plan, &onto)?,
+                None => unmarked,
             };
             let merged_in = (car.method() == Method::Merge).then_some(car.submission.head.as_str());
             let parents: Vec<_> = [onto.as_str()].into_iter().chain(merged_in).collect();
