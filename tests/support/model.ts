@@ -2,7 +2,7 @@
 // the real agent CLIs to run against it.
 //
 // A test gives steps for prompts that contain some text. The nth request of a turn gets the nth
-// step: { say }, { shell }, { write, content }, { mcp, args }, { tool, args } or { fail: status },
+// step: { say }, { shell }, { write, content }, { mcp, args }, { tool, args } or { fail: status, error, headers },
 // or a function of the turn so far that returns one, perhaps later.
 
 import { randomUUID } from "node:crypto";
@@ -27,7 +27,8 @@ const anthropic = {
   call(step, { tools }) {
     const isClaude = tools.some(({ name }) => name === "Bash");
     if (step.shell) return [isClaude ? "Bash" : "bash", { command: step.shell, description: "Run a command" }];
-    if (step.write) return ["Write", { file_path: step.write, content: step.content }];
+    if (step.write && isClaude) return ["Write", { file_path: step.write, content: step.content }];
+    if (step.write) return ["write", { filePath: step.write, content: step.content }];
     return [step.tool ?? `${isClaude ? "mcp__coppice__" : "coppice_"}${step.mcp}`, step.args ?? {}];
   },
   events(say, call, { model }) {
@@ -64,9 +65,12 @@ const openai = {
   // Its default model reaches every tool through JavaScript.
   call(step) {
     const escalate = step.guarded && { sandbox_permissions: "require_escalated", justification: "A test asks" };
+    const patch = `*** Begin Patch\n*** Add File: ${step.write}\n+${step.content}\n*** End Patch`;
     const [tool, args] = step.shell
       ? ["exec_command", { cmd: step.shell, ...escalate }]
-      : [`mcp__coppice__${step.mcp}`, step.args ?? {}];
+      : step.write
+        ? ["apply_patch", patch]
+        : [`mcp__coppice__${step.mcp}`, step.args ?? {}];
     return ["exec", `text(await tools.${tool}(${JSON.stringify(args)}))`];
   },
   events(say, call) {
@@ -98,8 +102,11 @@ const google = {
       .map((part) =>
         part.functionResponse ? { result: JSON.stringify(part.functionResponse.response) } : { prompt: part.text },
       ),
-  call: (step) =>
-    step.shell ? ["run_shell_command", { command: step.shell }] : [`mcp_coppice_${step.mcp}`, step.args ?? {}],
+  call(step) {
+    if (step.shell) return ["run_shell_command", { command: step.shell }];
+    if (step.write) return ["write_file", { file_path: step.write, content: step.content }];
+    return [step.tool ?? `mcp_coppice_${step.mcp}`, step.args ?? {}];
+  },
   events: (say, call) => [
     {
       candidates: [
@@ -118,6 +125,29 @@ const google = {
       },
     },
   ],
+};
+
+/** OpenAI's older API, which Qwen Code speaks. */
+const chat = {
+  serves: (url) => url.endsWith("/chat/completions"),
+  isAside: (body) => !body.tools?.length,
+  entries: ({ messages }) =>
+    messages.flatMap(({ role, content }) => {
+      if (role === "tool") return [{ result: asText(content) }];
+      return role === "user" ? [{ prompt: asText(content) }] : [];
+    }),
+  call: (step) => (step.mcp ? [`mcp__coppice__${step.mcp}`, step.args ?? {}] : google.call(step)),
+  events(say, call) {
+    const tool = call && { name: call[0], arguments: JSON.stringify(call[1]) };
+    const delta = tool
+      ? { tool_calls: [{ index: 0, id: randomUUID(), type: "function", function: tool }] }
+      : { content: say };
+    const usage = { prompt_tokens: USAGE.input, completion_tokens: USAGE.output };
+    return [
+      { choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
+      { choices: [{ index: 0, delta: {}, finish_reason: call ? "tool_calls" : "stop" }], usage },
+    ];
+  },
 };
 
 export class Model {
@@ -153,16 +183,16 @@ export class Model {
   }
 
   async #serve(request, response) {
-    const api = [anthropic, openai, google].find(({ serves }) => serves(request.url));
+    const api = [anthropic, openai, google, chat].find(({ serves }) => serves(request.url));
     if (!api || request.method !== "POST") return response.writeHead(404).end("{}");
     const body = await json(
       request.headers["content-encoding"] === "gzip" ? request.pipe(zlib.createGunzip()) : request,
     );
     const step = api.isAside(body) ? { say: '{"title":"A title"}' } : await this.#step(api, body);
     if (step.fail) {
-      const error = { type: "rate_limit_error", code: step.fail, message: `Scripted ${step.fail}` };
+      const error = { type: "rate_limit_error", code: step.fail, message: `Scripted ${step.fail}`, ...step.error };
       return response
-        .writeHead(step.fail, { "content-type": "application/json" })
+        .writeHead(step.fail, { "content-type": "application/json", ...step.headers })
         .end(JSON.stringify({ type: "error", error }));
     }
     response.writeHead(200, { "content-type": "text/event-stream" });
