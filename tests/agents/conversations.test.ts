@@ -109,20 +109,6 @@ test("opencode: a conversation is resumed, and a fork is refused with the reason
   expect((await model.heard("say gamma")).prompts.join()).toContain("say alpha");
 });
 
-test("claude: its own question dialog is answered from the inbox", async () => {
-  const { world, model } = await realCli("claude");
-  const options = ["Red", "Blue"].map((label) => ({ label, description: `Use ${label}` }));
-  model.on("Do Paint", {
-    tool: "AskUserQuestion",
-    args: { questions: [{ question: "Which colour?", header: "Colour", multiSelect: false, options }] },
-  });
-  await world.task("Paint", "claude");
-  const item = await world.until(({ inbox }) => inbox.find((item) => item.options.length));
-  expect(item).toMatchObject({ kind: "dialog", text: expect.stringContaining("Which colour?") });
-  await world.text("answer", String(item.id), "Blue");
-  expect((await model.heard("Do Paint", 1)).results[0]).toContain("Blue");
-});
-
 test("gemini: nothing is added to its folder until the user agrees", async () => {
   const { world } = await realCli("gemini", { setUp: false });
   expect(await world.fails("new", "T", "--prompt", "x")).toMatch(/needs a one-time step[\s\S]*coppice setup gemini/);

@@ -5,10 +5,6 @@ import { realCli } from "../support/clis.ts";
 import { isAlive, pidFrom } from "../support/processes.ts";
 
 describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
-  const allow = async (world, task, item) => {
-    if (name === "opencode") (await world.attach(task)).type("\r");
-    else await world.text("answer", String(item.id), "1");
-  };
   const permission = (world) =>
     world.until(({ inbox }) => inbox.find((item) => item.kind === "permission" && item.options.length));
 
@@ -43,14 +39,11 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     await world.text("deliver", "--withdraw", String((await world.json("show", task.id)).messages.at(-1).id));
     expect(world.exists(`${task.worktree}/guarded`)).toBe(false);
 
-    await allow(world, task, dialog);
+    await world.text("answer", String(dialog.id), "1");
     await model.heard("held back");
     expect(world.exists(`${task.worktree}/guarded`)).toBe(true);
-    await allow(
-      world,
-      task,
-      await world.until(({ inbox }) => inbox.find((item) => item.id !== dialog.id && item.options.length)),
-    );
+    const next = await world.until(({ inbox }) => inbox.find((item) => item.id !== dialog.id && item.options.length));
+    await world.text("answer", String(next.id), "1");
     const sleeper = await pidFrom(pidFile);
 
     const [stopped] = await world.json("stop", task.id);

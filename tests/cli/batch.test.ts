@@ -54,7 +54,9 @@ test("importing again adds only what is new, and an edited plan keeps its instru
   worker.open(3);
   await world.text("wait");
   expect(worker.started().sort()).toEqual([1, 10, 7]);
-expect((await world.json("show", first.tasks[1].id)).prompt).toBe("Do Changed (plans/1.2-step.md) {x}\n\n# Changed\n\nWrite file 7.\n");
+  expect((await world.json("show", first.tasks[1].id)).prompt).toBe(
+    "Do Changed (plans/1.2-step.md) {x}\n\n# Changed\n\nWrite file 7.\n",
+  );
   await world.text("close", "1.1");
   expect((await run("plans")).tasks.map(({ name }) => name)).toEqual(["1-1-step-2"]);
 });

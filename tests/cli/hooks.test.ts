@@ -73,7 +73,7 @@ test.each([
 ])("a message that a hook accepts is taken from %s, for a revert too", async (_, script, subject) => {
   const world = new World();
   world.commit({ "plans/a.md": "# Plain title\n" });
-    world.hook("commit-msg", TICKETS);
+  world.hook("commit-msg", TICKETS);
   world.agent("worker", script);
   const { tasks } = await world.json("run", "plans", "--agent", "worker", "--follow");
   expect(tasks).toMatchObject([{ state: "review", run: 1, submission: { message: expect.stringContaining(subject) } }]);

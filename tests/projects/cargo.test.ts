@@ -7,6 +7,7 @@ import {
   PROJECT_TIMEOUT,
   type Project,
   runPlans,
+  runUnattended,
   sampleWorld,
   shell,
   shellFails,
@@ -152,6 +153,8 @@ test(
 
     const output = shell(world, project.settings.check, { cwd: freshClone(world) });
     expect(output.match(/^test \S+ \.\.\. ok$/gm)).toHaveLength(7);
+
+    await runUnattended(world, project);
   },
   PROJECT_TIMEOUT,
 );

@@ -7,6 +7,7 @@ import {
   PROJECT_TIMEOUT,
   type Project,
   runPlans,
+  runUnattended,
   sampleWorld,
   shell,
   shellFails,
@@ -158,6 +159,8 @@ test(
     for (const { plan, breaks } of project.work)
       expect(/status\W+done/i.test(world.git("show", `main:plans/${plan}`)), plan).toBe(!breaks);
     shell(world, `${project.settings.setup} && ${project.settings.check}`, { cwd: freshClone(world) });
+
+    await runUnattended(world, project);
   },
   PROJECT_TIMEOUT,
 );

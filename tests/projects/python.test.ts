@@ -7,6 +7,7 @@ import {
   PROJECT_TIMEOUT,
   type Project,
   runPlans,
+  runUnattended,
   sampleWorld,
   shell,
   shellFails,
@@ -139,6 +140,8 @@ test(
     expect(
       shell(world, `${setup} && . .venv/bin/activate && ${check}`, { cwd: freshClone(world), env: inactive }),
     ).toContain("8 passed");
+
+    await runUnattended(world, project);
   },
   PROJECT_TIMEOUT,
 );

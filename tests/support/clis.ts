@@ -88,6 +88,18 @@ const SETUPS = {
       env: { ...Object.fromEntries(off), npm_config_offline: "true" },
     };
   },
+
+  /** A preset, which is found on the world's own PATH. */
+  qwen({ world, model }) {
+    const settings = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
+    world.write(`${world.env.HOME}/.qwen/settings.json`, JSON.stringify(settings));
+    fs.symlinkSync(`${MODULES}/@qwen-code/qwen-code/cli.js`, `${world.bin}/qwen`);
+    return {
+      command: `${world.bin}/qwen`,
+      isPreset: true,
+      env: { OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: "scripted" },
+    };
+  },
 };
 
 /** The arguments that turn each CLI's permission prompts off. */
@@ -102,15 +114,19 @@ const UNATTENDED = {
 const ONE_PROMPT = { claude: ["-p"], codex: ["exec"], gemini: ["-m", "gemini-2.5-flash", "-p"], opencode: ["run"] };
 
 /** Defines one of the CLIs as an agent of the world. `args` replace the usual ones, and `env` is added. */
-export function addCli(world, model, name, { trusted = true, unattended = false, args, env: more = {} } = {}) {
+export function addCli(world, model, name, { trusted = true, unattended = false, args, mode, env: more = {} } = {}) {
   const setup = SETUPS[name]({ world, model, trusted });
   const env = JSON.parse(JSON.stringify({ ...setup.env, ...more }));
   const chosen = args ?? (unattended ? UNATTENDED[name] : (setup.args ?? []));
   expect(fs.existsSync(setup.command), `${setup.command} is missing; run npm ci`).toBe(true);
   const variables = Object.entries(env).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
-  world.config(
-    `[agents.${name}]\ncommand = ["${setup.command}"]\nargs = ${JSON.stringify(chosen)}\nenv = { ${variables.join(", ")} }\n${setup.model ? `model = "${setup.model}"` : ""}`,
-  );
+  const settings = [
+    `[agents.${name}]\nargs = ${JSON.stringify(chosen)}\nenv = { ${variables.join(", ")} }`,
+    !setup.isPreset && `command = ["${setup.command}"]`,
+    setup.model && `model = "${setup.model}"`,
+    mode && `mode = "${mode}"`,
+  ];
+  world.config(settings.filter(Boolean).join("\n"));
   /** Runs the CLI in the user's checkout, as the user would without Coppice. */
   return async (prompt, ...first) => {
     const options = {
@@ -145,3 +161,20 @@ export function amend(world, path, keys) {
   const file = `${world.env.HOME}/${path}`;
   world.write(file, JSON.stringify({ ...(world.exists(file) && JSON.parse(world.read(file))), ...keys }));
 }
+
+/** The arguments with which each CLI asks before a command or a write, as it does for most users. */
+export const ASKING = { claude: ["--permission-mode", "manual"], codex: [], gemini: [], opencode: [] };
+
+/** A command that each CLI asks about, which makes the file `guarded`. */
+export const GUARDED = { shell: 'node -e \'fs.writeFileSync("guarded", "x")\'', guarded: true };
+
+export const report = (summary) => ({ mcp: "report", args: { summary } });
+
+/** Waits for an inbox item of this kind, and for a dialog's options. */
+export const itemOf = (world, kind, task?) =>
+  world.until(({ inbox }) =>
+    inbox.find(
+      (item) =>
+        item.kind === kind && (!task || item.task === task.id) && (kind !== "permission" || item.options.length),
+    ),
+  );

@@ -6,6 +6,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { gate } from "./agents.ts";
+import { ASKING, addCli, report } from "./clis.ts";
+import { Model } from "./model.ts";
 import { ROOT, World, which } from "./world.ts";
 
 export const PROJECT_TIMEOUT = 360_000;
@@ -236,4 +238,22 @@ export async function evidenceOf(world, name: string, ...edits: [string, string,
   const task = await world.task(name, name, "--follow");
   expect(task.state, task.reason).toBe("review");
   return [task.evidence.new_tests, task.evidence.old_tests];
+}
+
+/** Has Claude Code, set to ask before each step, test and commit one change under `--unattended`, and lands it. */
+export async function runUnattended(world, project: Project) {
+  world.lend("bwrap", "slirp4netns");
+  const model = await Model.start();
+  addCli(world, model, "claude", { args: ASKING.claude });
+  const { check } = project.settings;
+  const steps = [{ shell: `${check} && echo "passed-$?"` }, { write: "NOTES.md", content: "# Notes\n" }];
+  model.on("Do Notes", ...steps, { shell: "git add -A && git commit -m 'docs: add notes'" }, report("Added notes"));
+  const { id } = await world.task("Notes", "claude", "--unattended");
+  const task = await world.until(({ tasks, inbox }) => {
+    expect(inbox.filter((item) => item.task === id)).toEqual([]);
+    return tasks.find((task) => task.id === id && task.state === "review");
+  });
+  expect((await model.heard("Do Notes", 1)).results[0]).toContain("passed-0");
+  expect(task.submission.check.passed).toBe(true);
+  expect(await world.json("approve", id, "--follow")).toMatchObject([{ state: "landed" }]);
 }

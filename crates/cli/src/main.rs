@@ -1,5 +1,6 @@
 //! The `coppice` command. Each verb is a thin client of the API.
 
+mod asking;
 mod editor;
 mod follow;
 mod inner;

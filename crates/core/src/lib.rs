@@ -14,6 +14,7 @@ pub mod names;
 pub mod opinion;
 pub mod order;
 pub mod paths;
+pub mod permission;
 pub mod pipeline;
 pub mod plan;
 pub mod questions;

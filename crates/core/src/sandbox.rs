@@ -42,6 +42,8 @@ settings! {
     /// The most processes and threads.
     pids: u32,
     gpu: bool,
+    /// Turns the agent's permission prompts off. Under bubblewrap it also gets your toolchains and package caches.
+    unattended: bool,
     #[serde(alias = "env_vars")]
     env: BTreeMap<String, String>,
     #[serde(alias = "timeout")]
@@ -147,6 +149,10 @@ impl Sandbox {
         Some((number * 1024f64.powi(power as i32)) as u64).filter(|bytes| *bytes > 0)
     }
 
+    pub fn is_unattended(&self) -> bool {
+        self.unattended == Some(true)
+    }
+
     pub fn has_network(&self) -> bool {
         self.network != Some(false) && self.network_mode.as_deref() != Some("none")
     }
@@ -171,6 +177,7 @@ impl Sandbox {
             || !self.has_network()
             || self.needs_container().is_some()
             || self.mcps.is_some()
+            || self.is_unattended()
             || self.mounts.as_ref().is_some_and(|mounts| !mounts.is_empty())
     }
 
@@ -197,7 +204,10 @@ impl Sandbox {
         let variables = self.env.iter().flatten().map(|(name, value)| format!("{SETS}{name}={value}"));
         let network =
             (self.network_mode.as_deref() == Some("host")).then(|| "reach your local services".into());
-        mounts.chain(servers).chain(network).chain(variables).collect()
+        let unattended = self
+            .is_unattended()
+            .then(|| "run without prompts, with your toolchains and package caches".into());
+        mounts.chain(servers).chain(network).chain(unattended).chain(variables).collect()
     }
 
     /// The first setting in which this is looser than `parent`.
@@ -231,6 +241,7 @@ impl Sandbox {
             ("timeout", above(self.timeout_s, parent.timeout_s)),
             ("max_budget", above(self.max_budget, parent.max_budget)),
             ("gpu", self.gpu == Some(true) && parent.gpu != Some(true)),
+            ("unattended", self.is_unattended() && !parent.is_unattended()),
             ("tools", parent.tools.as_ref().is_some_and(tools)),
             ("mcps", beyond(&servers(self), &servers(parent))),
             ("env", beyond(&variables(self), &variables(parent))),
@@ -238,6 +249,9 @@ impl Sandbox {
         settings.into_iter().find_map(|(name, is_looser)| is_looser.then_some(name))
     }
 }
+
+/// The sandbox that needs no settings, unless the user or the repository has one of this name.
+pub const UNATTENDED: &str = "unattended";
 
 /// Opens each of [`Sandbox::powers`] that sets a variable.
 pub const SETS: &str = "set ";

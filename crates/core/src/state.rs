@@ -37,8 +37,9 @@ words! {
 }
 
 words! {
-    /// An `interactive` agent finishes by reporting; a `print` agent also by exiting 0.
-    Mode { Interactive, Print }
+    /// An `interactive` agent finishes by reporting; a `print` agent also by exiting 0. An `acp` agent is interactive,
+    /// and speaks the Agent Client Protocol.
+    Mode { Interactive, Print, Acp }
 }
 
 words! {
@@ -59,7 +60,7 @@ words! {
         Dialog,
         /// The agent's CLI asks for permission or trust. Only the human may answer.
         Permission,
-        /// The agent went idle without reporting, and a reminder did not help.
+        /// The agent has ended its turn without reporting, or has changed nothing.
         Idle,
         /// A message waits, because Coppice cannot tell that typing it is safe.
         Undelivered,
@@ -76,9 +77,15 @@ words! {
         Held,
         /// The plan's file was edited after the task had begun.
         PlanChanged,
+        /// An agent's usage limit is reached. Its tasks go on by themselves when that resets.
+        Limit,
         /// Something the human should know; nothing waits on it.
         Notice,
     }
+}
+
+words! {
+    Speaker { User, Agent, Tool }
 }
 
 words! {

@@ -31,6 +31,7 @@ mod run;
 mod screening;
 mod shadow;
 mod standing;
+mod submodules;
 mod supervisor;
 mod trash;
 mod worktree;

@@ -30,6 +30,7 @@ pub async fn serve_http(client: Client, listener: TcpListener, token: &str) -> R
     let port = listener.local_addr().map_err(failed)?.port();
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
+        .with_max_request_body_bytes(coppice_core::limits::MESSAGE_BYTES)
         .with_allowed_origins(["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{port}")))
         .enforce_origin_validation();
     // Requests share nothing, so each caller of `wait` must bring its own cursor.

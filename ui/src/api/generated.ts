@@ -13,6 +13,7 @@ export type Calls = {
   overview: { params: GetOverview; reply: Overview };
   task: { params: GetTask; reply: TaskDetail };
   read: { params: Read; reply: Page };
+  transcript: { params: GetTranscript; reply: Array<Turn> };
   changes: { params: GetChanges; reply: Changes };
   patch: { params: GetPatch; reply: Page };
   await_changes: { params: AwaitChanges; reply: Changes };
@@ -63,7 +64,9 @@ export type Calls = {
   await_reply: { params: AwaitReply; reply: Conversation };
   ask: { params: Ask; reply: Asked };
   await_answer: { params: AwaitAnswer; reply: Asked };
-  answer: { params: Answer; reply: null };
+  answer: { params: Answer; reply: Answered };
+  grants: { params: ListGrants; reply: Array<Grant> };
+  withdraw_grant: { params: WithdrawGrant; reply: Array<Grant> };
   accept_recommended: { params: AcceptRecommended; reply: Array<number> };
   decisions: { params: ListDecisions; reply: Array<ProjectDecision> };
   save_decision: { params: SaveDecision; reply: Array<ProjectDecision> };
@@ -120,13 +123,27 @@ export type Answer = { item: number,
  */
 answer: string, 
 /**
- * For a question: also tell the other unfinished tasks of the batch.
+ * Apply it to the other unfinished tasks of the batch. A command or an edit that it allows stays allowed for them.
  */
 whole_batch?: boolean, 
 /**
  * For a question: make the answer one of the project's decisions.
  */
 general?: boolean, };
+
+export type Answered = { 
+/**
+ * The items that the answer reached.
+ */
+items: Array<number>, 
+/**
+ * Those that showed the same dialog, and could not be answered.
+ */
+missed: Array<number>, 
+/**
+ * What is now allowed for the whole batch.
+ */
+allowed: Permission | null, };
 
 export type ApiError = { code: ErrorCode, message: string, hint: string, };
 
@@ -561,9 +578,19 @@ target?: string, };
 export type GetTask = { task: string, };
 
 /**
+ * Returns the task's conversation, or the end of a very long one.
+ */
+export type GetTranscript = { task: string, };
+
+/**
  * `unknown`: the judge failed, or gave no verdict.
  */
 export type Grade = "unknown" | "invalid" | "partial" | "valid";
+
+/**
+ * Something that the tasks of a batch may do without asking.
+ */
+export type Grant = { id: number, batch: BatchId, batch_title: string, permission: Permission, created_at: number, };
 
 export type HostSettings = { 
 /**
@@ -577,8 +604,8 @@ repo: string | null, };
 
 export type InboxItem = { id: number, task: TaskId, kind: InboxKind, text: string, 
 /**
- * Answers to choose from. A `question` also takes free text; the CLIs' own dialogs take
- * only these, and with none must be answered in the terminal.
+ * Answers to choose from. A `question` also takes free text, and a `permission` takes "No" with a reason.
+ * A CLI's dialog with none must be answered in the terminal.
  */
 options: Array<string>, 
 /**
@@ -594,6 +621,10 @@ recommended: Array<string>,
  */
 multiple: boolean, 
 /**
+ * What allowing it for the whole batch would allow from then on.
+ */
+permission: Permission | null, 
+/**
  * It was asked of the task's coordinator. The human may answer too.
  */
 for_parent: boolean, 
@@ -602,7 +633,7 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "plan_changed" | "notice";
+export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "plan_changed" | "limit" | "notice";
 
 /**
  * Finds the project's setup, check and test commands. It saves nothing.
@@ -678,6 +709,8 @@ export type ListAgents = Record<symbol, never>;
 
 export type ListDecisions = Record<symbol, never>;
 
+export type ListGrants = Record<symbol, never>;
+
 export type ListProjects = Record<symbol, never>;
 
 /**
@@ -710,9 +743,10 @@ export type Message = { id: number, task: TaskId, from: Sender, text: string, re
 reason: string | null, created_at: number, };
 
 /**
- * An `interactive` agent finishes by reporting; a `print` agent also by exiting 0.
+ * An `interactive` agent finishes by reporting; a `print` agent also by exiting 0. An `acp` agent is interactive,
+ * and speaks the Agent Client Protocol.
  */
-export type Mode = "interactive" | "print";
+export type Mode = "interactive" | "print" | "acp";
 
 export type Mount = { host_path: string, 
 /**
@@ -808,6 +842,11 @@ export type Page = { text: string,
  * The offset of the next page, if there is one.
  */
 next: number | null, total_bytes: number, };
+
+/**
+ * What the human can allow for a whole batch.
+ */
+export type Permission = { "kind": "command", command: string, } | { "kind": "edits" };
 
 export type PipelineRun = { 
 /**
@@ -1146,7 +1185,11 @@ memory?: string, cpus?: number,
 /**
  * The most processes and threads.
  */
-pids?: number, gpu?: boolean, env?: { [key in string]: string }, timeout_s?: number, 
+pids?: number, gpu?: boolean, 
+/**
+ * Turns the agent's permission prompts off. Under bubblewrap it also gets your toolchains and package caches.
+ */
+unattended?: boolean, env?: { [key in string]: string }, timeout_s?: number, 
 /**
  * The only built-in tools that the agent gets.
  */
@@ -1400,6 +1443,8 @@ export type Spawned = {
  * Null when every plan was skipped.
  */
 batch: Batch | null, coordinator: Task | null, tasks: Array<Task>, skipped: Array<Skipped>, warnings: Array<string>, };
+
+export type Speaker = "user" | "agent" | "tool";
 
 /**
  * Makes a new copy of the sample project and starts its scripted coordinator.
@@ -1833,6 +1878,11 @@ asks: Array<string>,
 trusted: boolean | null, };
 
 /**
+ * One part of a task's conversation.
+ */
+export type Turn = { from: Speaker, text: string, };
+
+/**
  * As the agent's CLI reported it. Null where it reported nothing.
  */
 export type Usage = { input_tokens: number | null, output_tokens: number | null, cost_usd: number | null, };
@@ -1866,3 +1916,8 @@ governor: string | null, };
  * Takes back a queued message.
  */
 export type Withdraw = { message: number, };
+
+/**
+ * Returns the grants that the project has left.
+ */
+export type WithdrawGrant = { id: number, };

@@ -3,11 +3,14 @@
 import { useState } from "react";
 import type { AgentInfo, Branches } from "../api/generated";
 import { Button } from "../design/Button";
-import { Field, Input, Select } from "../design/fields";
+import { Field, Input, Select, Switch } from "../design/fields";
 import { plural } from "../design/figures";
 import { Notice, Refusal } from "../design/states";
 import { queries, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
+
+/** The sandbox that needs no settings. */
+const UNATTENDED = "unattended";
 
 /** The agent, model, sandbox and base branch that every way of starting work shares. */
 export function useLaunch() {
@@ -67,6 +70,12 @@ export function LaunchFields({ launch }: { launch: Launch }) {
           </Select>
         </Field>
       </div>
+      <Switch
+        label="Unattended"
+        detail="No permission prompts, in a sandbox that has your toolchains and none of your keys"
+        on={launch.sandbox === UNATTENDED}
+        onChange={(on) => launch.setSandbox(on ? UNATTENDED : "")}
+      />
       {base && <Behind base={base} />}
       <Refusal error={launch.error} />
       {agent && <AgentProblem key={agent.name} agent={agent} />}

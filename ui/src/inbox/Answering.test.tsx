@@ -26,7 +26,14 @@ test("a refused answer shows why, and keeps what was typed", async () => {
   expect(screen.getByRole("textbox")).toHaveProperty("value", "1 green");
 });
 
-test("a permission prompt takes no free text and no answer for the batch", () => {
-  show(<Answering item={item(3, { kind: "permission" })} task={asking} keyed />);
+test("words typed at a permission prompt refuse it, even if they name an option", async () => {
+  show(<Answering item={item(4, { kind: "permission", options: ["Red", "No"] })} task={asking} keyed />);
+  await settled();
+  await userEvent.keyboard("o1{Enter}");
+  expect(vi.mocked(call).mock.calls).toEqual([["answer", { item: 4, answer: "No: 1", whole_batch: false }, null]]);
+});
+
+test("a permission prompt whose menu is unknown takes no free text and no answer for the batch", () => {
+  show(<Answering item={item(3, { kind: "permission", options: [] })} task={asking} keyed />);
   expect([screen.queryByRole("textbox"), screen.queryByRole("switch")]).toEqual([null, null]);
 });

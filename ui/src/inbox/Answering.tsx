@@ -12,8 +12,8 @@ import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/c
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
 import { select, useDraft } from "../state/remembered";
-import { KINDS, wantsAnswer } from "./kinds";
-import { Report } from "./Report";
+import { forTheBatch, KINDS, ownWords, wantsAnswer } from "./kinds";
+import { Report, Request } from "./Report";
 
 type Props = {
   item: InboxItem;
@@ -40,7 +40,9 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const words = [...ticked, text.trim()].filter(Boolean).join("; ");
   const dismiss = () => act("dismiss", { item: item.id });
   const question = item.kind === "question";
-  const shareable = question && task.batch !== null;
+  const shareable = wantsAnswer(item) && task.batch !== null && (question || item.options.length > 0);
+  const own = ownWords(item);
+  const sendWords = () => answer(`${own?.start ?? ""}${words}`);
   const refused = !wantsAnswer(item) && refusesMessage(task, item.text);
   const reviewable = keyed && item.kind === "notice" && task.state === "review" && !refused;
   const editMessage = () => openMessageEditor(task);
@@ -63,7 +65,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
     { ...BINDINGS.general, when: keyed && question, run: () => setGeneral(!general) },
     { ...BINDINGS.dismiss, when: keyed && ready && !wantsAnswer(item), run: dismiss },
     { ...BINDINGS.commitMessage, when: keyed && refused, run: editMessage },
-    { ...BINDINGS.other, when: keyed && question, run: () => field.current?.focus() },
+    { ...BINDINGS.other, when: keyed && own !== null, run: () => field.current?.focus() },
     { ...BINDINGS.wholeBatch, when: keyed && shareable, run: () => setWholeBatch(!wholeBatch) },
   ]);
 
@@ -82,7 +84,9 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
           {item.unblocks > 0 && <span>holds up {plural(item.unblocks, "task")}</span>}
         </p>
         <div className="asked">
-          {wantsAnswer(item) ? (
+          {item.kind === "permission" ? (
+            <Request text={item.text} />
+          ) : wantsAnswer(item) || item.kind === "idle" || item.kind === "limit" ? (
             <p className="verbatim">{item.text}</p>
           ) : (
             <Report text={refused ? withoutCliAdvice(item.text) : item.text} />
@@ -127,29 +131,22 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
           )}
         </div>
       )}
-      {question && (
-        <Form className="row" ready={ready && words !== ""} onSend={() => answer(words)}>
+      {own && (
+        <Form className="row" ready={ready && words !== ""} onSend={sendWords}>
           <Input
             ref={field}
             aria-label="Your answer"
-            placeholder={`${item.options.length ? "Or answer" : "Answer"} in your own words${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
+            placeholder={`${own.placeholder}${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
             value={text}
             onText={setText}
             onKeyDown={({ key }) => key === "Escape" && field.current?.blur()}
           />
           <Button type="submit" disabled={!ready || words === ""}>
-            Answer
+            {own.verb}
           </Button>
         </Form>
       )}
-      {shareable && (
-        <Switch
-          label="Applies to all"
-          detail="The batch’s other unfinished tasks are told too"
-          on={wholeBatch}
-          onChange={setWholeBatch}
-        />
-      )}
+      {shareable && <Switch {...forTheBatch(item)} on={wholeBatch} onChange={setWholeBatch} />}
       {question && (
         <Switch
           label="Decide for the project"

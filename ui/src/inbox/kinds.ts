@@ -3,6 +3,7 @@ import {
   CircleX,
   FilePen,
   Flag,
+  Hourglass,
   Info,
   MailWarning,
   MessageCircleQuestion,
@@ -24,9 +25,33 @@ export const KINDS: Record<InboxKind, Status> = {
   stuck: { label: "Coppice is stuck", icon: TriangleAlert, tone: "red" },
   stalled: { label: "Batch stuck", icon: TriangleAlert, tone: "red" },
   held: { label: "Held", icon: CirclePause, tone: "amber" },
+  limit: { label: "Usage limit", icon: Hourglass, tone: "amber" },
   plan_changed: { label: "Plan changed", icon: FilePen, tone: "amber" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
 
 /** An agent is blocked until this is answered. */
 export const wantsAnswer = ({ kind }: InboxItem) => kind === "question" || kind === "dialog" || kind === "permission";
+
+/** The field for the human's own words, if the item takes any. `start` goes before what they type. */
+export function ownWords({ kind, options }: InboxItem) {
+  if (kind === "question")
+    return { placeholder: `${options.length ? "Or answer" : "Answer"} in your own words`, verb: "Answer", start: "" };
+  if (kind === "idle" || kind === "failed") return { placeholder: "Reply to the agent", verb: "Reply", start: "" };
+  if (kind === "permission" && options.some((option) => /^(no|reject)\b/i.test(option)))
+    return { placeholder: "Or refuse, and say what to do instead", verb: "Refuse", start: "No: " };
+  return null;
+}
+
+/** What it means to give the answer to the whole batch. */
+export function forTheBatch({ kind, permission }: InboxItem) {
+  if (permission) {
+    const what = permission.kind === "command" ? "this command" : "edits in the worktree";
+    return { label: "For the whole batch", detail: `Option 1 then allows ${what} for later tasks too` };
+  }
+  const detail =
+    kind === "question"
+      ? "The batch’s other unfinished tasks are told too"
+      : "Also answers the batch’s other tasks that show this now";
+  return { label: "Applies to all", detail };
+}

@@ -12,7 +12,11 @@ import { Environment } from "./Environment";
 import { ChoiceSetting, Group, Options, TextSetting } from "./rows";
 import { joinWords, splitWords } from "./words";
 
-const MODES: Record<Mode, string> = { interactive: "Interactive: stays open", print: "Print: runs once and exits" };
+const MODES: Record<Mode, string> = {
+  interactive: "Interactive: stays open",
+  print: "Print: runs once and exits",
+  acp: "Agent Client Protocol",
+};
 
 export function Agents({ settings }: { settings: Settings }) {
   const read = useRead("agents", {});

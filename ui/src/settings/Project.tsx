@@ -3,6 +3,7 @@ import { Asks } from "../create/Trusting";
 import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useOverview, useRequest } from "../state/queries";
+import { Allowed } from "./Allowed";
 import { Confinement } from "./Confinement";
 import { Decisions } from "./Decisions";
 import { Entries } from "./Entries";
@@ -59,6 +60,7 @@ export function Project({ settings }: { settings: Settings }) {
       </Group>
       <Workflow settings={settings} />
       <Decisions />
+      <Allowed />
       <Group title="Named checks" text="Commands that a gate or a pipeline’s step may name. Empty one to remove it.">
         <Entries
           at={["project", "checks"]}

@@ -103,6 +103,11 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
         choices={{ false: "None", true: "Allowed" }}
         parse={isTrue}
       />
+      <ChoiceSetting
+        {...setting("unattended", "Permission prompts", sandbox.unattended ?? false)}
+        choices={{ false: "As in the agent’s settings", true: "Off, with your toolchains and caches" }}
+        parse={isTrue}
+      />
       <TextSetting
         {...setting("timeout_s", "Timeout", timeout_s)}
         detail="In seconds"

@@ -37,7 +37,7 @@ const only =
   ({ queryKey }) =>
     methods.includes(queryKey[0] as Method);
 
-const refreshTasks = refresher(60, only("overview", "task", "pipeline", "decisions"));
+const refreshTasks = refresher(60, only("overview", "task", "pipeline", "decisions", "grants"));
 const refreshMachine = refresher(500, only("projects", "agents", "branches"));
 const refreshHistory = refresher(500, only("events"));
 const refreshSettings = refresher(1000, ({ queryKey, meta }) => queryKey[0] === "settings" && meta?.still !== true);

@@ -18,6 +18,7 @@ import { showTab, type Tab, useRemembered } from "../state/remembered";
 import { TaskTerminal } from "../terminal/TaskTerminal";
 import { Workers } from "../tree/Workers";
 import { Checks } from "./Checks";
+import { TerminalOrConversation } from "./Conversation";
 import { Messages } from "./Messages";
 import { Prompt } from "./Prompt";
 import { isSpent } from "./purpose";
@@ -73,7 +74,7 @@ export function TaskView({ task }: { task: Task }) {
       <Tabs.Content className="pane" value={tab} tabIndex={-1}>
         <Flag task={task} />
         {!saidBelow && <Reason task={task} />}
-        {tab === "terminal" && <TaskTerminal task={task} />}
+        {tab === "terminal" && <TerminalOrConversation key={task.id} task={task} />}
         {tab === "changes" &&
           (task.state === "review" && task.submission ? (
             <SubmissionReview task={task} latest={task.submission} />

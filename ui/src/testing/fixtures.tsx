@@ -92,6 +92,7 @@ export const item = (id: number, fields: Partial<InboxItem> = {}): InboxItem => 
   kind: "question",
   text: "Which?",
   options: ["Red", "Blue"],
+  permission: null,
   descriptions: [],
   recommended: [],
   multiple: false,

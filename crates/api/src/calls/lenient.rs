@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::TaskSpec;
 
-/// A list that may also be given as its one item. An item that is not text stands for its JSON.
+// A list that may also be given as its one item. An item that is not text stands for its JSON.
+// This is no doc comment, because it would describe each argument of this type to a model.
 #[derive(Default, JsonSchema)]
 #[schemars(transparent)]
 pub struct Strings(pub Vec<String>);

@@ -52,6 +52,7 @@ macro_rules! each_call {
             overview: GetOverview => Overview, anyone().looks().in_sandbox();
             task: GetTask => TaskDetail, anyone().looks().in_sandbox();
             read: Read => Page, anyone().looks().in_sandbox();
+            transcript: GetTranscript => Vec<Turn>, anyone().looks();
             changes: GetChanges => Changes, anyone().looks();
             patch: GetPatch => Page, anyone().looks();
             await_changes: AwaitChanges => Changes, anyone().waits();
@@ -103,7 +104,9 @@ macro_rules! each_call {
             await_reply: AwaitReply => Conversation, anyone().waits().in_sandbox();
             ask: Ask => Asked, action(Action::Ask, "ask").in_sandbox();
             await_answer: AwaitAnswer => Asked, action(Action::Ask, "wait for an answer").waits().in_sandbox();
-            answer: Answer => (), human("answer the inbox");
+            answer: Answer => Answered, human("answer the inbox");
+            grants: ListGrants => Vec<Grant>, human("list what is allowed").looks();
+            withdraw_grant: WithdrawGrant => Vec<Grant>, human("withdraw what is allowed");
             accept_recommended: AcceptRecommended => Vec<i64>, human("answer the inbox");
             decisions: ListDecisions => Vec<Decision>, anyone().looks().in_sandbox();
             save_decision: SaveDecision => Vec<Decision>, human("change the project's decisions");

@@ -82,7 +82,7 @@ pub struct Answer {
     pub item: i64,
     /// One of the item's options, an option's number from 1, or free text for a question.
     pub answer: String,
-    /// For a question: also tell the other unfinished tasks of the batch.
+    /// Apply it to the other unfinished tasks of the batch. A command or an edit that it allows stays allowed for them.
     #[serde(default)]
     #[ts(as = "Option<_>", optional)]
     pub whole_batch: bool,
@@ -115,4 +115,19 @@ pub struct SaveDecision {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Dismiss {
     pub item: i64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ListGrants {}
+
+/// Returns the grants that the project has left.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct WithdrawGrant {
+    pub id: i64,
+}
+
+/// Returns the task's conversation, or the end of a very long one.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetTranscript {
+    pub task: String,
 }

@@ -1,6 +1,7 @@
 //! Messages to agents, and what waits for an answer.
 
-use coppice_core::{InboxKind, Receipt, Sender, TaskId};
+use coppice_core::permission::Permission;
+use coppice_core::{BatchId, InboxKind, Receipt, Sender, Speaker, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -22,8 +23,8 @@ pub struct InboxItem {
     pub task: TaskId,
     pub kind: InboxKind,
     pub text: String,
-    /// Answers to choose from. A `question` also takes free text; the CLIs' own dialogs take
-    /// only these, and with none must be answered in the terminal.
+    /// Answers to choose from. A `question` also takes free text, and a `permission` takes "No" with a reason.
+    /// A CLI's dialog with none must be answered in the terminal.
     pub options: Vec<String>,
     /// What each of a question's options means, in their order. It may be empty.
     pub descriptions: Vec<String>,
@@ -31,6 +32,8 @@ pub struct InboxItem {
     pub recommended: Vec<String>,
     /// Several options may be chosen, as in `1,3`.
     pub multiple: bool,
+    /// What allowing it for the whole batch would allow from then on.
+    pub permission: Option<Permission>,
     /// It was asked of the task's coordinator. The human may answer too.
     pub for_parent: bool,
     /// Queued tasks that wait on this one, or on its slot.
@@ -69,4 +72,41 @@ pub struct Decision {
     pub question: Option<String>,
     pub text: String,
     pub created_at: i64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct Answered {
+    /// The items that the answer reached.
+    pub items: Vec<i64>,
+    /// Those that showed the same dialog, and could not be answered.
+    pub missed: Vec<i64>,
+    /// What is now allowed for the whole batch.
+    pub allowed: Option<Permission>,
+}
+
+/// Something that the tasks of a batch may do without asking.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Grant {
+    pub id: i64,
+    pub batch: BatchId,
+    pub batch_title: String,
+    pub permission: Permission,
+    pub created_at: i64,
+}
+
+/// One part of a task's conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Turn {
+    pub from: Speaker,
+    pub text: String,
+}
+
+impl std::fmt::Display for Turn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.from {
+            Speaker::Tool => write!(f, "● {}", self.text),
+            Speaker::User => write!(f, "## User\n\n{}", self.text),
+            Speaker::Agent => write!(f, "## Agent\n\n{}", self.text),
+        }
+    }
 }

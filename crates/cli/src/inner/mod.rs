@@ -1,5 +1,6 @@
 //! The hidden verbs, which Coppice runs itself.
 
+pub mod acp;
 pub mod confine;
 pub mod hold;
 pub mod hook;

@@ -1,5 +1,5 @@
 use coppice_api::calls::{AcceptRecommended, Answer, GetOverview, GetTask};
-use coppice_api::{Error, Result};
+use coppice_api::{Answered, Error, Result};
 use coppice_core::text;
 
 use crate::{App, keys};
@@ -10,10 +10,10 @@ pub struct Args {
     /// The item's number in `coppice inbox`
     #[arg(requires = "answer")]
     item: Option<i64>,
-    /// An option, an option's number, several as in 1,3, or your own words
+    /// An option, an option's number, several as in 1,3, or your own words. A refusal may have a reason: "No, use pnpm"
     #[arg(allow_hyphen_values = true)]
     answer: Option<String>,
-    /// Apply it to the rest of the batch too
+    /// Apply it to the rest of the batch too. A command or an edit that you allow stays allowed for its later tasks
     #[arg(long, requires = "item")]
     all: bool,
     /// Make it a decision for the whole project, which every later task is told
@@ -37,8 +37,27 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             )),
         };
     };
-    app.client.call(Answer { item, answer, whole_batch: args.all, general: args.general }).await?;
-    app.out.print(&serde_json::json!({ "answered": item }), |_| "Answered.".into())
+    let answered =
+        app.client.call(Answer { item, answer, whole_batch: args.all, general: args.general }).await?;
+    let Answered { items, missed, allowed } = &answered;
+    let json = serde_json::json!({ "answered": item, "items": items, "missed": missed, "allowed": allowed });
+    app.out.print(&json, |_| describe(&answered, args.all))
+}
+
+fn describe(Answered { items, missed, allowed }: &Answered, is_for_all: bool) -> String {
+    let mut lines = vec![match is_for_all || items.len() > 1 {
+        true => format!("Answered {}.", text::count(items.len(), "item")),
+        false => "Answered.".into(),
+    }];
+    for item in missed {
+        lines.push(format!("Item {item} could not be answered in the same way, and is still open."));
+    }
+    if let Some(permission) = allowed {
+        lines.push(format!(
+            "The whole batch is now allowed {permission}. `coppice allowed` lists and withdraws that."
+        ));
+    }
+    lines.join("\n")
 }
 
 async fn accept(app: &App, id: String) -> Result<()> {

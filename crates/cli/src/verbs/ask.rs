@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use coppice_api::calls::{Ask, AwaitAnswer};
+use coppice_api::calls::Ask;
 use coppice_api::{Error, Result};
 use coppice_core::questions::{Choice, Question, chosen};
 
@@ -50,11 +50,8 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         questions.extend(serde_json::from_value::<Vec<Question>>(input::json(file)?).map_err(misfit)?);
     }
     let mut asked = app.client.call_again(Ask { questions, parent: args.parent, ..Ask::default() }).await?;
-    for question in asked.questions.iter_mut().filter(|_| !args.no_wait && !asked.is_interview) {
-        while question.answer.is_none() {
-            question.answer =
-                app.client.call_again(AwaitAnswer { item: question.item, timeout_s: 3600 }).await?.answer;
-        }
+    if !args.no_wait {
+        crate::asking::await_answers(app, &mut asked).await?;
     }
     asked.answer = asked.questions.first().and_then(|question| question.answer.clone());
     for question in asked.questions.iter().filter(|_| !app.out.json) {

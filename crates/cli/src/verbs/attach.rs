@@ -1,6 +1,8 @@
 use std::io::{Read, Write};
 
+use coppice_api::calls::GetTranscript;
 use coppice_api::{Result, wire};
+use coppice_core::text;
 use coppice_terminal::protocol::{Frame, Size};
 use rustix::termios::{self, OptionalActions, Termios};
 use tokio::io::{AsyncWriteExt, BufReader};
@@ -12,6 +14,7 @@ use crate::App;
 
 /// Ctrl-], which no agent uses.
 const DETACH: u8 = 0x1d;
+const ENDED: &str = "It has ended.";
 const DETACHED: &str = "Detached; it carries on.";
 /// Undoes every mode that an agent may have set, without moving the cursor.
 const PLAIN: &str = "\x1b7\x1b[r\x1b8\x1b[0m\x1b(B\x1b[?25h\x1b[?7h\x1b[?1l\x1b>\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1004l\x1b[?1006l\x1b[?2004l";
@@ -54,6 +57,11 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         };
     };
     drop(terminal);
+    // A full-screen program takes its conversation off the screen as it ends.
+    if ending == ENDED && !args.shell {
+        let turns = app.client.call_again(GetTranscript { task: args.id }).await?;
+        turns.iter().for_each(|turn| app.out.say(&format!("\n{}", text::inert(&turn.to_string()))));
+    }
     app.out.say(&format!("\n{ending}"));
     Ok(())
 }
@@ -90,7 +98,7 @@ async fn relay(
                     [format!("\x1b[?1049l{PLAIN}\x1b[H\x1b[2J").into_bytes(), bytes].concat()
                 }
                 Ok(Frame::Bytes(bytes)) => bytes,
-                Ok(_) => return Some("It has ended."),
+                Ok(_) => return Some(ENDED),
                 Err(_) => return None,
             };
             if std::io::stdout().write_all(&bytes).and_then(|()| std::io::stdout().flush()).is_err() {

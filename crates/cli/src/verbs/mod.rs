@@ -1,6 +1,7 @@
 //! One file for each verb. A verb's help is the comment on its arguments.
 
 mod adopt;
+mod allowed;
 mod answer;
 mod approve;
 mod ask;
@@ -70,6 +71,8 @@ macro_rules! verbs {
         pub enum Verb {
             $($variant($file::Args),)+
             #[command(hide = true)]
+            Acp(inner::acp::Args),
+            #[command(hide = true)]
             Confine(inner::confine::Args),
             #[command(hide = true)]
             Hold,
@@ -91,9 +94,10 @@ macro_rules! verbs {
             pub async fn run(self, app: &App) -> Result<()> {
                 match self {
                     $(Self::$variant(args) => $file::run(app, args).await,)+
+                    Self::Acp(args) => inner::acp::run(app, args).await,
                     Self::Confine(args) => inner::confine::run(&args),
                     Self::Hold => inner::hold::run(),
-                    Self::Hook(args) => inner::hook::run(args).await,
+                    Self::Hook(args) => inner::hook::run(app, args).await,
                     Self::Man(args) => inner::man::run(args),
                     Self::Network(args) => inner::network::outside(args).await,
                     Self::NetworkInside(args) => inner::network::inside(args).await,
@@ -106,20 +110,24 @@ macro_rules! verbs {
 }
 
 verbs! {
-    Init: init,
-    Run: run, New: new, Spawn: spawn, Pipeline: pipeline, Call: call, Judge: judge, Share: share, Catalog: catalog,
+    Init: init, Run: run, New: new, Spawn: spawn, Pipeline: pipeline, Call: call, Judge: judge, Share: share,
+    Catalog: catalog,
+
     List: list, Show: show_task, Log: log, Read: read, Diff: diff, Attach: attach, Wait: wait,
-    Send: send, Deliver: deliver, Inbox: inbox, Answer: answer,     Dismiss: dismiss,
-    Decisions: decisions,
-    Review: review,
-    Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve, RequestChanges: request_changes, Revert: revert,
-    Redo: redo,
-    Edit: edit,
-    Start: start,
-    Stop: stop, Resume: resume, Finish: finish, Close: close, Restore: restore, Queue: queue, Adopt: adopt,
+
+    Send: send, Deliver: deliver, Inbox: inbox, Answer: answer, Dismiss: dismiss, Decisions: decisions,
+    Allowed: allowed,
+
+    Review: review, Conflicts: conflicts, Comment: comment, Viewed: viewed, Approve: approve,
+    RequestChanges: request_changes, Revert: revert,
+
+    Redo: redo, Edit: edit, Start: start, Stop: stop, Resume: resume, Finish: finish, Close: close,
+    Restore: restore, Queue: queue, Adopt: adopt,
+
     Report: report, Ask: ask,
-    Projects: projects, Config: config, Trust: trust, Disk: disk,
-    Mcp: mcp, Serve: serve, Bridge: bridge, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
+
+    Projects: projects, Config: config, Trust: trust, Disk: disk, Mcp: mcp, Serve: serve, Bridge: bridge,
+    Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
 }
 
 /// Acts on each task in turn. One that is refused does not hold up the rest.

@@ -62,7 +62,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         after: args.after,
         fork: args.fork,
         timeout_s: args.work.timeout,
-        sandbox: args.work.sandbox,
+        sandbox: args.work.place.sandbox(),
         needs_human: args.needs_human,
         writes: args.part.writes(),
         inputs: args.part.inputs,

@@ -6,12 +6,13 @@ use coppice_api::calls::{ListAgents, SetUpAgent};
 use coppice_api::{ErrorCode, Result};
 use coppice_core::Mode;
 use coppice_core::gate::Gate;
+use coppice_core::sandbox::UNATTENDED;
 
 use crate::{App, input, output};
 
 #[derive(clap::Args)]
 pub struct AgentOptions {
-    /// claude, codex, gemini, opencode, or one from config.toml
+    /// claude, codex, gemini, opencode, another that `coppice doctor` lists, or one from config.toml
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
     /// The model, in the agent's own terms
@@ -61,9 +62,24 @@ pub struct WorkOptions {
     /// Show live progress until the work needs you
     #[arg(long)]
     pub follow: bool,
+    #[command(flatten)]
+    pub place: PlaceOptions,
+}
+
+#[derive(clap::Args)]
+pub struct PlaceOptions {
     /// Run in this sandbox, from config.toml or .coppice/sandboxes/
     #[arg(long, value_name = "NAME")]
-    pub sandbox: Option<String>,
+    sandbox: Option<String>,
+    /// Run in a sandbox that has your toolchains and none of your keys, with permission prompts off
+    #[arg(long, conflicts_with = "sandbox")]
+    unattended: bool,
+}
+
+impl PlaceOptions {
+    pub fn sandbox(self) -> Option<String> {
+        self.sandbox.or(self.unattended.then(|| UNATTENDED.into()))
+    }
 }
 
 /// On a terminal, asks what the human has to agree to before tasks can start.

@@ -5,7 +5,7 @@ use coppice_api::{Error, ErrorCode, PipelineRun, Result};
 use coppice_core::pipeline::{Edge, EdgeKind, Pipeline};
 use coppice_core::{RunState, names, text};
 
-use super::options::{self, AgentOptions, Allowance};
+use super::options::{self, AgentOptions, Allowance, PlaceOptions};
 use crate::output::{BLUE, BOLD, DIM, YELLOW, paint};
 use crate::{App, follow, input, show};
 
@@ -31,9 +31,8 @@ enum Action {
         input: Option<String>,
         #[command(flatten)]
         agent: AgentOptions,
-        /// For the steps that name none
-        #[arg(long, value_name = "NAME")]
-        sandbox: Option<String>,
+        #[command(flatten)]
+        place: PlaceOptions,
         /// The branch to start from and land on [default: the one checked out]
         #[arg(long, value_name = "BRANCH")]
         target: Option<String>,
@@ -77,7 +76,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
                 ResumePipeline { run, from, budget_usd: allowance.budget, deadline_s: allowance.deadline };
             (app.client.call(request).await?, follow)
         }
-        Action::Run { file, input, agent, sandbox, target, allowance, dry_run, follow } => {
+        Action::Run { file, input, agent, place, target, allowance, dry_run, follow } => {
             options::offer(app, &agent, &target).await?;
             let name = file.to_str().filter(|name| names::is_plain(name) && !file.is_file());
             let request = RunPipeline {
@@ -88,7 +87,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
                 budget_usd: allowance.budget,
                 deadline_s: allowance.deadline,
                 input,
-                sandbox,
+                sandbox: place.sandbox(),
                 target,
                 dry_run,
                 ..Default::default()

@@ -62,7 +62,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         target: args.work.target,
         check: args.work.check,
         coordinator: args.coordinator,
-        sandbox: args.work.sandbox,
+        sandbox: args.work.place.sandbox(),
         budget_usd: args.allowance.budget,
         deadline_s: args.allowance.deadline,
         attempts: args.attempts,

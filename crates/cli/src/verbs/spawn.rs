@@ -103,7 +103,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         from: args.part.from.or(file.from),
         resources: [file.resources, args.part.resources].concat(),
         timeout_s: args.work.timeout.or(file.timeout_s),
-        sandbox: args.work.sandbox.or(file.sandbox),
+        sandbox: args.work.place.sandbox().or(file.sandbox),
         target: args.work.target.or(file.target),
         check: args.work.check.or(file.check),
         ..file

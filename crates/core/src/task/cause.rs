@@ -40,6 +40,18 @@ pub enum Cause {
     ExitedWithoutReport,
     Interrupted,
     RateLimited,
+    UsageLimit {
+        error: String,
+    },
+    /// `how` says how to allow it, and `words` are the agent's last.
+    Refused {
+        what: Vec<String>,
+        how: String,
+        words: String,
+    },
+    ChangedNothing {
+        words: String,
+    },
     TimedOut {
         seconds: u32,
     },
@@ -149,6 +161,13 @@ impl From<Error> for Cause {
     }
 }
 
+fn last_words(words: &str) -> String {
+    match words.trim() {
+        "" => String::new(),
+        words => format!("\n\nIt said:\n\n{}", text::tail(words, 4000)),
+    }
+}
+
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = match self {
@@ -170,6 +189,15 @@ impl fmt::Display for Cause {
             Self::ExitedWithoutReport => "Its agent exited without reporting. Its work is kept.".into(),
             Self::Interrupted => "Its agent was interrupted.".into(),
             Self::RateLimited => "Its agent met a rate limit.".into(),
+            Self::UsageLimit { error } => format!("Its agent met a usage limit: {error}"),
+            Self::Refused { what, how, words } => format!(
+                "It changed nothing, because in print mode its agent cannot ask, and was refused: {}. {how}{}",
+                what.join(", "),
+                last_words(words)
+            ),
+            Self::ChangedNothing { words } => {
+                format!("It finished its plan without changing anything.{}", last_words(words))
+            }
             Self::TimedOut { seconds } => {
                 format!("It timed out after {seconds} s. Its files and its output so far are kept.")
             }

@@ -55,7 +55,7 @@ impl Step {
             {
                 self.effect(Effect::Raise { kind: InboxKind::Failed, text: cause.to_string() });
             }
-            Phase::Stopped { cause: cause @ Cause::ExitedWithoutReport } => {
+            Phase::Stopped { cause: cause @ (Cause::ExitedWithoutReport | Cause::ChangedNothing { .. }) } => {
                 self.effect(Effect::Raise { kind: InboxKind::Idle, text: cause.to_string() });
             }
             _ => {}

@@ -1,9 +1,11 @@
 //! Claude Code. Status comes from its OSC 7501 reports; hooks give the session and the reply.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use coppice_api::Usage;
-use coppice_core::{Mode, Result};
+use coppice_core::permission::Request;
+use coppice_core::{Mode, Result, Speaker};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
@@ -13,6 +15,8 @@ use super::menu::{self, Keys, Menu};
 use super::profile::{Profile, merge};
 
 pub struct Claude;
+
+const QUESTION_TOOL: &str = "AskUserQuestion";
 
 const CARRIED: &[Carried] = &[
     Carried { path: ".claude/.credentials.json", keys: &["claudeAiOauth"], servers: "" },
@@ -38,6 +42,9 @@ impl Cli for Claude {
             folder: ("CLAUDE_CONFIG_DIR", ".claude"),
             loads_late: false,
             reports_cost: true,
+            hides_limit: false,
+            to_allow: "list them under `permissions.allow` in ~/.claude/settings.json",
+            acp: None,
             takes: &["tools", "effort", "max_budget"],
             carried: CARRIED,
             rules: &[],
@@ -64,6 +71,13 @@ impl Cli for Claude {
         let hooks = HashMap::from(events.map(|event| (event, &hook)));
         let mut settings = claude_settings::for_launch(launch)?;
         merge(&mut settings, json!({ "hooks": hooks, "permissions": { "allow": allowed } }));
+        let mut asking = hook.clone();
+        asking[0]["matcher"] = QUESTION_TOOL.into();
+        merge(
+            &mut asking[0]["hooks"][0],
+            json!({ "timeout": LONGEST_HOOK_S, "statusMessage": "Waiting for your answer in Coppice's inbox" }),
+        );
+        merge(&mut settings, json!({ "hooks": { "PreToolUse": asking } }));
         if launch.sandbox.engine.is_some() {
             // Those variables that it needs are given as such, and the user's helper has been run outside.
             settings.as_object_mut().into_iter().for_each(|table| drop(table.remove("env")));
@@ -76,6 +90,10 @@ impl Cli for Claude {
         call.push(["--settings", &file.to_string_lossy()]);
         call.files.push((file, settings.to_string()));
         call.merged = &["--settings", "--max-budget-usd"];
+        if launch.is_unattended() {
+            call.merged = &["--settings", "--max-budget-usd", "--permission-mode"];
+            call.push(["--permission-mode", "bypassPermissions"]);
+        }
         if claude_settings::skips_project(launch) {
             let sources = launch.profile.option(&["--setting-sources"]).unwrap_or("user");
             call.push(["--setting-sources", if sources.contains("user") { "user" } else { "" }]);
@@ -106,7 +124,7 @@ impl Cli for Claude {
             Conversation::Fork { session, .. } => call.push(["--resume", session, "--fork-session"]),
         }
         match launch.mode {
-            Mode::Interactive => call.push(["--", launch.prompt]),
+            Mode::Interactive | Mode::Acp => call.push(["--", launch.prompt]),
             Mode::Print => call.push(["--print", "--output-format", "stream-json", "--verbose"]),
         }
         Ok(call)
@@ -140,9 +158,14 @@ impl Cli for Claude {
         let said = string(&payload["last_assistant_message"]);
         let phase = match payload["hook_event_name"].as_str().unwrap_or_default() {
             "UserPromptSubmit" | "PostToolUse" => Some((Phase::Working, None)),
-            "PermissionRequest" if payload["tool_name"] == "AskUserQuestion" => Some((Phase::Question, None)),
+            "PreToolUse" if payload["tool_name"] == QUESTION_TOOL => {
+                return Heard { questions: questions_in(&payload["tool_input"]), ..Heard::default() };
+            }
+            "PermissionRequest" if payload["tool_name"] == QUESTION_TOOL => Some((Phase::Question, None)),
             "PermissionRequest" => {
-                Some((Phase::Permission, Some(tool_line(&payload["tool_name"], &payload["tool_input"]))))
+                let request =
+                    request(payload["tool_name"].as_str().unwrap_or_default(), &payload["tool_input"]);
+                Some((Phase::Permission, Some(note.request.insert(request).message.clone())))
             }
             "Stop" => {
                 note.background =
@@ -159,7 +182,36 @@ impl Cli for Claude {
             note.transcript = string(&payload["transcript_path"]);
         }
         // Left to itself, it sends its first request before its MCP servers have connected.
-        Heard { phase, note, shown: None, await_tools: payload["hook_event_name"] == "SessionStart" }
+        Heard { phase, note, await_tools: payload["hook_event_name"] == "SessionStart", ..Heard::default() }
+    }
+
+    fn answers(&self, payload: &Value, answers: Option<&[String]>) -> Value {
+        let mut input = payload["tool_input"].clone();
+        let mut output = match answers {
+            Some(answers) => {
+                let questions = questions_in(&input).into_iter().map(|asked| asked.question);
+                input["answers"] = questions.zip(answers.iter().cloned()).collect();
+                json!({ "permissionDecision": "allow", "updatedInput": input })
+            }
+            None => {
+                json!({ "permissionDecision": "deny", "permissionDecisionReason": answers_in_words(&input, None) })
+            }
+        };
+        output["hookEventName"] = "PreToolUse".into();
+        json!({ "hookSpecificOutput": output })
+    }
+
+    fn asks_trust(&self, profile: &Profile) -> bool {
+        !claude_settings::is_trusted(profile)
+    }
+
+    fn helpers(&self, transcript: &Path) -> Vec<PathBuf> {
+        let entries =
+            transcript.with_extension("").join("subagents").read_dir().into_iter().flatten().flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|kind| kind == "jsonl"))
+            .collect()
     }
 
     fn event(&self, event: &Value) -> Heard {
@@ -173,24 +225,20 @@ impl Cli for Claude {
                 });
                 heard.shown = Some(shown.collect::<Vec<_>>().join("\n"));
             }
+            Some("system")
+                if event["subtype"] == "permission_denied" && event["tool_name"] != QUESTION_TOOL =>
+            {
+                heard.note.refused = string(&event["tool_name"]);
+            }
+            Some("rate_limit_event") if event["rate_limit_info"]["status"] == "rejected" => {
+                heard.note.resets_at =
+                    event["rate_limit_info"]["resetsAt"].as_i64().map(|at| at.saturating_mul(1000));
+            }
             Some("result") => {
-                // The tokens are this run's, but the cost counts the runs that it resumes.
-                heard.note.usage = Some(tokens(&event["usage"]));
+                // It counts the runs that it resumes. Its tokens leave its sub-agents out, so they come from the transcripts.
                 heard.note.total_cost_usd = event["total_cost_usd"].as_f64();
-                let denied = event["permission_denials"].as_array().into_iter().flatten();
-                let denied: Vec<_> = denied.filter_map(|denial| denial["tool_name"].as_str()).collect();
-                let mut result = string(&event["result"]);
-                // It exits 0 even when it was refused the tools that the work needed.
-                if !denied.is_empty() {
-                    let warning = format!(
-                        "(Print mode cannot ask for permission, so it was refused: {}.)",
-                        denied.join(", ")
-                    );
-                    result = Some(format!("{}\n\n{warning}", result.unwrap_or_default()));
-                    heard.shown = Some(warning);
-                }
                 *(if event["is_error"] == true { &mut heard.note.error } else { &mut heard.note.reply }) =
-                    result;
+                    string(&event["result"]);
             }
             _ => {}
         }
@@ -219,14 +267,48 @@ impl Cli for Claude {
         let mut digest = Digest::default();
         // One message is stored as a record for each of its blocks, each with the whole usage.
         let mut usage = HashMap::new();
+        let mut cost_usd = None;
         for record in records.filter(|record| record["isMeta"] != true) {
             let message = &record["message"];
-            let by_agent = record["type"] == "assistant";
-            digest.said(by_agent, &words(&message["content"]));
+            match record["type"].as_str() {
+                Some("user") if message["role"] == "user" => {
+                    digest.said(Speaker::User, &users_words(&message["content"]))
+                }
+                Some("assistant") => {
+                    digest.said(Speaker::Agent, &words(&message["content"]));
+                    for block in message["content"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .filter(|block| block["type"] == "tool_use")
+                    {
+                        digest.used(&block["name"], &block["input"]);
+                    }
+                }
+                Some("cost-state") => cost_usd = record["totalCostUSD"].as_f64().or(cost_usd),
+                _ => {}
+            }
             usage.extend(string(&message["id"]).map(|id| (id, tokens(&message["usage"]))));
         }
-        Digest { usage: usage.into_values().sum(), ..digest }
+        Digest { usage: Usage { cost_usd, ..usage.into_values().sum() }, ..digest }
     }
+}
+
+fn request(tool: &str, input: &Value) -> Request {
+    let text = |key: &str| input[key].as_str().unwrap_or_default();
+    let (subject, request) = match tool {
+        "Bash" => (text("command"), Request { command: string(&input["command"]), ..Request::default() }),
+        "Write" | "Edit" => {
+            let content = change(text("old_string"), input["content"].as_str().unwrap_or(text("new_string")));
+            (
+                text("file_path"),
+                Request { paths: vec![text("file_path").into()], content, ..Request::default() },
+            )
+        }
+        _ => return Request { message: tool_line(&tool.into(), input), ..Request::default() },
+    };
+    // These are the words of its own status report.
+    Request { message: format!("approve {tool}: {subject}"), ..request }
 }
 
 fn tokens(usage: &Value) -> Usage {

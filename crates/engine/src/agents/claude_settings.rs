@@ -21,7 +21,7 @@ fn given(profile: &Profile) -> Result<Value> {
 }
 
 /// Claude Code rewrites this file as it runs, and one that cannot be read grants no trust.
-fn is_trusted(profile: &Profile) -> bool {
+pub fn is_trusted(profile: &Profile) -> bool {
     let state = profile.settings(".claude.json").unwrap_or_default();
     let is_accepted =
         |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;

@@ -6,7 +6,8 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use coppice_api::Usage;
-use coppice_core::{Mode, Result};
+use coppice_core::permission::Request;
+use coppice_core::{Mode, Result, Speaker};
 use serde_json::{Value, json};
 
 use super::cli::*;
@@ -71,6 +72,14 @@ fn effective(profile: &Profile) -> Result<Value> {
     Ok(settings)
 }
 
+/// Whether Codex would not run a command, or its own sandbox would not let that write.
+fn was_stopped(command: &Value) -> bool {
+    let output = command["aggregated_output"].as_str().unwrap_or_default().to_lowercase();
+    let could_not_write =
+        ["read-only file system", "operation not permitted"].iter().any(|error| output.contains(error));
+    command["status"] == "declined" || (command["exit_code"] != 0 && could_not_write)
+}
+
 impl Cli for Codex {
     fn about(&self) -> About {
         About {
@@ -81,6 +90,9 @@ impl Cli for Codex {
             folder: ("CODEX_HOME", ".codex"),
             loads_late: false,
             reports_cost: false,
+            hides_limit: false,
+            to_allow: "set `sandbox_mode = \"workspace-write\"` in ~/.codex/config.toml",
+            acp: None,
             takes: &[],
             carried: CARRIED,
             rules: &[".codex/rules"],
@@ -92,8 +104,13 @@ impl Cli for Codex {
         let mut call = Invocation::default();
         match launch.mode {
             // A shared daemon would run this agent's commands in another agent's environment.
-            Mode::Interactive => call.push(["--no-daemon"]),
+            Mode::Interactive | Mode::Acp => call.push(["--no-daemon"]),
             Mode::Print => call.push(["exec", "--json"]),
+        }
+        if launch.is_unattended() {
+            call.merged = &["--sandbox", "-s", "--ask-for-approval", "-a"];
+            call.dropped = &["--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"];
+            call.push(["--dangerously-bypass-approvals-and-sandbox"]);
         }
         // Without `-C`, a resumed or forked session offers to go back to its old folder.
         call.push(["-C", &launch.worktree.to_string_lossy()]);
@@ -140,6 +157,12 @@ impl Cli for Codex {
             ("thread.started", _) => heard.note.session = string(&event["thread_id"]),
             ("turn.failed", _) => heard.note.error = string(&event["error"]["message"]),
             ("item.completed", "agent_message") => heard.note.reply = string(&item["text"]),
+            ("item.completed", "file_change") if item["status"] != "completed" => {
+                heard.note.refused = Some("apply_patch".into())
+            }
+            ("item.completed", "command_execution") if was_stopped(item) => {
+                heard.note.refused = Some("shell".into())
+            }
             ("item.started", "command_execution") => {
                 heard.shown = Some(tool_line(&json!("shell"), &item["command"]))
             }
@@ -165,14 +188,46 @@ impl Cli for Codex {
         menu::numbered(screen, Some('›'), Keys::ArrowsAndEnter)
     }
 
+    /// What wraps on the screen cannot be read back exactly, so it gives no command and no paths.
+    fn request_on(&self, screen: &str) -> Option<Request> {
+        let lines: Vec<_> = screen.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let top = lines.iter().position(|line| line.starts_with("Would you like to "))?;
+        let end = lines.iter().rposition(|line| line.trim_start_matches(['›', ' ']).starts_with("1. "))?;
+        let dialog = lines.get(top..end)?;
+        let from = |start: &str| Some(&dialog[dialog.iter().position(|line| line.starts_with(start))?..]);
+        let mut request = Request { message: dialog.join("\n"), ..Request::default() };
+        if lines[top].ends_with("run the following command?") {
+            if let [only] = from("$ ")? {
+                request.command = Some(only[2..].to_owned()).filter(|command| !command.contains('…'));
+            }
+        } else if lines[top].ends_with("make the following edits?") {
+            let path = |line: &&str| line.strip_prefix("Destination: ").map(str::to_owned);
+            request.paths =
+                from("Destination: ").and_then(|rest| rest.iter().map(path).collect()).unwrap_or_default();
+            let patch = lines[..top].iter().rposition(|line| line.starts_with("• ")).unwrap_or(0);
+            request.content = lines[patch..top].join("\n");
+        }
+        Some(request)
+    }
+
+    fn asks_trust(&self, profile: &Profile) -> bool {
+        let projects = effective(profile).unwrap_or_default()["projects"].take();
+        projects[&*profile.checkout.to_string_lossy()]["trust_level"].is_null()
+    }
+
     fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
         let mut digest = Digest::default();
         for record in records {
             let payload = &record["payload"];
             match (payload["type"].as_str(), payload["role"].as_str()) {
-                (Some("message"), Some(role @ ("user" | "assistant"))) => {
-                    digest.said(role == "assistant", &words(&payload["content"]))
+                (Some("message"), Some("user")) => {
+                    digest.said(Speaker::User, &users_words(&payload["content"]))
                 }
+                (Some("message"), Some("assistant")) => {
+                    digest.said(Speaker::Agent, &words(&payload["content"]))
+                }
+                (Some("custom_tool_call"), _) => digest.used(&payload["name"], &payload["input"]),
+                (Some("function_call"), _) => digest.used(&payload["name"], &payload["arguments"]),
                 (Some("task_complete"), _) => {
                     digest.error = string(&payload["error"]["message"]).or(string(&payload["error"]))
                 }

@@ -1,11 +1,12 @@
 //! Gemini CLI. Status comes from its window title and hooks. It has no way to take an MCP
 //! server or hooks per launch, so those come from an extension that the user agrees to once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use coppice_api::Usage;
-use coppice_core::{Error, ErrorCode, Mode, Result};
+use coppice_core::permission::Request;
+use coppice_core::{Error, ErrorCode, Mode, Result, Speaker};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
@@ -84,6 +85,9 @@ impl Cli for Gemini {
             folder: ("GEMINI_CLI_HOME", ""),
             loads_late: true,
             reports_cost: false,
+            hides_limit: true,
+            to_allow: "give it `args = [\"--approval-mode\", \"auto_edit\"]` under [agents.gemini] in config.toml",
+            acp: Some("--acp"),
             takes: &[],
             carried: CARRIED,
             rules: &[],
@@ -99,6 +103,11 @@ impl Cli for Gemini {
         }
         call.reads = policies(launch.profile)?;
         call.merged = &["--policy"];
+        if launch.is_unattended() {
+            call.merged = &["--policy", "--approval-mode"];
+            call.dropped = &["--yolo", "-y"];
+            call.push(["--approval-mode", "yolo"]);
+        }
         call.args.extend(call.reads.iter().map(|path| format!("--policy={}", path.display())));
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
         call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
@@ -117,14 +126,21 @@ impl Cli for Gemini {
             }
         }
         match launch.mode {
-            Mode::Interactive if launch.prompt.is_empty() => {}
-            Mode::Interactive => call.push([&format!("--prompt-interactive={}", launch.prompt)]),
             Mode::Print => call.push(["--output-format", "stream-json"]),
+            _ if launch.prompt.is_empty() => {}
+            _ => call.push([&format!("--prompt-interactive={}", launch.prompt)]),
         }
         call.titles = [("✋", Phase::Permission), ("✦", Phase::Working), ("◇", Phase::Idle)]
             .map(|(sign, phase)| (sign.into(), phase))
             .into();
         Ok(call)
+    }
+
+    fn acp_variables(&self, launch: &Launch) -> Result<Vec<(String, String)>> {
+        if launch.sandbox.engine.is_none() {
+            check_trusted(launch.profile)?;
+        }
+        Ok(vec![("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into())])
     }
 
     fn guard(&self, profile: &Profile) -> Result<Guard> {
@@ -182,11 +198,35 @@ impl Cli for Gemini {
             "Notification" if payload["notification_type"] == "ToolPermission" => {
                 let details = &payload["details"];
                 let phase = if details["type"] == "ask_user" { Phase::Question } else { Phase::Permission };
-                heard.phase = Some((phase, string(&details["command"]).or(string(&payload["message"]))));
+                let command = string(&details["command"]);
+                let message = command.clone().or(string(&payload["message"])).unwrap_or_default();
+                heard.phase = Some((phase, Some(message.clone())));
+                let content = string(&details["fileDiff"]).or(string(&details["prompt"])).unwrap_or_default();
+                let paths = string(&details["filePath"]).into_iter().collect();
+                heard.note.request = Some(Request { message, command, paths, content });
+            }
+            "BeforeTool" if payload["tool_name"] == "ask_user" => {
+                heard.questions = questions_in(&payload["tool_input"])
             }
             _ => {}
         }
         heard
+    }
+
+    fn answers(&self, payload: &Value, answers: Option<&[String]>) -> Value {
+        json!({ "decision": "deny", "reason": answers_in_words(&payload["tool_input"], answers) })
+    }
+
+    fn limit_on(&self, screen: &str) -> Option<String> {
+        let menu =
+            self.menu(screen).filter(|menu| menu.choices.iter().any(|choice| choice.label == "Stop"))?;
+        let said = menu.question.lines().skip_while(|line| !line.starts_with("Usage limit reached"));
+        let said: Vec<_> = said.filter(|line| !line.starts_with('/')).collect();
+        match said[..] {
+            [] => None,
+            [only] => Some(format!("{only} That is its daily quota.")),
+            _ => Some(said.join("\n")),
+        }
     }
 
     fn event(&self, event: &Value) -> Heard {
@@ -194,6 +234,16 @@ impl Cli for Gemini {
         match event["type"].as_str().unwrap_or_default() {
             "message" if event["role"] == "assistant" => heard.shown = string(&event["content"]),
             "tool_use" => heard.shown = Some(tool_line(&event["tool_name"], &event["parameters"])),
+            // In print mode it is not given the tools that it would have to ask for.
+            "tool_result"
+                if matches!(
+                    event["error"]["type"].as_str(),
+                    Some("tool_not_registered" | "policy_violation")
+                ) =>
+            {
+                let tool = event["tool_id"].as_str().and_then(|id| id.split("__").next());
+                heard.note.refused = tool.map(str::to_owned);
+            }
             "result" => {
                 heard.note.error = string(&event["error"]["message"]);
                 heard.shown = heard.note.error.clone();
@@ -211,6 +261,7 @@ impl Cli for Gemini {
         let mut digest = Digest::default();
         // A message is written again each time that it grows.
         let mut usage = HashMap::new();
+        let mut calls = HashSet::new();
         for record in records.filter(|record| record["type"] == "user" || record["type"] == "gemini") {
             let tokens = &record["tokens"];
             let used = Usage {
@@ -219,7 +270,15 @@ impl Cli for Gemini {
                 cost_usd: None,
             };
             if usage.insert(string(&record["id"]), used).is_none() {
-                digest.said(record["type"] == "gemini", &words(&record["content"]));
+                match record["type"] == "gemini" {
+                    true => digest.said(Speaker::Agent, &words(&record["content"])),
+                    false => digest.said(Speaker::User, &users_words(&record["content"])),
+                }
+            }
+            for call in record["toolCalls"].as_array().into_iter().flatten() {
+                if calls.insert(string(&call["id"])) {
+                    digest.used(&call["name"], &call["args"]);
+                }
             }
         }
         Digest { usage: usage.into_values().sum(), ..digest }
@@ -235,7 +294,9 @@ impl Cli for Gemini {
         let manifest = json!({ "name": "coppice", "version": "1.0.0", "settings": settings, "mcpServers": { "coppice": server } });
         let command = r#"[ -z "$COPPICE_HOLDER" ] || "$COPPICE_HOME/bin/coppice" hook gemini"#;
         let hook = json!([{ "hooks": [{ "name": "coppice", "type": "command", "command": command }] }]);
-        let hooks = json!({ "hooks": BTreeMap::from(["SessionStart", "BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
+        let mut hooks = json!({ "hooks": BTreeMap::from(["SessionStart", "BeforeAgent", "AfterAgent", "Notification"].map(|event| (event, &hook))) });
+        let asking = json!({ "name": "coppice", "type": "command", "command": command, "timeout": LONGEST_HOOK_S * 1000 });
+        hooks["hooks"]["BeforeTool"] = json!([{ "matcher": "ask_user", "hooks": [asking] }]);
         Some(OneTimeStep {
             explanation: format!(
                 "Coppice adds an extension at {}, which acts only inside Coppice tasks, and has Gemini trust their worktrees without asking",

@@ -36,6 +36,7 @@ pub async fn program(agent: &Agent, folders: &[&Path]) -> Result<Located> {
     };
     let install =
         agent.cli.map(|cli| format!("Install it with `npm install -g {}`, or set", cli.about().package));
+    let install = install.or(agent.preset.map(|preset| format!("Install it ({}), or set", preset.install)));
     let hint = format!(
         "{} `command` under [agents.{}] in config.toml to its full path.",
         install.as_deref().unwrap_or("Set"),

@@ -18,6 +18,41 @@ pub struct Choice {
     pub keys: Vec<String>,
 }
 
+impl Choice {
+    /// An answer that is typed as a line.
+    pub fn typed(line: &str) -> Self {
+        Self { label: line.into(), keys: vec![coppice_core::text::one_line(line, 2000), "\r".into()] }
+    }
+}
+
+impl Menu {
+    /// The choice that allows this one thing, and nothing later. The CLIs all put it first.
+    pub fn allowing(&self) -> Option<&Choice> {
+        self.choices.first().filter(|choice| choice.label.starts_with("Yes") || choice.label == "Allow once")
+    }
+
+    pub fn refusing(&self) -> Option<&Choice> {
+        self.choices.iter().find(|choice| coppice_core::permission::refusal(&choice.label).is_some())
+    }
+}
+
+/// Whether two readings of the lines above a menu are of one question. A resize rewraps them, so one may reach further up.
+pub fn is_same_question(left: &str, right: &str) -> bool {
+    let [left, right] =
+        [left, right].map(|text| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>());
+    left.ends_with(&right) || right.ends_with(&left)
+}
+
+/// For a program that reports nothing and is quiet: its last line, if that looks like a prompt.
+pub fn prompt(screen: &str) -> Option<Menu> {
+    let line = screen.lines().map(str::trim).rfind(|line| !line.is_empty())?;
+    let letters: String = line.to_lowercase().chars().filter(|c| c.is_alphabetic() || *c == '/').collect();
+    let offered = ["yes/no", "y/n"].into_iter().find(|choices| letters.contains(choices));
+    let labels = offered.into_iter().flat_map(|choices| choices.split('/'));
+    let choices = labels.map(Choice::typed).collect();
+    (offered.is_some() || line.ends_with(['?', ':'])).then(|| Menu { question: line.into(), choices })
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keys {
     /// The number chooses, with no Enter.
@@ -115,6 +150,30 @@ mod tests {
     fn a_list_in_a_reply_or_a_prompt_is_not_a_menu() {
         assert_eq!(numbered("● 1. First\n  2. Second\n❯", Some('❯'), Keys::Number), None);
         assert_eq!(pointed("❯ line one\n  line two\n\n● Running", '❯', "enter to confirm"), None);
+    }
+
+    #[test]
+    fn a_question_is_the_same_after_a_resize_and_not_on_the_next_tab() {
+        assert!(is_same_question("Earlier words\nDelete old rows?", "Delete old\nrows?"));
+        assert!(!is_same_question("Tabs\nAdd a column?", "Tabs\nDelete old rows?"));
+    }
+
+    #[test]
+    fn a_quiet_programs_last_line_may_be_a_prompt() {
+        for (line, choices) in [
+            ("Overwrite it? [Y/n]", "y n"),
+            ("Go on (y/N) >", "y n"),
+            ("Add it? (Y)es/(N)o [Yes]:", "yes no"),
+            ("Which file?", ""),
+        ] {
+            let labels: Vec<_> = offered(prompt(&format!("Started\n{line} \n\n")))
+                .into_iter()
+                .map(|(label, _)| label)
+                .collect();
+            assert_eq!(labels.join(" "), choices);
+            assert_eq!(prompt(line).unwrap().question, line);
+        }
+        assert_eq!(prompt("Really?\nRunning 40 tests"), None);
     }
 
     #[test]

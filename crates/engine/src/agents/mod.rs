@@ -1,16 +1,19 @@
 //! Agents: named ways to launch a CLI. What is known of each real CLI is in its own file, behind
-//! [`Cli`]. Any other program is a custom agent, and has none.
+//! [`Cli`]. So is the Agent Client Protocol. Any other program is a custom agent, and has none.
 //!
 //! MCP, hooks and instructions are injected per launch. The user's settings are never edited.
 
+pub mod acp;
 mod claude;
 mod claude_settings;
 mod cli;
 mod codex;
 mod gemini;
+pub(crate) mod limits;
 mod locate;
 pub(crate) mod menu;
 mod opencode;
+mod presets;
 pub mod profile;
 
 use std::collections::BTreeMap;
@@ -21,6 +24,7 @@ pub use cli::*;
 use coppice_core::{Error, ErrorCode, Mode, Result, text};
 pub(crate) use locate::{Located, shebang};
 
+use self::presets::{PRESETS, Preset};
 use self::profile::Profile;
 use crate::config::Config;
 use crate::environment::Environment;
@@ -42,7 +46,9 @@ pub fn cli(name: &str) -> Option<&'static dyn Cli> {
 #[derive(Clone)]
 pub(crate) struct Agent {
     pub name: String,
+    /// Whose settings and sign-in it uses.
     pub cli: Option<&'static dyn Cli>,
+    pub preset: Option<&'static Preset>,
     /// The program and its configured arguments.
     pub argv: Vec<String>,
     /// How much of `argv` is the command itself, as in `npx some-cli`.
@@ -61,8 +67,14 @@ pub(crate) fn names(config: &Config) -> Vec<&str> {
     names.extend(
         config.agents.keys().map(String::as_str).filter(|name| cli(name).is_none() && *name != SCRIPTED),
     );
+    names.extend(PRESETS.keys().map(String::as_str).filter(|name| !config.agents.contains_key(*name)));
     names.push(SCRIPTED);
     names
+}
+
+/// Whether the agent is worth listing only if it is installed.
+pub(crate) fn is_optional(name: &str, config: &Config) -> bool {
+    PRESETS.contains_key(name) && !config.agents.contains_key(name) && config.default_agent != name
 }
 
 impl Agent {
@@ -86,8 +98,21 @@ impl Agent {
         if cli.is_none() && settings.cli.is_some() {
             return Err(broken("has an unknown `cli`", "Use claude, codex, gemini or opencode."));
         }
+        // An agent with a command of its own is the user's, whatever its name.
+        let preset = PRESETS.get(name).filter(|_| cli.is_none() && settings.command.is_empty());
+        let mode = preset.map_or(settings.mode, |preset| preset.mode);
+        if mode == Mode::Acp
+            && settings.command.is_empty()
+            && cli.is_some_and(|cli| cli.about().acp.is_none())
+        {
+            return Err(broken(
+                "needs an adapter for the mode `acp`",
+                "Set `command` to the adapter's program.",
+            ));
+        }
         let mut argv = match (settings.command, cli) {
             (command, _) if !command.is_empty() => command,
+            _ if let Some(preset) = preset => preset.command.clone(),
             (_, Some(cli)) => vec![cli.about().name.into()],
             _ if name == SCRIPTED => {
                 vec![coppice.display().to_string(), "scripted".into(), "{prompt_file}".into()]
@@ -101,14 +126,20 @@ impl Agent {
         };
         let command_length = argv.len();
         argv.extend(settings.args);
+        if let Some(acp) = cli.and_then(|cli| cli.about().acp).filter(|_| mode == Mode::Acp)
+            && !argv.iter().any(|argument| argument == acp)
+        {
+            argv.push(acp.into());
+        }
         Ok(Self {
             name: name.into(),
             cli,
+            preset,
             argv,
             command_length,
             env: settings.env,
             inherited: Arc::default(),
-            mode: settings.mode,
+            mode,
             model: settings.model,
             reports_cost: settings.reports_cost,
             coppice: coppice.into(),
@@ -124,26 +155,42 @@ impl Agent {
         match self.cli.map(Cli::about) {
             Some(about) if about.name == self.name => about.label.into(),
             _ if self.name == SCRIPTED => "Scripted sample agent (no model)".into(),
-            _ => self.name.clone(),
+            _ => self.preset.map_or(&self.name, |preset| &preset.label).clone(),
+        }
+    }
+
+    /// How Coppice launches it and hears from it. A custom agent has none.
+    pub fn driver(&self) -> Option<&'static dyn Cli> {
+        if self.mode == Mode::Acp { Some(&acp::Acp) } else { self.cli }
+    }
+
+    /// The mode of a task that was asked to run in `wanted`.
+    pub fn mode_for(&self, wanted: Mode) -> Mode {
+        match (wanted, self.mode) {
+            (Mode::Print, _) => Mode::Print,
+            (_, Mode::Acp) => Mode::Acp,
+            _ => Mode::Interactive,
         }
     }
 
     pub fn menu(&self, screen: &str) -> Option<menu::Menu> {
-        self.cli
+        self.driver()
             .map_or_else(|| menu::numbered(screen, None, menu::Keys::NumberAndEnter), |cli| cli.menu(screen))
     }
 
     /// For work that nobody watches. A custom agent has only the mode that it was given.
     pub fn unattended_mode(&self) -> Mode {
-        if self.cli.is_some() { Mode::Print } else { self.mode }
+        if self.driver().is_some() { Mode::Print } else { self.mode }
     }
 
     pub fn takes_model(&self) -> bool {
-        self.cli.is_some() || self.argv.iter().any(|argument| argument.contains("{model}"))
+        self.driver().is_some() || self.argv.iter().any(|argument| argument.contains("{model}"))
     }
 
     pub fn reports_cost(&self, mode: Mode) -> bool {
-        self.cli.map_or(self.reports_cost, |cli| mode == Mode::Print && cli.about().reports_cost)
+        self.cli
+            .filter(|_| self.mode != Mode::Acp)
+            .map_or(self.reports_cost, |cli| mode == Mode::Print && cli.about().reports_cost)
     }
 
     /// `checkout` is the top of the user's.
@@ -172,13 +219,17 @@ impl Agent {
     }
 
     pub fn one_time_step(&self) -> Option<OneTimeStep> {
-        self.cli?.one_time_step(&self.folder(), &self.coppice)
+        self.driver()?.one_time_step(&self.folder(), &self.coppice)
     }
 
     /// Finds its program, and checks that any one-time step has been done.
     pub async fn ready(&self, folders: &[&Path]) -> Result<Located> {
         let located = locate::program(self, folders).await?;
         match self.one_time_step() {
+            Some(step) if step.is_agreed() && !step.is_done() => {
+                step.files.iter().try_for_each(|(path, text)| crate::support::files::write(path, text))?;
+                Ok(located)
+            }
             Some(step) if !step.is_done() => {
                 let message = format!("{} needs a one-time step. {}.", self.label(), step.explanation);
                 Err(Error::new(

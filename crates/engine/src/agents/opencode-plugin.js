@@ -1,6 +1,18 @@
 // Passes OpenCode's events to `coppice hook opencode`, one at a time and in order.
-import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { execFile, spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+
+const coppice = `${process.env.COPPICE_HOME}/bin/coppice`;
+const transcript = process.env.COPPICE_TRANSCRIPT;
+const tell = (event) => spawnSync(coppice, ["hook", "opencode"], { input: JSON.stringify({ ...event, transcript }) });
+const record = (from, text) => appendFileSync(transcript, `${JSON.stringify({ from, text })}\n`, { mode: 0o600 });
+
+/** Resolves with nothing if the questions could not be filed. */
+const ask = (properties) =>
+  new Promise((resolve) => {
+    const hook = execFile(coppice, ["hook", "opencode"], (_, output) => resolve(output && JSON.parse(output)));
+    hook.stdin.end(JSON.stringify({ type: "coppice.questions", properties }));
+  });
 
 export const Coppice = async ({ client }) => {
   const resume = process.env.COPPICE_RESUME;
@@ -17,6 +29,12 @@ export const Coppice = async ({ client }) => {
     client.session.promptAsync({ path: { id: session }, body: { parts: [{ type: "text", text }] } });
   }
   const helpers = new Set();
+  // It shows one request at a time, the oldest first. Among those of several sessions, its order is not known.
+  let pending = [];
+  function tellPending() {
+    const is_ambiguous = pending.some(({ sessionID }) => sessionID !== pending[0].sessionID);
+    if (pending.length > 0) tell({ type: "permission.asked", properties: pending[0], is_ambiguous });
+  }
   // A rule may be one word, which stands for every pattern. The last rule that matches decides.
   const asTable = (rule) => (typeof rule === "string" ? { "*": rule } : { ...rule });
   return {
@@ -27,6 +45,15 @@ export const Coppice = async ({ client }) => {
         permission.external_directory[`${folder}/*`] = "allow";
       }
       config.permission = permission;
+    },
+    "chat.message": async ({ sessionID }, { parts }) => {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (!helpers.has(sessionID)) record("user", typed.map(({ text }) => text).join("\n"));
+    },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!helpers.has(sessionID)) record("tool", `${tool} ${JSON.stringify(args).slice(0, 100)}`);
+      const answers = tool === "question" && (await ask(args));
+      if (answers) throw new Error(answers);
     },
     event: async ({ event }) => {
       const about = event.properties ?? {};
@@ -39,7 +66,17 @@ export const Coppice = async ({ client }) => {
         part?.type === "step-finish" ||
         (own && (/^session\.(status|error)$/.test(event.type) || (part?.type === "text" && part.time?.end)));
       if (!wanted) return;
-      spawnSync(`${process.env.COPPICE_HOME}/bin/coppice`, ["hook", "opencode"], { input: JSON.stringify(event) });
+      if (part?.type === "text") record("agent", part.text);
+      if (event.type === "permission.asked") {
+        pending.push(about);
+        if (pending.length === 1 || about.sessionID !== pending[0].sessionID) tellPending();
+        return;
+      }
+      tell(event);
+      if (event.type === "permission.replied") {
+        pending = pending.filter(({ id }) => id !== about.requestID);
+        tellPending();
+      } else if (about.status?.type === "idle") pending = [];
     },
   };
 };

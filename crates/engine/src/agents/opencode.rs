@@ -1,13 +1,14 @@
 //! OpenCode. Everything comes from a small plugin, given per launch, that passes its events on.
 
 use coppice_api::Usage;
+use coppice_core::permission::Request;
 use coppice_core::{Mode, Result};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
 
 use super::cli::*;
 use super::menu::{Choice, Menu};
-use super::profile::{Profile, merge, parse_settings, read_settings};
+use super::profile::{Profile, merge, parse_settings, read_settings, strings};
 
 pub struct OpenCode;
 
@@ -33,6 +34,8 @@ const CARRIED: &[Carried] = &[
     Carried { path: ".config/opencode/opencode.json", keys: SETTINGS, servers: "mcp" },
     Carried { path: ".config/opencode/opencode.jsonc", keys: SETTINGS, servers: "mcp" },
 ];
+
+const LONGEST_RETRY_MS: i64 = 5 * 60 * 1000;
 
 const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
 
@@ -63,6 +66,25 @@ fn permissions(profile: &Profile) -> Result<Value> {
     Ok(rules)
 }
 
+fn request(asked: &Value) -> Request {
+    let kind = asked["permission"].as_str().unwrap_or("tool");
+    let details = &asked["metadata"];
+    let command = string(&details["command"]).filter(|_| kind == "bash");
+    let patterns = strings(&asked["patterns"]);
+    let mut request = Request {
+        message: format!("{kind}: {}", command.clone().unwrap_or(patterns.join(", "))),
+        command,
+        ..Request::default()
+    };
+    if kind == "edit" {
+        request.content = string(&details["diff"]).unwrap_or_default();
+        // A patch may move a file, and the path is then not all that it changes.
+        request.paths =
+            string(&details["filepath"]).filter(|_| details["files"].is_null()).into_iter().collect();
+    }
+    request
+}
+
 impl Cli for OpenCode {
     fn about(&self) -> About {
         About {
@@ -73,6 +95,9 @@ impl Cli for OpenCode {
             folder: ("OPENCODE_CONFIG_DIR", ".config/opencode"),
             loads_late: false,
             reports_cost: true,
+            hides_limit: false,
+            to_allow: "set them to \"allow\" under `permission` in opencode.json",
+            acp: Some("acp"),
             takes: &[],
             carried: CARRIED,
             rules: &[],
@@ -87,6 +112,7 @@ impl Cli for OpenCode {
         // The plugin adds these to the user's rules. In the settings, they would replace a rule that is one word.
         let folders: Vec<_> = [launch.files].into_iter().chain(launch.shared).collect();
         call.env.push(("COPPICE_FOLDERS".into(), json!(folders).to_string()));
+        call.env.push(("COPPICE_TRANSCRIPT".into(), launch.transcript.display().to_string()));
         let mut config = from_variable(launch.profile, CONTENT)?;
         merge(&mut config, json!({ "mcp": { "coppice": server }, "plugin": [plugin] }));
         call.env.push((CONTENT.into(), config.to_string()));
@@ -95,6 +121,10 @@ impl Cli for OpenCode {
         call.files.push((plugin, include_str!("opencode-plugin.js").into()));
         if launch.mode == Mode::Print {
             call.push(["run", "--format", "json"]);
+        }
+        if launch.is_unattended() {
+            call.dropped = &["--auto"];
+            call.push(["--auto"]);
         }
         launch.model.into_iter().for_each(|model| call.push([&format!("--model={model}")]));
         match (launch.conversation, launch.mode) {
@@ -154,12 +184,27 @@ impl Cli for OpenCode {
             "session.status" if about["status"]["type"] == "idle" => Some((Phase::Idle, None)),
             "session.status" => {
                 heard.note.session = string(&about["sessionID"]);
+                heard.note.transcript = string(&payload["transcript"]);
+                // It would wait that long by itself, and seem to be at work.
+                let next = about["status"]["next"].as_i64();
+                heard.note.resets_at = next.filter(|next| *next > coppice_api::now() + LONGEST_RETRY_MS);
+                heard.note.error = heard
+                    .note
+                    .resets_at
+                    .map(|_| format!("Usage limit reached: {}", words(&about["status"]["message"])));
                 Some((Phase::Working, None))
             }
             "session.error" if about["error"]["name"] == "MessageAbortedError" => None,
             "session.error" => Some((Phase::Error, string(&about["error"]["data"]["message"]))),
             "permission.asked" => {
-                Some((Phase::Permission, Some(tool_line(&about["permission"], &about["patterns"]))))
+                let request = request(about);
+                let message = request.message.clone();
+                heard.note.request = Some(request).filter(|_| payload["is_ambiguous"] != true);
+                Some((Phase::Permission, Some(message).filter(|_| heard.note.request.is_some())))
+            }
+            "coppice.questions" => {
+                heard.questions = questions_in(about);
+                None
             }
             "question.asked" => Some((Phase::Question, string(&about["questions"][0]["question"]))),
             "permission.replied" | "question.replied" | "question.rejected" => Some((Phase::Working, None)),
@@ -180,10 +225,24 @@ impl Cli for OpenCode {
         heard
     }
 
+    fn answers(&self, payload: &Value, answers: Option<&[String]>) -> Value {
+        answers_in_words(&payload["properties"], answers).into()
+    }
+
+    fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
+        Digest::of_turns(records)
+    }
+
     fn event(&self, event: &Value) -> Heard {
         let mut heard = Heard::default();
         let part = &event["part"];
         heard.note.error = string(&event["error"]["data"]["message"]);
+        if part["state"]["error"]
+            .as_str()
+            .is_some_and(|error| error.starts_with("The user rejected permission"))
+        {
+            heard.note.refused = string(&part["tool"]);
+        }
         heard.shown = match event["type"].as_str() {
             Some("tool_use") => Some(tool_line(&part["tool"], &part["state"]["input"])),
             _ => string(&part["text"]).or(heard.note.error.clone()),
@@ -192,12 +251,15 @@ impl Cli for OpenCode {
     }
 
     fn menu(&self, screen: &str) -> Option<Menu> {
-        // Its buttons are chosen with arrows that the human may already have pressed, so only
-        // the answer that has a key of its own is offered.
+        // The human may have moved to another button. Enter then refuses, or opens a second dialog, and never allows more.
         let has_buttons = screen.lines().any(|line| line.contains("Allow once") && line.contains("Reject"));
-        has_buttons.then(|| Menu {
-            choices: vec![Choice { label: "Reject".into(), keys: vec!["\x1b".into()] }],
-            ..Menu::default()
+        let (_, dialog) = screen.rsplit_once("Permission required").filter(|_| has_buttons)?;
+        let lines = dialog.lines().take_while(|line| !line.contains("Allow once"));
+        let lines = lines.map(|line| line.trim_matches([' ', '┃'])).filter(|line| !line.is_empty());
+        let choice = |(label, key): (&str, &str)| Choice { label: label.into(), keys: vec![key.into()] };
+        Some(Menu {
+            question: lines.collect::<Vec<_>>().join("\n"),
+            choices: [("Allow once", "\r"), ("Reject", "\x1b")].map(choice).into(),
         })
     }
 }

@@ -4,6 +4,7 @@
 mod login;
 mod python;
 pub mod stored;
+pub mod tool_folders;
 mod worktree;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,8 @@ pub struct Environment {
     pub variables: Variables,
     /// The user's own checkouts, in each spelling that a variable may use.
     pub checkouts: Vec<PathBuf>,
+    #[serde(skip)]
+    login_path: tokio::sync::OnceCell<Result<Option<String>>>,
 }
 
 /// What marks a process as running inside some other task, agent or terminal. Each is the start of a name.
@@ -87,7 +90,7 @@ impl Environment {
         checkouts.sort_by(|left, right| right.cmp(left));
         checkouts.dedup();
         variables.retain(|name, _| !is_inherited_by_mistake(name));
-        Self { variables, checkouts }
+        Self { variables, checkouts, ..Self::default() }
     }
 
     /// A command's own. The window, and a request from another machine, have none that suits the project,
@@ -110,7 +113,8 @@ impl Environment {
         if !self.variables.contains_key("SHELL") {
             return Ok(None);
         }
-        Ok(login::variables(self.variables.clone(), folder).await?.remove("PATH"))
+        let ask = async || Ok(login::variables(self.variables.clone(), folder).await?.remove("PATH"));
+        self.login_path.get_or_init(ask).await.clone()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

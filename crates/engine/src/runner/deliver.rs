@@ -113,7 +113,8 @@ fn explain(refusal: Refusal) -> &'static str {
 
 /// The real CLIs have a few dialogs that they show while saying that they are idle.
 async fn shows_menu(engine: &Engine, task: &TaskRow, message: &MessageRow) -> Result<bool> {
-    let Some(cli) = super::agent_of(engine, task).ok().and_then(|agent| agent.cli) else { return Ok(false) };
+    let agent = super::agent_of(engine, task).ok().filter(|agent| agent.mode != Mode::Acp);
+    let Some(cli) = agent.and_then(|agent| agent.cli) else { return Ok(false) };
     let shows_menu = cli.menu(&engine.screen(task).await?).is_some();
     // The human vouched for that moment, not for whatever comes after the menu.
     if shows_menu && message.vouched {

@@ -1,13 +1,10 @@
 //! What it means for a task that its agent has ended.
 
 use coppice_core::task::{Cause, Event};
-use coppice_core::{
-    Activity, Error, ErrorCode, InboxKind, Mode, Purpose, Receipt, Result, Role, State, TaskId, text,
-};
+use coppice_core::{Activity, Error, ErrorCode, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
 
-use super::{deliver, observe, transcript};
-use crate::agents::is_rate_limit;
-use crate::compose::pausing;
+use super::{deliver, false_start, limit, observe, transcript};
+use crate::agents::limits::is_rate_limit;
 use crate::engine::Engine;
 use crate::sandbox;
 use crate::store::*;
@@ -15,7 +12,6 @@ use crate::support::{OrWarn, files};
 
 /// An agent that fails this soon, having done nothing, did not really start.
 const FALSE_START_MS: i64 = 10_000;
-const FALSE_STARTS_TO_PAUSE: usize = 3;
 const MOST_INTERRUPTIONS: u32 = 3;
 
 /// `not_launched` is why no holder could be started, if none could.
@@ -35,6 +31,9 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>)
     };
     sandbox::commits::bring_back(engine, &task).await?;
     crate::support::failpoint::reach(&engine.home, "after-exit");
+    if task.run.observed.error.is_some() {
+        limit::pause(engine, id).await?;
+    }
     let reading = transcript::read(engine, &task).await?;
     let exited_well = task.run.observed.exit == Some(Exit::Code(0));
     let screen = if exited_well { String::new() } else { engine.screen(&task).await? };
@@ -68,7 +67,8 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>)
         (State::Running, None)
             if let Some(error) = not_launched.filter(|error| error.code == ErrorCode::InvalidConfig) =>
         {
-            false_start(&mut tx, &mut task, Cause::CouldNotStart { error: error.sentence() }, true).await?
+            false_start::fail(&mut tx, &mut task, Cause::CouldNotStart { error: error.sentence() }, true)
+                .await?
         }
         (State::Running, None) => {
             end_of_run(engine, &mut tx, &mut task, has_mail, has_new_work, &screen).await?
@@ -126,7 +126,7 @@ async fn end_of_run(
     let is_print = task.mode == Mode::Print;
     let how = match task.run.observed.exit.clone() {
         Some(Exit::NotStarted(cause)) => {
-            return false_start(tx, task, Cause::CouldNotStart { error: cause }, false).await;
+            return false_start::fail(tx, task, Cause::CouldNotStart { error: cause }, false).await;
         }
         Some(_) if is_print && task.run.observed.error.as_deref().is_some_and(is_rate_limit) => {
             tx.advance(task, Event::Requeue(Cause::RateLimited)).await?;
@@ -175,7 +175,7 @@ async fn end_of_run(
         && !is_proven
         && task.composition.attempts <= Some(1)
     {
-        false_start(tx, task, cause, false).await
+        false_start::fail(tx, task, cause, false).await
     } else {
         tx.advance(task, Event::AttemptFailed(cause)).await.map(drop)
     }
@@ -199,36 +199,4 @@ async fn end_of_print(tx: &mut Tx, task: &mut TaskRow, has_mail: bool) -> Result
         tx.advance(task, Event::AgentFinished).await?;
     }
     Ok(())
-}
-
-/// When tasks that are next to each other in a batch all fail to start, the cause is not theirs.
-/// They go back in the queue, and the batch is paused with one inbox item. For a wrong setting, one task is enough.
-async fn false_start(tx: &mut Tx, task: &mut TaskRow, cause: Cause, is_setting: bool) -> Result<()> {
-    task.false_start = true;
-    let batch = match &task.batch {
-        Some(id) => tx.batch(id).await?,
-        None => None,
-    };
-    let has_own_way = task.composition.purpose.is_backstage() || task.composition.purpose == Purpose::Entrant;
-    let Some(batch) = batch.filter(|_| !has_own_way) else {
-        return tx.advance(task, Event::Fail(cause)).await.map(drop);
-    };
-    let mut tasks = tx.tasks_of_batch(&batch.id).await?;
-    tasks.iter_mut().filter(|other| other.id == task.id).for_each(|own| own.false_start = true);
-    let in_a_row = tasks.windows(FALSE_STARTS_TO_PAUSE).any(|row| row.iter().all(|other| other.false_start));
-    let should_pause = is_setting
-        || tx.batch_is_stalled(&batch.id).await?
-        || (in_a_row && tasks.iter().any(|other| other.state() == State::Queued));
-    if !should_pause {
-        return tx.advance(task, Event::Fail(cause)).await.map(drop);
-    }
-    for mut other in tasks.into_iter().filter(|other| other.false_start && other.state() == State::Failed) {
-        tx.advance(&mut other, Event::Requeue(cause.clone())).await?;
-    }
-    tx.advance(task, Event::Requeue(cause.clone())).await?;
-    let why = match is_setting {
-        true => "a setting is wrong".into(),
-        false => format!("{FALSE_STARTS_TO_PAUSE} tasks in a row failed to start"),
-    };
-    pausing::pause(tx, batch, task, &format!("{why}. {cause}")).await
 }

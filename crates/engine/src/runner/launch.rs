@@ -8,9 +8,10 @@ use coppice_api::env;
 use coppice_core::{Mode, Purpose, Receipt, Result, Sender, template, text};
 use coppice_git::AgentGit;
 use coppice_terminal::protocol::Spec;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
-use super::{decided, inputs, prompt, retry};
+use super::{decided, inputs, prompt, retry, transcript};
 use crate::agents::profile::{self, Profile};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::{Engine, explain};
@@ -31,8 +32,12 @@ enum Start {
     Confined(Program),
 }
 
-/// False if the task was stopped before its agent could start.
-pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
+/// False if the task was stopped before its agent could start. Other tasks wait for as long as `trusting` is held.
+pub async fn launch(
+    engine: &Engine,
+    mut task: TaskRow,
+    trusting: &mut Option<OwnedMutexGuard<()>>,
+) -> Result<bool> {
     if task.run.ending.is_some() {
         return Ok(false);
     }
@@ -52,11 +57,15 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
         Some(sandbox) => Start::Confined(Program::find(engine, &agent, sandbox, root).await?),
         None => Start::OnHost(agent.ready(&[Path::new(&task.workspace.path), root]).await?),
     };
-    if agent.cli.is_some() {
+    let profile = agent.profile(&project.repo_at(task.place.checkout.as_deref()).root);
+    if agent.driver().is_some() {
         tokio::select! {
-            () = tokio::time::sleep_until(turn_to_start(engine)?) => {}
+            turn = await_turn(engine, &agent, &profile, &task) => *trusting = turn?,
             _ = engine.store.until(&task.id, |task| task.run.ending.is_some()) => {}
         }
+    }
+    if task.session.is_some() && task.transcript.as_ref().is_some_and(|path| !Path::new(path).exists()) {
+        task = start_afresh(engine, &task).await?;
     }
     let mut own = inputs::lay_out(engine, &task, &files(engine, &task)).await?;
     if !own.is_empty() {
@@ -66,7 +75,6 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     crate::support::failpoint::reach(&engine.home, "before-start");
     let budget_usd = crate::compose::allowance::reserve(engine, &task).await?;
     let variables = Job::begin(engine, &task).await?.variables(&task.tree().path).await?;
-    let profile = agent.profile(&project.repo_at(task.place.checkout.as_deref()).root);
     let run = Run { agent: &agent, profile: &profile, start: &start, task: &task, budget_usd };
     let (spec, reads) = spec(engine, run, &prompt, variables)?;
     let files = files(engine, &task);
@@ -85,6 +93,38 @@ pub async fn launch(engine: &Engine, mut task: TaskRow) -> Result<bool> {
     Ok(true)
 }
 
+/// Trust is given for the whole repository, so one task goes first to ask for it.
+async fn await_turn(
+    engine: &Engine,
+    agent: &Agent,
+    profile: &Profile,
+    task: &TaskRow,
+) -> Result<Option<OwnedMutexGuard<()>>> {
+    let may_ask = task.mode == Mode::Interactive && task.composition.confinement().is_none();
+    let asks_trust = || may_ask && agent.driver().is_some_and(|cli| cli.asks_trust(profile));
+    let mut trusting = None;
+    if asks_trust() {
+        let turn = engine.trusting.of((task.project.clone(), task.agent.clone())).lock_owned().await;
+        trusting = asks_trust().then_some(turn);
+    }
+    tokio::time::sleep_until(turn_to_start(engine)?).await;
+    Ok(trusting)
+}
+
+/// For a task whose CLI has deleted its conversation, as some do after 30 days.
+async fn start_afresh(engine: &Engine, task: &TaskRow) -> Result<TaskRow> {
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(&task.id).await?;
+    task.forget_conversation();
+    tx.save(&mut task).await?;
+    if let Some(words) = task.summary.as_ref().or(task.reply.as_ref()) {
+        let text =
+            format!("Your earlier conversation on this task is gone. Your last words in it were:\n\n{words}");
+        tx.post(&task, Sender::Coppice, &text).await?;
+    }
+    tx.commit().await.map(|()| task)
+}
+
 /// Real CLIs that start together trip over their own settings files, and over rate limits.
 fn turn_to_start(engine: &Engine) -> Result<Instant> {
     let gap = Duration::from_millis(engine.config()?.start_gap_ms.into());
@@ -101,15 +141,22 @@ fn conversation<'a>(agent: &Agent, task: &'a TaskRow) -> Conversation<'a> {
         .0
         .as_ref()
         .and_then(|fork| Some((fork.session.as_deref()?, fork.transcript.as_deref())));
-    match (agent.cli, task.session.as_deref(), forked) {
+    match (agent.driver(), task.session.as_deref(), forked) {
         (Some(_), Some(session), _) => Conversation::Resume(session),
         (Some(_), None, Some((session, transcript))) => Conversation::Fork { session, transcript },
         _ => Conversation::New,
     }
 }
 
+#[derive(Default)]
+struct Prompt {
+    text: String,
+    /// What it would be in a new conversation.
+    whole: String,
+}
+
 /// Composes the prompt, and records that the waiting messages went with it.
-async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) -> Result<Option<String>> {
+async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) -> Result<Option<Prompt>> {
     let mut tx = engine.store.write().await?;
     let mut task = tx.task(&task.id).await?;
     if task.run.ending.is_some() {
@@ -118,13 +165,13 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) 
     let is_new_conversation = matches!(conversation(agent, &task), Conversation::New);
     if !is_new_conversation
         && task.mode == Mode::Interactive
-        && agent.cli.is_some_and(|cli| cli.about().loads_late)
+        && agent.driver().is_some_and(|cli| cli.about().loads_late)
     {
         if !std::mem::replace(&mut task.run.observed.loading, true) {
             queue_prompt(&mut tx, &task, own).await?;
         }
         tx.save(&mut task).await?;
-        return tx.commit().await.map(|()| Some(String::new()));
+        return tx.commit().await.map(|()| Some(Prompt::default()));
     }
     let mut messages = tx.messages(&task.id).await?;
     for message in messages.iter_mut().filter(|message| message.is_unsent()) {
@@ -134,16 +181,16 @@ async fn take_prompt(engine: &Engine, agent: &Agent, task: &TaskRow, own: &str) 
     }
     let is_new = |id: &i64| task.run.observed.awaiting.contains(id);
     let is_briefed = !task.is_interview() && !task.composition.needs_briefing;
-    let prompt = if matches!(conversation(agent, &task), Conversation::Resume(_)) && is_briefed {
+    let is_stale = |text: &str| [WAKE_UP, prompt::REMINDER, prompt::CARRY_ON].contains(&text);
+    messages.retain(|message| {
+        is_new(&message.id) || (message.receipt != Receipt::Withdrawn && !is_stale(&message.text))
+    });
+    let whole = prompt::whole(&task, agent.driver().is_some(), own, &messages);
+    let mut prompt = Prompt { text: whole.clone(), whole };
+    if matches!(conversation(agent, &task), Conversation::Resume(_)) && is_briefed {
         messages.retain(|message| is_new(&message.id));
-        prompt::resumed(&messages)
-    } else {
-        let is_stale = |text: &str| [WAKE_UP, prompt::REMINDER, prompt::CARRY_ON].contains(&text);
-        messages.retain(|message| {
-            is_new(&message.id) || (message.receipt != Receipt::Withdrawn && !is_stale(&message.text))
-        });
-        prompt::whole(&task, agent.cli.is_some(), own, &messages)
-    };
+        prompt.text = prompt::resumed(&messages);
+    }
     tx.save(&mut task).await?;
     tx.commit().await?;
     Ok(Some(prompt))
@@ -180,7 +227,12 @@ struct Run<'a> {
 }
 
 /// With the files of the user's that its arguments name.
-fn spec(engine: &Engine, run: Run, prompt: &str, mut variables: Variables) -> Result<(Spec, Vec<PathBuf>)> {
+fn spec(
+    engine: &Engine,
+    run: Run,
+    prompt: &Prompt,
+    mut variables: Variables,
+) -> Result<(Spec, Vec<PathBuf>)> {
     let Run { agent, profile, start, task, budget_usd } = run;
     let (files, coppice, mut argv) = match start {
         Start::OnHost(Located { program, .. }) => {
@@ -190,8 +242,8 @@ fn spec(engine: &Engine, run: Run, prompt: &str, mut variables: Variables) -> Re
         Start::Confined(program) => (files(engine, task), sandbox::COPPICE.into(), program.command.clone()),
     };
     let file = files.join(format!("run-{}.md", task.run.number));
-    crate::support::files::write(&file, prompt)?;
-    let inline = Some(text::inert(prompt))
+    crate::support::files::write(&file, &prompt.text)?;
+    let inline = Some(text::inert(&prompt.text))
         .filter(|text| text.len() <= LONGEST_ARGUMENT)
         .unwrap_or_else(|| prompt::by_file(&file));
     let file = file.display().to_string();
@@ -202,15 +254,21 @@ fn spec(engine: &Engine, run: Run, prompt: &str, mut variables: Variables) -> Re
     argv.iter_mut().skip(1).for_each(|argument| *argument = template::fill(argument, &values));
     let mut call = Invocation::default();
     let sandbox = task.composition.sandbox.clone().unwrap_or_default();
-    if let Some(cli) = agent.cli {
+    let is_unattended = sandbox.engine.is_some() && sandbox.is_unattended();
+    argv.extend(
+        agent.preset.filter(|_| is_unattended).into_iter().flat_map(|preset| preset.unattended.clone()),
+    );
+    if let Some(cli) = agent.driver() {
         let conversation = conversation(agent, task);
         let worktree = &task.working_folder();
         let shared = environment::shared(&engine.home, task);
         let launch = Launch {
             mode: task.mode,
-            model,
+            model: model.filter(|_| !agent.argv.iter().any(|argument| argument.contains("{model}"))),
             conversation,
-            prompt: inline.trim_end(),
+            prompt: if agent.mode == Mode::Acp { &prompt.text } else { inline.trim_end() },
+            whole_prompt: &prompt.whole,
+            transcript: &transcript::own_file(engine, task),
             worktree,
             files: &files,
             shared: shared.as_deref(),
@@ -221,12 +279,17 @@ fn spec(engine: &Engine, run: Run, prompt: &str, mut variables: Variables) -> Re
             is_judge: task.composition.purpose == Purpose::Judge,
         };
         call = cli.invoke(&launch)?;
+        if let Some(own) = agent.cli.filter(|_| agent.mode == Mode::Acp) {
+            call.env.extend(own.acp_variables(&launch)?);
+        }
         argv = profile::without(&argv, call.merged);
+        argv.retain(|argument| !call.dropped.contains(&argument.as_str()));
         call.files.iter().try_for_each(|(path, text)| crate::support::files::write(path, text))?;
         argv.append(&mut call.args);
-        if task.mode == Mode::Print {
-            argv.splice(..0, [&coppice, "relay", cli.about().name, &file, "--"].map(str::to_owned));
+        if task.mode == Mode::Print && call.wrapper.is_empty() {
+            call.wrapper = [&coppice, "relay", cli.about().name, &file, "--"].map(str::to_owned).into();
         }
+        argv.splice(..0, call.wrapper);
     }
 
     // The user's own `env` may set a PORT, but not what ties the agent to its task.

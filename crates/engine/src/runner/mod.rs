@@ -4,9 +4,13 @@
 mod attend;
 mod decided;
 mod deliver;
+pub mod dialog;
 mod exit;
+pub mod false_start;
+mod idle;
 mod inputs;
 mod launch;
+pub mod limit;
 mod observe;
 mod prompt;
 mod retry;
@@ -16,6 +20,7 @@ use std::time::Duration;
 
 use coppice_core::{Result, TaskId};
 use coppice_terminal::Watch;
+pub use observe::forget_dialog;
 pub use prompt::history;
 
 use crate::agents::Agent;
@@ -28,8 +33,9 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
     if !task.has_process() {
         return Ok(());
     }
+    let mut trusting = None;
     if task.run.process == Process::Starting && !engine.record(&task).was_claimed() {
-        match launch::launch(engine, task.clone()).await {
+        match launch::launch(engine, task.clone(), &mut trusting).await {
             Ok(true) => {}
             Ok(false) => return exit::conclude(engine, id, None).await,
             Err(error) => return exit::conclude(engine, id, Some(error)).await,
@@ -41,6 +47,9 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
         let task = observe::apply_record(engine, id).await?;
         if task.run.observed.exit.is_some() {
             break;
+        }
+        if task.run.observed.worked {
+            drop(trusting.take());
         }
         let Some(holder) = &mut watch else { break };
         let next = attend::next_step(engine, task.clone()).await?;
@@ -83,7 +92,7 @@ pub fn agent_within(engine: &Engine, task: &TaskRow) -> Result<Agent> {
     Ok(agent_of(engine, task)?.within(&crate::environment::stored::load(&engine.home, task)?.into()))
 }
 
-/// Whether the task runs one of the CLIs that Coppice knows.
+/// Whether the task runs one of the CLIs that Coppice knows, or one that speaks the Agent Client Protocol.
 pub fn is_real_cli(engine: &Engine, task: &TaskRow) -> bool {
-    agent_of(engine, task).is_ok_and(|agent| agent.cli.is_some())
+    agent_of(engine, task).is_ok_and(|agent| agent.driver().is_some())
 }

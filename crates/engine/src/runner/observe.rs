@@ -4,11 +4,14 @@
 use coppice_core::{Activity, InboxKind, Mode, Receipt, Result, Sender, State, TaskId};
 use coppice_terminal::{Phase, Signal, Status};
 
-use crate::agents::{Note, is_rate_limit};
+use super::dialog;
+use crate::agents::Note;
+use crate::agents::limits::is_rate_limit;
 use crate::engine::Engine;
 use crate::store::{Exit, Process, TaskRow, Tx, now};
 use crate::support::OrWarn;
 
+const MOST_REQUESTS: usize = 20;
 const LONGEST_WAIT_MS: i64 = 30 * 60 * 1000;
 
 pub async fn apply_record(engine: &Engine, id: &TaskId) -> Result<TaskRow> {
@@ -49,6 +52,9 @@ pub async fn apply_record(engine: &Engine, id: &TaskId) -> Result<TaskRow> {
                 task.run.observed.awaiting.clear();
                 task.run.observed.draft = false;
                 task.run.observed.human_turn |= submitted;
+                if submitted && task.run.observed.status.guessed {
+                    forget_dialog(&mut tx, &mut task).await?;
+                }
             }
             Signal::Note(note) => apply_note(&mut task, serde_json::from_value(note).unwrap_or_default()),
         }
@@ -78,6 +84,7 @@ async fn apply_status(
         Phase::Working if !status.guessed => {
             if !task.run.observed.turn_open {
                 task.reply = None;
+                task.run.observed.was_refused = false;
             }
             task.run.observed.worked = true;
             // Until it has loaded its conversation, it has not been given its prompt.
@@ -85,6 +92,7 @@ async fn apply_status(
                 || (task.run.observed.loading && task.run.observed.awaiting.is_empty());
             task.run.observed.turn_open = true;
             task.run.observed.error = None;
+            task.run.observed.resets_at = None;
             task.retry_at = task.retry_at.filter(|_| task.state() == State::Queued);
             confirm(tx, task).await?;
         }
@@ -101,15 +109,34 @@ async fn apply_status(
     if status.phase == Phase::Error {
         notice_rate_limit(engine, task)?;
     }
-    // Each dialog gets an item of its own, so that an answer meant for one can never reach the next.
+    let seen = &mut task.run.observed;
+    let before = std::mem::replace(&mut seen.status, status);
+    seen.draft = false;
+    // A CLI reports again as it is parked, or when it has been idle for a while. It still waits for the human.
+    if before.phase.is_ready() && seen.raised && (seen.status.phase.is_ready() || task.run.ending.is_some()) {
+        return Ok(());
+    }
+    let is_answered =
+        |request: &_| before.message.as_ref().is_some_and(|message| dialog::announces(message, request));
+    if seen.status.phase.is_ready() {
+        seen.requests.clear();
+    } else if let Some(answered) = seen.requests.iter().position(is_answered) {
+        seen.requests.remove(answered);
+    }
+    forget_dialog(tx, task).await
+}
+
+/// Each dialog gets an item of its own, so that an answer meant for one can never reach the next.
+pub async fn forget_dialog(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
     if task.run.observed.raised {
         tx.clear(task, |kind| matches!(kind, InboxKind::Dialog | InboxKind::Permission | InboxKind::Idle))
             .await?;
     }
-    task.run.observed.status = status;
-    task.run.observed.status_since = now();
-    task.run.observed.raised = false;
-    task.run.observed.draft = false;
+    let seen = &mut task.run.observed;
+    seen.status_since = now();
+    seen.raised = false;
+    seen.dialog = None;
+    seen.was_allowed = false;
     Ok(())
 }
 
@@ -119,11 +146,7 @@ pub fn notice_rate_limit(engine: &Engine, task: &mut TaskRow) -> Result<()> {
         return Ok(());
     }
     task.run.activity = Some(Activity::RateLimited);
-    if task.mode == Mode::Interactive && task.state() == State::Running {
-        back_off(engine, task)
-    } else {
-        Ok(())
-    }
+    if task.mode != Mode::Print && task.state() == State::Running { back_off(engine, task) } else { Ok(()) }
 }
 
 pub fn back_off(engine: &Engine, task: &mut TaskRow) -> Result<()> {
@@ -139,7 +162,10 @@ async fn confirm(tx: &mut Tx, task: &mut TaskRow) -> Result<()> {
     for id in std::mem::take(&mut task.run.observed.awaiting) {
         let Some(mut message) = tx.message(id).await? else { continue };
         tx.receipt(task, &mut message, Receipt::Delivered, None).await?;
-        task.run.observed.reminded &= message.sender == Sender::Coppice;
+        if message.sender != Sender::Coppice {
+            task.run.observed.reminded = false;
+            task.run.observed.said_before = None;
+        }
     }
     Ok(())
 }
@@ -151,6 +177,14 @@ fn apply_note(task: &mut TaskRow, note: Note) {
     task.reply = note.reply.or(task.reply.take());
     task.run.observed.error = note.error.or(task.run.observed.error.take());
     task.run.observed.background = note.background.unwrap_or(task.run.observed.background);
+    let seen = &mut task.run.observed;
+    seen.resets_at = note.resets_at.or(seen.resets_at);
+    if seen.requests.len() < MOST_REQUESTS {
+        seen.requests.extend(note.request);
+    }
+    let is_new = |tool: &String| !seen.refusals.contains(tool) && seen.refusals.len() < MOST_REQUESTS;
+    let refused = note.refused.filter(is_new);
+    seen.refusals.extend(refused);
     if let Some(total) = note.total_cost_usd {
         let inherited = task.workspace.fork.0.as_ref().and_then(|fork| fork.usage.cost_usd).unwrap_or(0.0);
         task.usage.conversation.cost_usd = Some((total - inherited).max(0.0));

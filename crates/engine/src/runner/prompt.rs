@@ -22,8 +22,9 @@ const INTERVIEW: &str = "For now this is only an interview: change nothing, and 
     say what each means, and recommend one.";
 const BUILD: &str = " Your interview is over, and any answers are below. Now carry the task out. The worktree is new, and \
     may have changed since you read it.";
-pub const REMINDER: &str = "You are idle and have not reported. If the task is finished, report it now. If you need \
-    something, use `ask`. Otherwise carry on.";
+pub const REMINDER: &str = "You are idle and have not reported. If the task is finished, report it now. If you are \
+    waiting for the user, use `ask`, or end your turn and they will be shown your words. This reminder answers nothing \
+    and allows nothing.";
 
 pub const CARRY_ON: &str = "You were interrupted. Carry on with your task from where you left off.";
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 
 use coppice_api::Usage;
 use coppice_core::task::Event;
@@ -24,7 +25,7 @@ pub struct Reading {
 
 pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
     let Some((cli, folder)) =
-        super::agent_within(engine, task).ok().and_then(|agent| Some((agent.cli?, agent.folder())))
+        super::agent_within(engine, task).ok().and_then(|agent| Some((agent.driver()?, agent.folder())))
     else {
         return Ok(Reading::default());
     };
@@ -32,8 +33,8 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
     let own_home = task.composition.confinement().map(|_| crate::sandbox::home(engine, task));
     let folder = own_home.as_ref().map_or(folder, |home| home.join(cli.about().folder.1));
     let task = task.clone();
-    let open = move |path: &String| match &own_home {
-        Some(home) => crate::support::files::open_within(home, path.as_ref()),
+    let open = move |path: &Path| match &own_home {
+        Some(home) => crate::support::files::open_within(home, path),
         None => File::open(path).ok(),
     };
     let read = move || {
@@ -43,9 +44,15 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
             task.life.started_at.unwrap_or(task.created_at),
         );
         let path = found.as_ref().map(|(_, path)| path).or(task.transcript.as_ref());
-        let digest = path.and_then(open).map(|file| {
-            let lines = BufReader::new(file).split(b'\n').map_while(std::io::Result::ok);
-            cli.digest(&mut lines.filter_map(|line| serde_json::from_slice(&line).ok()))
+        let digest_of = |path: &Path| {
+            let lines = BufReader::new(open(path)?).split(b'\n').map_while(std::io::Result::ok);
+            Some(cli.digest(&mut lines.filter_map(|line| serde_json::from_slice(&line).ok())))
+        };
+        let digest = path.map(Path::new).and_then(|path| {
+            let mut digest = digest_of(path)?;
+            let helpers = cli.helpers(path).into_iter().filter_map(|helper| digest_of(&helper));
+            digest.usage = helpers.map(|helper| helper.usage).chain([digest.usage]).sum();
+            Some(digest)
         });
         Reading { found, digest }
     };
@@ -66,13 +73,24 @@ impl Reading {
             let inherited = task.workspace.fork.0.as_ref().map(|fork| fork.usage).unwrap_or_default();
             let own =
                 |all: Option<i64>, theirs: Option<i64>| all.map(|all| (all - theirs.unwrap_or(0)).max(0));
+            let own_cost =
+                digest.usage.cost_usd.map(|all| (all - inherited.cost_usd.unwrap_or(0.0)).max(0.0));
             task.usage.conversation = Usage {
                 input_tokens: own(digest.usage.input_tokens, inherited.input_tokens),
                 output_tokens: own(digest.usage.output_tokens, inherited.output_tokens),
-                ..task.usage.conversation
+                cost_usd: own_cost.into_iter().chain(task.usage.conversation.cost_usd).reduce(f64::max),
             };
         }
     }
+}
+
+/// Where Coppice writes the conversation down, for a CLI that keeps none which it can read.
+pub fn own_file(engine: &Engine, task: &TaskRow) -> std::path::PathBuf {
+    let folder = match task.composition.confinement() {
+        Some(_) => crate::sandbox::home(engine, task),
+        None => engine.home.task(&task.id),
+    };
+    folder.join("conversation.jsonl")
 }
 
 /// The last words of an agent that has no other way to give them.
@@ -93,7 +111,7 @@ pub async fn end_turn(engine: &Engine, task: &TaskRow) -> Result<()> {
         super::observe::notice_rate_limit(engine, &mut task)?;
     }
     reading.apply(&mut task);
-    let has_asked_all = task.is_interview() && task.mode == Mode::Interactive && task.asking.is_some();
+    let has_asked_all = task.is_interview() && task.mode != Mode::Print && task.asking.is_some();
     if task.run.observed.error.is_none() && has_asked_all {
         tx.advance(&mut task, Event::AgentFinished).await?;
     } else if task.run.observed.error.is_none() && task.asking.is_none() {

@@ -10,8 +10,9 @@ use coppice_core::{Result, text};
 use serde_json::Value;
 
 use super::failure;
+use super::tools::NETWORK;
 use crate::agents::profile::Profile;
-use crate::agents::{Cli, KEY_FILE};
+use crate::agents::{Cli, KEY_FILE, starts_with_any};
 use crate::engine::Engine;
 use crate::environment::Variables;
 use crate::store::TaskRow;
@@ -20,16 +21,6 @@ use crate::support::files;
 /// The agent may have put links in its home, so it is the sandbox that copies each run's settings there.
 pub(super) const COPY: &str = r#"[ ! -d /coppice/settings ] || cp -R /coppice/settings/. "$HOME" || exit"#;
 
-/// What any program needs to get through a company's network. The last three name files.
-const PROXY: [&str; 7] = [
-    "HTTPS_PROXY",
-    "HTTP_PROXY",
-    "ALL_PROXY",
-    "NO_PROXY",
-    "NODE_EXTRA_CA_CERTS",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-];
 /// An administrator's settings for each CLI.
 const MANAGED: [&str; 4] = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/opencode"];
 
@@ -105,11 +96,19 @@ pub(super) async fn pack(
     };
     let mut variables = profile.variables.clone();
     variables.retain(|name, _| {
-        cli.needs(name, &profile) || PROXY.contains(&&*name.to_uppercase()) || is_named(name)
+        cli.needs(name, &profile) || NETWORK.contains(&&*name.to_uppercase()) || is_named(name)
     });
-    let certificates = PROXY[4..].iter().filter_map(|name| variables.get(*name)).map(PathBuf::from);
+    let certificates = NETWORK[4..].iter().filter_map(|name| variables.get(*name)).map(PathBuf::from);
     let reads = certificates.chain(MANAGED.map(PathBuf::from)).collect();
     Ok(Belongings { variables, reads, texts })
+}
+
+/// Of an agent that is only a preset, Coppice knows the variables that lead to its model, and no files.
+pub(super) fn pack_preset(starts: &str, profile: &Profile) -> Belongings {
+    let mut variables = profile.variables.clone();
+    variables.retain(|name, _| starts_with_any(name, starts) || NETWORK.contains(&&*name.to_uppercase()));
+    let reads = NETWORK[4..].iter().filter_map(|name| variables.get(*name)).map(PathBuf::from).collect();
+    Belongings { variables, reads, texts: profile.args.clone() }
 }
 
 fn collect_texts(value: &Value, texts: &mut Vec<String>) {

@@ -11,6 +11,7 @@ mod container;
 mod home;
 mod network;
 mod programs;
+mod tools;
 mod trial;
 mod vet;
 
@@ -30,7 +31,7 @@ use crate::agents::Agent;
 use crate::agents::profile::Profile;
 use crate::engine::Engine;
 use crate::environment;
-use crate::store::TaskRow;
+use crate::store::{ProjectRow, TaskRow};
 use crate::support::files;
 
 /// `COPPICE_HOME`, inside.
@@ -142,17 +143,23 @@ pub async fn confine(
         files::discard(&folder);
         let worktree = coppice_git::Worktree { path: cwd, guarded: true };
         repo.make_private(&worktree, &folder.join("git"), &row.workspace.target, &history)?;
-        Ok((vec![history], worktree.head()?))
+        let submodules = repo.export_submodules(&worktree, &history.join("submodules"))?;
+        Ok((vec![history], worktree.head()?, submodules))
     };
-    let (objects, head) = engine.git(make).await?;
+    let (objects, head, submodules) = engine.git(make).await?;
     files::write(&own_folder.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
     commits::begin(&own_folder, head, &objects)?;
 
     let mut mounts = own_folder.checkout(worktree, &objects);
     mounts.extend(earlier);
+    let submodules = submodules.into_iter().filter(|(path, _)| files::is_plain_folder(worktree, path));
+    mounts.extend(submodules.map(|(path, files)| Mount::read(files, worktree.join(path))));
+    let tools = borrow_tools(engine, &project, task, worktree, &own_folder.folder).await?;
+    mounts.extend(tools.mounts);
     let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
     let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
     variables.extend(basics.map(|(name, value)| (name.into(), value.into())));
+    variables.extend(tools.variables);
     variables.extend(sandbox.env.clone().unwrap_or_default());
     let is_hosts = |name: &str| ["PATH", "HOME", "SHELL", "TMPDIR", env::HOME].contains(&name);
     let folder_variable = run.as_ref().and_then(|run| run.agent.cli).map(|cli| cli.about().folder.0);
@@ -162,20 +169,21 @@ pub async fn confine(
             .filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable),
     );
     variables.push((env::HOME.into(), INSIDE.into()));
-    let mut addresses = Vec::new();
+    let mut addresses = tools.texts;
+    let staged = own_folder.folder.join("settings");
     if let Some(ForAgent { agent, profile, program, files, mut reads }) = run {
         let own = home::folder(engine, task);
         let socket = spec.socket.with_extension("guest");
         std::fs::create_dir_all(&own).map_err(|cause| Error::storage("make a sandbox's home", cause))?;
-        if let Some(cli) = agent.cli {
-            let staged = own_folder.folder.join("settings");
-            let belongings = home::pack(cli, profile, sandbox, &task.workspace.path, &staged).await?;
-            mounts.extend(staged.exists().then(|| Mount::read(staged, "/coppice/settings")));
-            reads.extend(belongings.reads);
-            // What the sandbox and Coppice set outranks these.
-            variables.splice(..0, belongings.variables.into_iter().filter(|(name, _)| !is_hosts(name)));
-            addresses = belongings.texts;
-        }
+        let belongings = match (agent.cli, agent.preset) {
+            (Some(cli), _) => home::pack(cli, profile, sandbox, &task.workspace.path, &staged).await?,
+            (_, Some(preset)) => home::pack_preset(&preset.variables, profile),
+            _ => home::Belongings::default(),
+        };
+        reads.extend(belongings.reads);
+        // What the sandbox and Coppice set outranks these.
+        variables.splice(..0, belongings.variables.into_iter().filter(|(name, _)| !is_hosts(name)));
+        addresses.extend(belongings.texts);
         mounts.extend(reads.iter().filter(|path| path.exists()).map(|path| Mount::read(path, path)));
         variables.extend([
             ("HOME".into(), own.display().to_string()),
@@ -190,6 +198,7 @@ pub async fn confine(
         mounts.extend(program.mounts.iter().cloned());
         spec.guest_socket = Some(socket);
     }
+    mounts.extend(staged.exists().then(|| Mount::read(staged, "/coppice/settings")));
     for shared in environment::shared(&engine.home, task).iter() {
         mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
     }
@@ -223,6 +232,27 @@ pub async fn confine(
     let argv = [outer, command(confined, task.search_path.as_deref(), argv)?].concat();
     // A container engine leaves files where it is started, and must read none that the sandbox wrote.
     Ok(Spec { argv, cwd: own_folder.folder, replaces_env: false, ..spec })
+}
+
+/// A container has its image's tools instead.
+async fn borrow_tools(
+    engine: &Engine,
+    project: &ProjectRow,
+    task: &TaskRow,
+    worktree: &Path,
+    own: &Path,
+) -> Result<tools::Tools> {
+    let borrows =
+        |sandbox: &Sandbox| sandbox.is_unattended() && sandbox.engine == Some(SandboxEngine::Bubblewrap);
+    if !task.composition.confinement().is_some_and(borrows) {
+        return Ok(tools::Tools::default());
+    }
+    let user = environment::stored::load(&engine.home, task)?;
+    let mut private = [&user.checkouts[..], &vet::own_folders(engine)].concat();
+    private.extend([&project.path, &project.common].map(PathBuf::from));
+    let worktree = worktree.to_owned();
+    let own = own.to_owned();
+    engine.blocking(move || tools::lend(&user, &worktree, &own, &private)).await?
 }
 
 /// The command that runs `/bin/sh` with `arguments` in the confined.

@@ -23,7 +23,7 @@ pub struct Program {
     pub(super) mounts: Vec<Mount>,
 }
 
-fn is_system(path: &Path) -> bool {
+pub(super) fn is_system(path: &Path) -> bool {
     SYSTEM.iter().any(|folder| path.starts_with(folder))
 }
 

@@ -81,15 +81,14 @@ pub async fn check_ready(
     trial.map(drop).map_err(|why| failure(format!("bubblewrap is not working: {why}"), hint))
 }
 
+pub(super) fn own_folders(engine: &Engine) -> [PathBuf; 3] {
+    [engine.home.data().into(), engine.home.engine_socket().with_file_name(""), engine.home.config_file()]
+}
+
 /// Even a read-only mount of the engine's socket would let the agent act as the human.
 fn check_mounts(engine: &Engine, project: Option<&ProjectRow>, sandbox: &Sandbox) -> Result<()> {
     let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
-    let secret = [
-        engine.home.data().into(),
-        engine.home.engine_socket().with_file_name(""),
-        engine.home.config_file(),
-    ]
-    .map(real);
+    let secret = own_folders(engine).map(real);
     for mount in sandbox.mounts.iter().flatten() {
         let refuse = |why: &str| {
             failure(
@@ -117,10 +116,10 @@ fn check_mounts(engine: &Engine, project: Option<&ProjectRow>, sandbox: &Sandbox
 }
 
 pub fn check_agent(sandbox: &Sandbox, agent: &Agent) -> Result<()> {
-    let takes = agent.cli.map(|cli| cli.about().takes).unwrap_or_default();
+    let takes = agent.driver().map(|cli| cli.about().takes).unwrap_or_default();
     // A custom agent on the host has none of those tools, and is promised no confinement.
     let limits = [
-        ("tools", sandbox.tools.is_some() && (agent.cli.is_some() || sandbox.engine.is_some())),
+        ("tools", sandbox.tools.is_some() && (agent.driver().is_some() || sandbox.engine.is_some())),
         ("max_budget", sandbox.max_budget.is_some()),
     ];
     if let Some((setting, _)) =

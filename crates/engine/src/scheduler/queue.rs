@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use coppice_api::Slots;
 use coppice_core::schedule::{self, Claim, Decision, Pool, Queued, Running, Writes};
+use coppice_core::task::Cause;
 use coppice_core::{Activity, Purpose, Result, Role, State, TaskId};
 
 use super::dependencies::{self, Waits};
 use crate::config::Config;
+use crate::runner::limit;
 use crate::store::{Checkout, Db, Process, TaskRow, now};
 
 const MOST_PREWARMED: usize = 5;
@@ -81,6 +83,20 @@ pub fn waits_on_human(task: &TaskRow) -> bool {
     task.state() == State::Running && !task.is_interview() && (task.asking.is_some() || idle)
 }
 
+/// It runs nothing, and queues for a slot again when the human replies.
+fn is_parked_for_human(task: &TaskRow) -> bool {
+    task.run.activity == Some(Activity::Parked) && task.run.observed.raised
+}
+
+fn describe_limit(task: &TaskRow) -> String {
+    match (task.phase().cause(), task.retry_at) {
+        (Some(Cause::UsageLimit { .. }), Some(until)) => {
+            format!("paused until {}, by {}'s usage limit", limit::clock_time(until), task.agent)
+        }
+        _ => format!("waiting out a rate limit on {}", task.agent),
+    }
+}
+
 impl Queue {
     /// With no usable config nothing starts, since the limits are unknown.
     pub async fn survey(db: &mut Db, config: &Result<Config>) -> Result<Self> {
@@ -127,8 +143,9 @@ impl Queue {
         for pool in in_use {
             queue.learn(db, pool, config).await?;
         }
-        let limited: Vec<_> =
+        let mut limited: Vec<_> =
             active.iter().filter(|task| task.retry_at.is_some_and(|at| at > now())).collect();
+        limited.sort_by_key(|task| std::cmp::Reverse(task.retry_at));
         queue.next_change = limited.iter().filter_map(|task| task.retry_at).min();
         let review_limit = config.as_ref().ok().and_then(|config| config.max_unreviewed);
         let review_limit = match review_limit {
@@ -159,8 +176,10 @@ impl Queue {
                 Some("paused".into())
             } else if let Some(reason) = waits.reasons.remove(&task.id) {
                 Some(reason)
-            } else if !task.has_process() && limited.iter().any(|other| other.agent == task.agent) {
-                Some(format!("waiting out a rate limit on {}", task.agent))
+            } else if let Some(limited) =
+                limited.iter().find(|other| other.agent == task.agent && !task.has_process())
+            {
+                Some(describe_limit(limited))
             } else {
                 review_limit
                     .filter(|_| is_new)
@@ -187,8 +206,14 @@ impl Queue {
             .iter()
             .filter(holds_slot)
             .map(|task| Running {
-                claim: claim(task),
-                waits_on_human: task.role == Role::Worker && waits_on_human(task),
+                claim: if is_parked_for_human(task) {
+                    Claim { pools: Vec::new(), ..claim(task) }
+                } else {
+                    claim(task)
+                },
+                waits_on_human: task.role == Role::Worker
+                    && waits_on_human(task)
+                    && !is_parked_for_human(task),
             })
             .chain(checking)
             .collect();

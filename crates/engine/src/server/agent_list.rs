@@ -38,7 +38,9 @@ pub async fn list(cx: &Context) -> Result<Vec<AgentInfo>> {
             }
             Err(error) => info.problem = Some(error),
         }
-        listed.push(info);
+        if info.path.is_some() || default || !agents::is_optional(name, &config) {
+            listed.push(info);
+        }
     }
     Ok(listed)
 }

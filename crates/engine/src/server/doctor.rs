@@ -8,7 +8,7 @@ use coppice_api::{Finding, Level};
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, ErrorCode, Result, text};
 
-use crate::agents::{self, Agent, Located};
+use crate::agents::{self, About, Agent, Located};
 use crate::environment::Environment;
 use crate::sandbox;
 use crate::store::ProjectRow;
@@ -45,7 +45,10 @@ pub async fn findings(cx: &Context) -> Result<Vec<Finding>> {
         };
         // Nobody is expected to have all four.
         let level = if config.agents.contains_key(name) { Level::Problem } else { Level::Warning };
-        findings.push(found.await.unwrap_or_else(|error| trouble(name, level, error)));
+        match found.await {
+            Err(error) if error.code == ErrorCode::MissingAgent && agents::is_optional(name, &config) => {}
+            found => findings.push(found.unwrap_or_else(|error| trouble(name, level, error))),
+        }
     }
     let project = if config.sandboxes.is_empty() { None } else { cx.project().await.ok() };
     for (name, settings) in config.sandboxes {
@@ -93,13 +96,20 @@ async fn examine(agent: &Agent, located: Located, environment: &Environment) -> 
     })?;
     let version = text::one_line(&String::from_utf8_lossy(&said.stdout), 60);
     let finding = fine(&agent.name, format!("{version} at {program}"));
-    if numbers(&version) >= numbers(about.tested) {
+    let About { tested, package, .. } = about;
+    // A patch release comes every few days, and seldom changes what Coppice depends on.
+    let is_newer = numbers(&version).iter().take(2).gt(numbers(tested).iter().take(2));
+    let fix = if numbers(&version) < numbers(tested) {
+        format!(
+            "Coppice is tested with {tested}; older versions may report their status less well. {upgrade}"
+        )
+    } else if is_newer {
+        format!(
+            "It is newer than {tested}, which Coppice is tested with. If it misbehaves, run `npm install -g {package}@{tested}`."
+        )
+    } else {
         return Ok(finding);
-    }
-    let fix = format!(
-        "Coppice is tested with {}; older versions may report their status less well. {upgrade}",
-        about.tested
-    );
+    };
     Ok(Finding { level: Level::Warning, fix: Some(fix), ..finding })
 }
 

@@ -149,8 +149,8 @@ impl Tx {
         let Some(parent) = &child.parent else { return Ok(()) };
         let mut parent = self.task(parent).await?;
         // A print-mode program with no conversation to resume would start again from the top.
-        let can_wake = parent.state() == State::Running
-            && (parent.mode == Mode::Interactive || parent.session.is_some());
+        let can_wake =
+            parent.state() == State::Running && (parent.mode != Mode::Print || parent.session.is_some());
         let is_outrun = child.composition.purpose == Purpose::Entrant && child.state() == State::Failed;
         let is_success = matches!(child.state(), State::Review | State::Done | State::Closed);
         let can_wait = (is_outrun || is_success) && self.has_busy_children(&parent.id).await?;
@@ -223,6 +223,7 @@ fn change_row(task: &mut TaskRow, effect: &Effect) {
         }
         Effect::ForgetReport => {
             task.composition.report = None;
+            task.composition.is_accepted = false;
             task.false_start = false;
             // It no longer waits on the human, so it must not be passed over for its next slot.
             task.run.observed.raised &= task.run.observed.status.phase.is_dialog();

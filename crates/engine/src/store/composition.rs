@@ -59,6 +59,8 @@ pub struct Composition {
     /// Each of these sends it back only once.
     pub was_sent_evidence: bool,
     pub was_sent_findings: bool,
+    /// The human has submitted it as it is, even if that is with no change.
+    pub is_accepted: bool,
     /// What its agent said with `report`, until that is acted on.
     pub report: Option<AgentReport>,
     /// It is a step, and ended without saying how it went.

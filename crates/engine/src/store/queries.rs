@@ -175,6 +175,10 @@ queries! {
     fn decisions(project: &ProjectId) -> Vec<DecisionRow> = query_as.fetch_all("SELECT * FROM decisions WHERE project = ? ORDER BY id");
     fn next_decision() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM decisions");
     fn drop_decision(id: i64) -> Option<i64> = query_scalar.fetch_optional("DELETE FROM decisions WHERE id = ? RETURNING id");
+    fn grants(project: &ProjectId) -> Vec<GrantRow> = query_as.fetch_all("SELECT * FROM grants WHERE project = ? ORDER BY id");
+    fn next_grant() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM grants");
+    fn drop_grant(project: &ProjectId, id: i64) -> Option<i64> =
+        query_scalar.fetch_optional("DELETE FROM grants WHERE project = ? AND id = ? RETURNING id");
     /// Those that are open or were answered.
     fn questions(task: &TaskId) -> Vec<InboxRow> = query_as.fetch_all(
         "SELECT * FROM inbox WHERE task = ? AND kind = 'question' AND (closed_at IS NULL OR answer IS NOT NULL) ORDER BY id");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use coppice_api::{CheckResult, Comment, DiffStat};
 use coppice_core::evidence::Evidence;
 use coppice_core::opinion::Opinion;
+use coppice_core::permission::Permission;
 use coppice_core::task::Cause;
 use coppice_core::{
     Activity, Actor, BatchId, EventKind, InboxKind, Join, Occasion, ProjectId, Receipt, Result, Sender,
@@ -132,6 +133,16 @@ table! {
 }
 
 table! {
+    GrantRow in "grants" by "id" {
+        id: i64,
+        project: ProjectId,
+        batch: BatchId,
+        permission: Json<Permission>,
+        created_at: i64,
+    }
+}
+
+table! {
     TrashRow in "trash" by "task" {
         task: TaskId,
         bytes: i64,
@@ -231,6 +242,8 @@ pub struct QuestionDetails {
     pub descriptions: Vec<String>,
     pub recommended: Vec<String>,
     pub multiple: bool,
+    /// What a permission dialog asks for, if a batch can be allowed that.
+    pub permission: Option<Permission>,
 }
 
 table! {

@@ -1,5 +1,6 @@
 //! One start of a task's agent.
 
+use coppice_core::permission::Request;
 use coppice_core::{Activity, Result, TaskId};
 use coppice_terminal::Status;
 use coppice_terminal::tree::Ended;
@@ -62,6 +63,20 @@ pub struct RunObservation {
     pub reminded: bool,
     /// The human has been told of this spell of idleness, or of this dialog.
     pub raised: bool,
+    /// What it said before the reminder.
+    pub said_before: Option<String>,
+    /// The human refused it something in this turn, or may have.
+    pub was_refused: bool,
+    /// The dialog that the inbox has, as the screen showed it.
+    pub dialog: Option<String>,
+    /// Coppice has answered this dialog itself, by a grant.
+    pub was_allowed: bool,
+    /// What its hooks have said of the dialogs that are open or about to be.
+    pub requests: Vec<Request>,
+    /// What it was refused in print mode, where it cannot ask.
+    pub refusals: Vec<String>,
+    /// When its usage limit resets, if its CLI has said so exactly.
+    pub resets_at: Option<i64>,
     /// The last turn left background work running.
     pub background: bool,
     /// The last turn ended in this error.

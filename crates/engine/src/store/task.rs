@@ -189,13 +189,8 @@ impl TaskRow {
         let is_free = !self.has_process();
         let Some(next) = self.composition.successor.take_if(|_| is_free) else { return };
         if next.agent != self.agent {
-            self.session = None;
-            self.transcript = None;
-            self.usage.0 = Spent { earlier: self.usage.total(), ..Spent::default() };
+            self.forget_conversation();
             self.retry_at = None;
-            if let Some(fork) = &mut self.workspace.fork.0 {
-                *fork = Fork { session: None, transcript: None, usage: Usage::default(), ..fork.clone() };
-            }
         }
         self.agent = next.agent;
         self.model = next.model;
@@ -203,6 +198,16 @@ impl TaskRow {
         if let Some(interview) = &mut self.composition.interview {
             interview.build_mode = next.mode;
             self.mode = next.unattended_mode;
+        }
+    }
+
+    /// Its next run begins a new conversation.
+    pub fn forget_conversation(&mut self) {
+        self.session = None;
+        self.transcript = None;
+        self.usage.0 = Spent { earlier: self.usage.total(), ..Spent::default() };
+        if let Some(fork) = &mut self.workspace.fork.0 {
+            *fork = Fork { session: None, transcript: None, usage: Usage::default(), ..fork.clone() };
         }
     }
 

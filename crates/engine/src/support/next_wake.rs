@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use coppice_api::now;
 
+/// A timer stands still while the machine sleeps, so the clock is read again this often.
+const LONGEST_SLEEP_MS: u64 = 10_000;
+
 #[derive(Default)]
 pub struct NextWake(Option<i64>);
 
@@ -26,9 +29,9 @@ impl NextWake {
 
     /// Never returns if nothing is due.
     pub async fn passed(self) {
-        match self.0 {
-            Some(time) => tokio::time::sleep(Duration::from_millis((time - now()).max(0) as u64 + 1)).await,
-            None => std::future::pending().await,
+        let Some(time) = self.0 else { return std::future::pending().await };
+        while let Ok(left) = u64::try_from(time - now()) {
+            tokio::time::sleep(Duration::from_millis(left.min(LONGEST_SLEEP_MS) + 1)).await;
         }
     }
 }

@@ -123,7 +123,7 @@ async fn choose_successor(
 
 async fn what_was_said(cx: &Context, task: &TaskRow) -> Result<String> {
     let said = match transcript::read(cx, task).await?.digest {
-        Some(digest) if !digest.text.is_empty() => digest.text,
+        Some(digest) if !digest.turns.is_empty() => digest.text(),
         _ => format!("{}\n{}", cx.screen(task).await?, task.summary.as_deref().unwrap_or_default()),
     };
     Ok(format!(

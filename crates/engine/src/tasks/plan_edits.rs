@@ -11,10 +11,10 @@ use coppice_core::plan::{self, Plan, Status};
 use coppice_core::task::{Cause, Event};
 use coppice_core::{Actor, EventKind, InboxKind, Result, State};
 
-use super::answers::gone;
 use super::caller::Context;
 use super::drafting::import::Import;
 use super::editing;
+use super::items::gone;
 use crate::engine::{Engine, explain};
 use crate::project::refresh;
 use crate::store::{InboxRow, PlanRow, TaskRow, now};

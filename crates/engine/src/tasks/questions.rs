@@ -7,9 +7,9 @@ use coppice_core::task::{Cause, Event};
 use coppice_core::{Actor, Error, ErrorCode, EventKind, InboxKind, Result, State, text};
 use sqlx::types::Json;
 
-use super::answers::gone;
 use super::caller::Context;
 use super::decisions;
+use super::items::gone;
 use super::messages::{self, answer_question};
 use crate::store::{InboxRow, QuestionDetails, TaskRow, Tx, now};
 
@@ -83,6 +83,7 @@ async fn file(tx: &mut Tx, task: &mut TaskRow, question: Question, for_parent: b
                 .map(|option| option.label.clone())
                 .collect(),
             multiple: question.multiple,
+            permission: None,
         }),
         for_parent,
         created_at: now(),
@@ -104,17 +105,20 @@ async fn open_question(tx: &mut Tx, id: i64) -> Result<Option<InboxRow>> {
     Ok(tx.item(id).await?.filter(|item| item.closed_at.is_none() && item.kind == InboxKind::Question))
 }
 
-pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
+/// Returns the items that the answer reached.
+pub async fn answer(cx: &Context, request: Answer) -> Result<Vec<i64>> {
     let mut tx = cx.store.write().await?;
     let item = open_question(&mut tx, request.item).await?.ok_or_else(|| gone(request.item))?;
     let task = tx.task(&item.task).await?;
     let answer = questions::in_words(&item.options, item.details.multiple, &request.answer);
     answer_question(cx, &mut tx, item.clone(), &answer).await?;
+    let mut answered = vec![item.id];
 
     if request.general {
         decisions::add(&mut tx, &task.project, Some(&item.text), &answer).await?;
         for same in tx.inbox(&task.project).await?.into_iter().filter(|other| is_same_question(other, &item))
         {
+            answered.push(same.id);
             answer_question(cx, &mut tx, same, &answer).await?;
         }
     } else if let Some(batch) = task.batch.as_ref().filter(|_| request.whole_batch) {
@@ -126,10 +130,16 @@ pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
             .into_iter()
             .filter(|other| other.id != task.id && is_unfinished(other))
         {
-            pass_on(cx, &mut tx, other, &item, &answer).await?;
+            match tx.open_items(&other.id).await?.into_iter().find(|open| is_same_question(open, &item)) {
+                Some(same) => {
+                    answered.push(same.id);
+                    answer_question(cx, &mut tx, same, &answer).await?;
+                }
+                None => pass_on(cx, &mut tx, other, &item, &answer).await?,
+            }
         }
     }
-    tx.commit().await
+    tx.commit().await.map(|()| answered)
 }
 
 fn is_same_question(item: &InboxRow, other: &InboxRow) -> bool {
@@ -137,10 +147,6 @@ fn is_same_question(item: &InboxRow, other: &InboxRow) -> bool {
 }
 
 async fn pass_on(cx: &Context, tx: &mut Tx, mut task: TaskRow, item: &InboxRow, answer: &str) -> Result<()> {
-    if let Some(same) = tx.open_items(&task.id).await?.into_iter().find(|other| is_same_question(other, item))
-    {
-        return answer_question(cx, tx, same, answer).await.map(drop);
-    }
     let text = format!(
         "Another task in your batch asked: “{}”\nThe answer applies to you too: {answer}",
         text::one_line(&item.text, 2000)

@@ -51,6 +51,7 @@ pub async fn finish(cx: &Context, reference: &str) -> Result<Task> {
         }
         _ => {}
     }
+    composition.is_accepted = true;
     task.summary = task.reply.clone().or(task.summary.take());
     // Finishing it is the human's verdict that it has succeeded.
     composition.report = Some(AgentReport { summary: task.summary.clone(), failed: Some(false) });

@@ -33,7 +33,9 @@ pub async fn many(cx: &Context, db: &mut Db, queue: &Queue, rows: &[TaskRow]) ->
 
 fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow>) -> Task {
     let reason = match (row.state(), row.run.activity) {
-        (_, Some(Activity::Permission | Activity::Question)) => row.run.observed.status.message.clone(),
+        (_, Some(Activity::Permission | Activity::Question)) => {
+            row.run.observed.status.message.clone().or(row.run.observed.dialog.clone())
+        }
         (State::Queued, _) => {
             Some(queue.decision.waiting.get(&row.id).cloned().unwrap_or_else(|| "about to start".into()))
         }
@@ -257,7 +259,7 @@ pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
         let parent_runs =
             tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref() && other.state().is_busy());
         let InboxRow { id, task, kind, text, options, details, for_parent, created_at, .. } = row;
-        let QuestionDetails { descriptions, recommended, multiple } = details.0;
+        let QuestionDetails { descriptions, recommended, multiple, permission } = details.0;
         Some(InboxItem {
             id,
             task,
@@ -267,6 +269,7 @@ pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
             descriptions,
             recommended,
             multiple,
+            permission,
             for_parent: for_parent && parent_runs,
             unblocks,
             created_at,

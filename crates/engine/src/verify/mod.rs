@@ -9,6 +9,7 @@ mod mixes;
 mod opinion;
 mod since;
 mod submit;
+mod unchanged;
 
 use coppice_api::DiffStat;
 use coppice_git::Change;

@@ -5,12 +5,12 @@ use coppice_core::{Grade, InboxKind, Mode, Purpose, Result, Sender, State};
 use sqlx::types::Json;
 
 use super::freeze::{Problem, freeze};
-use super::{check, evidence, opinion};
+use super::{check, evidence, opinion, unchanged};
 use crate::compose::{judging, pausing};
 use crate::engine::Engine;
 use crate::jobs::Job;
 use crate::project::refresh;
-use crate::runner::transcript;
+use crate::runner::{false_start, transcript};
 use crate::store::*;
 use crate::workspace;
 
@@ -62,7 +62,17 @@ pub async fn submit(engine: &Engine, task: TaskRow) -> Result<()> {
         _ if gave_up => {
             Event::AttemptFailed(Cause::GaveUp { summary: task.summary.clone().unwrap_or_default() })
         }
-        Ok(submission) => next_step(engine, &mut tx, task, submission).await?,
+        Ok(submission) => match unchanged::explain(engine, task) {
+            Some(cause @ Cause::Refused { .. }) => {
+                false_start::fail(&mut tx, task, cause, false).await?;
+                return tx.commit().await;
+            }
+            Some(cause) => Event::Halt(cause),
+            None => {
+                unchanged::mention_refusals(engine, &mut tx, task).await?;
+                next_step(engine, &mut tx, task, submission).await?
+            }
+        },
     };
     tx.advance(task, event).await?;
     tx.commit().await

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::environment::Variables;
+use crate::environment::tool_folders::{folder, npm_setting};
 use crate::support::OrWarn;
 
 /// A tool, the variable that moves its folder, that folder's usual place in the home, and the caches in it.
@@ -37,22 +38,6 @@ const CACHES: &[(&str, &str, &str, &[&str])] = &[
 const NAMED: &str = "NPM_CONFIG_CACHE npm_config_store_dir pnpm_config_store_dir YARN_CACHE_FOLDER COREPACK_HOME DENO_DIR \
     UV_CACHE_DIR PIP_CACHE_DIR POETRY_CACHE_DIR PRE_COMMIT_HOME GOCACHE GOMODCACHE CCACHE_DIR SCCACHE_DIR \
     PLAYWRIGHT_BROWSERS_PATH CYPRESS_CACHE_FOLDER COMPOSER_CACHE_DIR";
-
-fn folder(variables: &Variables, name: &str, usual: &str) -> Option<PathBuf> {
-    let data_home = usual.strip_prefix(".local/share/").zip(variables.get("XDG_DATA_HOME"));
-    let named =
-        variables.get(name).map(PathBuf::from).or(data_home.map(|(rest, data)| Path::new(data).join(rest)));
-    named.or_else(|| Some(Path::new(variables.get("HOME")?).join(usual))).filter(|path| path.is_absolute())
-}
-
-/// The value of a key in an `.npmrc`.
-fn npm_setting(file: &Path, key: &str) -> Option<PathBuf> {
-    let text = fs::read_to_string(file).ok()?;
-    let mut settings = text.lines().filter_map(|line| line.split_once('='));
-    settings
-        .rfind(|(name, _)| name.trim() == key)
-        .map(|(_, value)| crate::support::files::expand(value.trim()))
-}
 
 /// The caches. Those of installed tools are made if they are missing, since the tool could not make them.
 pub(super) fn prepare(variables: &Variables) -> Vec<PathBuf> {

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use coppice_api::calls::*;
-use coppice_api::{Asked, Decision};
+use coppice_api::{Answered, Asked, Decision, Grant};
 use coppice_core::task::Cause;
-use coppice_core::{Error, EventKind, InboxKind, Receipt, Result, State, text};
+use coppice_core::{Error, ErrorCode, EventKind, InboxKind, Receipt, Result, State, text};
 
 use crate::store::now;
-use crate::tasks::answers::{self, gone, open_item};
 use crate::tasks::caller::Context;
-use crate::tasks::{decisions, questions};
+use crate::tasks::items::{gone, open_item};
+use crate::tasks::{answers, decisions, dialogs, questions};
 
 pub async fn ask(cx: &Context, request: Ask) -> Result<Asked> {
     questions::ask(cx, request).await
@@ -50,8 +50,25 @@ pub async fn await_answer(cx: &Context, request: AwaitAnswer) -> Result<Asked> {
     }
 }
 
-pub async fn answer(cx: &Context, request: Answer) -> Result<()> {
+pub async fn answer(cx: &Context, request: Answer) -> Result<Answered> {
     answers::answer(cx, request).await
+}
+
+pub async fn grants(cx: &Context, _: ListGrants) -> Result<Vec<Grant>> {
+    let project = cx.project().await?;
+    dialogs::list_grants(&mut cx.store.read().await?, &project.id).await
+}
+
+pub async fn withdraw_grant(cx: &Context, request: WithdrawGrant) -> Result<Vec<Grant>> {
+    let project = cx.project().await?;
+    let mut tx = cx.store.write().await?;
+    if tx.drop_grant(&project.id, request.id).await?.is_none() {
+        let message = format!("Nothing is allowed under the number {}", request.id);
+        return Err(Error::new(ErrorCode::NotFound, message, "`coppice allowed` lists what is."));
+    }
+    tx.touch_project(&project.id);
+    let left = dialogs::list_grants(&mut tx, &project.id).await?;
+    tx.commit().await.map(|()| left)
 }
 
 pub async fn accept_recommended(cx: &Context, request: AcceptRecommended) -> Result<Vec<i64>> {
@@ -77,7 +94,8 @@ pub async fn save_decision(cx: &Context, request: SaveDecision) -> Result<Vec<De
 
 pub async fn dismiss(cx: &Context, request: Dismiss) -> Result<()> {
     let (item, task) = open_item(cx, request.item).await?;
-    if matches!(item.kind, InboxKind::Question | InboxKind::Dialog | InboxKind::Permission) {
+    let is_guess = item.kind == InboxKind::Dialog && task.run.observed.status.guessed;
+    if matches!(item.kind, InboxKind::Question | InboxKind::Dialog | InboxKind::Permission) && !is_guess {
         return Err(Error::invalid("An agent is waiting for this answer", "Answer it, or stop the task."));
     }
     if task.phase().is_blocked() && matches!(item.kind, InboxKind::Held | InboxKind::Paused) {

@@ -36,7 +36,7 @@ pub use pipelines::*;
 pub use plans::preview_plans;
 pub use queue::{adopt, set_limits};
 pub use radar::*;
-pub use read::read;
+pub use read::{read, transcript};
 pub use review::*;
 pub use sample::*;
 pub use settings::*;

@@ -1,17 +1,19 @@
 //! A task's texts, a page at a time.
 
-use coppice_api::Page;
-use coppice_api::calls::{GetChanges, Read, Readable};
-use coppice_core::{Error, Purpose, Result, text};
+use coppice_api::calls::{GetChanges, GetTranscript, Read, Readable};
+use coppice_api::{Page, Turn};
+use coppice_core::{Error, Purpose, Result, Speaker, text};
 
 use crate::compose::results;
 use crate::jobs::verifications;
-use crate::runner::transcript;
+use crate::runner;
 use crate::store::{SHARE, TaskRow};
 use crate::support::files;
 use crate::tasks::caller::Context;
 use crate::tasks::changes::{self, file};
 use crate::tasks::view::page;
+
+const LONGEST_TRANSCRIPT: usize = 1024 * 1024;
 
 pub async fn read(cx: &Context, request: Read) -> Result<Page> {
     if let Some((_, tasks)) = cx.find_batch(&request.task).await? {
@@ -38,8 +40,8 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
                 .into()
         }
         Readable::Screen => cx.screen(&task).await?,
-        Readable::Transcript => match transcript::read(cx, &task).await?.digest {
-            Some(digest) if !digest.text.is_empty() => digest.text,
+        Readable::Transcript => match runner::transcript::read(cx, &task).await?.digest {
+            Some(digest) if !digest.turns.is_empty() => digest.text(),
             _ => cx.screen(&task).await?,
         },
         Readable::Prompt => cx.store.read().await?.prompt(&task.id).await?,
@@ -60,6 +62,33 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
         }
     };
     Ok(page(&text, request.offset, request.limit))
+}
+
+/// Where its CLI has kept none, what Coppice said to it and heard from it.
+pub async fn transcript(cx: &Context, request: GetTranscript) -> Result<Vec<Turn>> {
+    let task = cx.find(&request.task).await?;
+    let mut turns = runner::transcript::read(cx, &task).await?.digest.unwrap_or_default().turns;
+    if turns.is_empty() && task.run.number > 0 {
+        let mut db = cx.store.read().await?;
+        let mut said = vec![(Speaker::User, db.prompt(&task.id).await?)];
+        for message in db.messages(&task.id).await?.into_iter().filter(|message| message.sent_at.is_some()) {
+            said.push((Speaker::User, message.text));
+            said.extend(message.reply.map(|reply| (Speaker::Agent, reply)));
+        }
+        said.extend(task.summary.clone().map(|summary| (Speaker::Agent, summary)));
+        said.dedup();
+        turns.extend(
+            said.into_iter().filter(|(_, text)| !text.is_empty()).map(|(from, text)| Turn { from, text }),
+        );
+    }
+    let mut bytes = 0;
+    let fits = |turn: &&Turn| {
+        let had_room = bytes < LONGEST_TRANSCRIPT;
+        bytes += turn.text.len() + 40;
+        had_room
+    };
+    let kept = turns.iter().rev().take_while(fits).count();
+    Ok(turns.split_off(turns.len() - kept))
 }
 
 /// The verdict on its latest submission's tests, and the output of each run behind it.

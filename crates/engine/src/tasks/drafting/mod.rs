@@ -199,7 +199,7 @@ impl<'a> Drafter<'a> {
         self.apply(&placement, &agent, &mut spec).await?;
         let is_metered = self.is_budgeted || placement.settings.max_budget.is_some();
         let usual = if is_explorer || is_metered { agent.unattended_mode() } else { agent.mode };
-        let mode = spec.mode.or(original.as_ref().map(|task| task.mode)).unwrap_or(usual);
+        let mode = agent.mode_for(spec.mode.or(original.as_ref().map(|task| task.mode)).unwrap_or(usual));
         if is_metered {
             check_measurable(&agent, mode, role)?;
         }
@@ -279,7 +279,7 @@ impl<'a> Drafter<'a> {
         if is_plain && draft.from.is_none() && draft.inputs.is_empty() && row.workspace.fork.is_none() {
             row.composition.interview = Some(Interview { build_mode: row.mode });
             row.mode = Agent::named(&row.agent, &self.config, &self.cx.program)?
-                .cli
+                .driver()
                 .map_or(row.mode, |_| Mode::Print);
         }
         Ok(())

@@ -83,10 +83,10 @@ impl Drafter<'_> {
         }
         if !is_confined && original.composition.confinement().is_some() {
             return Err(refuse("what it wrote in a sandbox would run on the host"));
-        } else if agent.cli.is_some() && (is_confined || original.composition.confinement().is_some()) {
+        } else if agent.driver().is_some() && (is_confined || original.composition.confinement().is_some()) {
             return Err(refuse("a conversation cannot be copied into a sandbox, or out of one"));
         }
-        if let Some(why) = agent.cli.and_then(|cli| cli.about().cannot_fork) {
+        if let Some(why) = agent.driver().and_then(|cli| cli.about().cannot_fork) {
             return Err(refuse(&format!("its agent is {}, and {why}", agent.label())));
         }
         let reading = transcript::read(self.cx, original).await?;
@@ -96,7 +96,7 @@ impl Drafter<'_> {
         usage.cost_usd = [original.usage.conversation, inherited].into_iter().sum::<Usage>().cost_usd;
         reading.apply(&mut original);
         if original.workspace.checkout != Checkout::Ready
-            || (agent.cli.is_some() && original.session.is_none())
+            || (agent.driver().is_some() && original.session.is_none())
         {
             return Err(wrong_state(
                 &original,

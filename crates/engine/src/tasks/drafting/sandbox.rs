@@ -1,7 +1,7 @@
 //! Decides where a task runs, and refuses any setting that could not be enforced there.
 
 use coppice_api::calls::TaskSpec;
-use coppice_core::sandbox::Sandbox;
+use coppice_core::sandbox::{Sandbox, UNATTENDED};
 use coppice_core::{Error, ErrorCode, Result};
 
 use super::Drafter;
@@ -69,12 +69,13 @@ impl Drafter<'_> {
         if !self.sandboxes.contains_key(name) {
             let wanted = name.to_owned();
             let others = self.config.sandboxes.keys().cloned().collect();
-            let look = move |library: &crate::project::library::Library| {
-                library
-                    .find(Shelf::Sandboxes, &wanted)?
-                    .ok_or_else(|| library.missing(Shelf::Sandboxes, &wanted, others))
+            let look = move |library: &crate::project::library::Library| match library
+                .find(Shelf::Sandboxes, &wanted)?
+            {
+                None if wanted != UNATTENDED => Err(library.missing(Shelf::Sandboxes, &wanted, others)),
+                found => Ok(found),
             };
-            let entry = self.consult(look).await?;
+            let Some(entry) = self.consult(look).await? else { return self.unattended() };
             let found = Sandbox::from_file(&entry.file, &entry.bytes)?;
             if entry.author != Author::User {
                 let trusted =
@@ -86,6 +87,18 @@ impl Drafter<'_> {
         Ok(self.sandboxes[name].clone())
     }
 
+    /// It reaches the user's package caches, so an agent may only pass it on.
+    fn unattended(&self) -> Result<Sandbox> {
+        let parent = self.cx.caller.as_ref().and_then(|task| task.composition.sandbox.as_ref());
+        match parent.filter(|parent| parent.is_unattended()) {
+            Some(parent) => Ok(parent.limits()),
+            None => {
+                self.cx.require_human("start agents with their prompts off")?;
+                Ok(Sandbox { unattended: Some(true), ..Sandbox::default() })
+            }
+        }
+    }
+
     /// Applies the settings that concern the agent and its prompt, rather than its confinement.
     pub(super) async fn apply(
         &mut self,
@@ -95,7 +108,7 @@ impl Drafter<'_> {
     ) -> Result<()> {
         let settings = &placement.settings;
         self.needs(sandbox::check_agent(settings, agent))?;
-        let can = agent.cli.map(|cli| cli.about().takes).unwrap_or_default();
+        let can = agent.driver().map(|cli| cli.about().takes).unwrap_or_default();
         let ignored = [
             ("model", settings.model.is_some() && !agent.takes_model()),
             ("tools", settings.tools.is_some() && agent.cli.is_none() && settings.engine.is_none()),
