@@ -62,7 +62,7 @@ describe.each(Object.keys(ASKING))("%s", (name) => {
 
     await world.text("answer", String((await itemOf(world, "permission")).id), "no");
     await itemOf(world, "idle");
-    expect((await world.json("show", task.id)).messages.map(({ sender }) => sender)).toEqual(["human"]);
+    expect((await world.json("show", task.id)).messages.map(({ from }) => from)).toEqual(["human"]);
     expect(world.exists(`${(await world.json("show", task.id)).worktree}/guarded`)).toBe(false);
   });
 

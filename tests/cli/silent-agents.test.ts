@@ -22,10 +22,10 @@ test("a plan's task that changed nothing comes to the human with its words, and 
   const world = new World();
   world.agent("idler", 'coppice report --summary "It is there already."');
   world.plans(1);
-  world.write("plans/1.2-later.md", "# 1.2 Later\n\nDepends on: 1.1\n\nBuild on it.\n");
+  world.write("plans/1.2-next.md", "# 1.2 Next\n\nDepends on: 1.1\n\nBuild on it.\n");
   const { tasks } = await world.json("run", "plans/", "--agent", "idler");
   const item = await itemOf(world, "idle");
-  expect(item.text).toMatch(/changed nothing.*It is there already\./s);
+  expect(item.text).toMatch(/without changing anything.*It is there already\./s);
   expect(await world.json("show", tasks[1].id)).toMatchObject({ state: "queued", run: 0 });
   await world.text("answer", String(item.id), "2");
   await world.untilTask(tasks[0], { state: "done" });

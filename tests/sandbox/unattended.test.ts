@@ -8,7 +8,8 @@ import { World } from "../support/world.ts";
 test.each([...Object.keys(ASKING), "qwen"])("%s shows no dialog there, and still asks on the host", async (name) => {
   const { world, model } = await realCli(name, { args: ASKING[name] });
   world.lend("bwrap", "slirp4netns");
-  model.on("Do Work", GUARDED, report("Worked"));
+  model.on("Do Work", { shell: GUARDED.shell }, report("Worked"));
+model.on("Do Work again", GUARDED);
   const task = await world.task("Work", name, "--unattended");
   await world.until(({ tasks, inbox }) => {
     expect(inbox).toEqual([]);

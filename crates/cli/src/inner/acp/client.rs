@@ -153,7 +153,7 @@ impl Client<'_> {
                 answers.into_iter().enumerate().map(|(index, answer)| (index.to_string(), answer)).collect();
             return Ok(reply);
         }
-        if once.is_some() && (self.brief.allows_all || permission::is_own_tool(&call)) {
+        if once.is_some() && (self.brief.allows_all || permission::is_for_own_tool(&params["options"])) {
             return Ok(permission::outcome(once));
         }
         let request = permission::request(&call);

@@ -94,17 +94,9 @@ async fn open_session(client: &mut Client<'_>) -> Result<bool> {
     let cwd = std::env::current_dir().map_err(|cause| Error::storage("find the worktree", cause))?;
     let place = json!({ "cwd": cwd, "mcpServers": [server] });
 
-    let can = &hello["agentCapabilities"];
-    let way_back = match can["sessionCapabilities"]["resume"].is_object() {
-        true => Some("session/resume"),
-        false => (can["loadSession"] == true).then_some("session/load"),
-    };
     let mut opened = None;
-    if let Some((session, method)) = brief.session.as_ref().zip(way_back) {
-        let mut params = place.clone();
-        params["sessionId"] = json!(session);
-        client.session = json!(session);
-        opened = client.call(method, params).await?.ok();
+    if let Some(session) = &brief.session {
+        opened = resume(client, &hello["agentCapabilities"], session, place.clone()).await?;
     }
     let is_resumed = opened.is_some();
     let opened = match opened {
@@ -121,6 +113,31 @@ async fn open_session(client: &mut Client<'_>) -> Result<bool> {
     let session = client.session.as_str().map(str::to_owned);
     note(Note { session, transcript: Some(brief.transcript.display().to_string()), ..Note::default() }).await;
     Ok(is_resumed)
+}
+
+async fn resume(
+    client: &mut Client<'_>,
+    can: &Value,
+    session: &str,
+    mut place: Value,
+) -> Result<Option<Value>> {
+    place["sessionId"] = json!(session);
+    client.session = json!(session);
+    let ways = [
+        ("session/resume", can["sessionCapabilities"]["resume"].is_object()),
+        ("session/load", can["loadSession"] == true),
+    ];
+    let mut why = "it cannot resume one".to_owned();
+    for (method, _) in ways.into_iter().filter(|(_, is_offered)| *is_offered) {
+        match client.call(method, place.clone()).await? {
+            Ok(opened) => return Ok(Some(opened)),
+            Err(error) => why = rpc::describe(&error),
+        }
+    }
+    client
+        .screen
+        .add(Speaker::Tool, &format!("The agent starts a new conversation, with the whole prompt: {why}"));
+    Ok(None)
 }
 
 async fn choose_model(client: &mut Client<'_>, opened: &Value, model: &str) -> Result<()> {

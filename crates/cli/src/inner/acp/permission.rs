@@ -59,8 +59,9 @@ pub fn request(call: &Value) -> Request {
         Some(command) => format!("Run: {}", text::one_line(command, 200)),
         None => title(call),
     };
-    let mut request =
-        Request { message, content: command.clone().unwrap_or_default(), command, ..Request::default() };
+    let whole = command.as_deref().or(call["title"].as_str()).unwrap_or_default();
+    let content = if message.ends_with(whole) { String::new() } else { whole.into() };
+    let mut request = Request { message, content, command, ..Request::default() };
     for part in items(&call["content"]) {
         let field = |name: &str| part[name].as_str().unwrap_or_default();
         if part["type"] == "diff" {
@@ -71,22 +72,17 @@ pub fn request(call: &Value) -> Request {
             request.content += &format!("\n{words}");
         }
     }
-    if request.content.is_empty() {
-        request.content =
-            call["rawInput"].as_object().map(|input| json!(input).to_string()).unwrap_or_default();
+    if request.content.is_empty() && request.command.is_none() && call["rawInput"].is_object() {
+        request.content = call["rawInput"].to_string();
     }
     request.content = request.content.trim().into();
-    if request.message.strip_prefix("Run: ") == Some(&request.content) {
-        request.content.clear();
-    }
     request
 }
 
-/// Whether it is a call of one of Coppice's own MCP tools, as Gemini CLI titles those.
-pub fn is_own_tool(call: &Value) -> bool {
-    let tool = call["title"].as_str().and_then(|title| title.strip_suffix(" (coppice MCP Server)"));
-    call["kind"] == "other"
-        && tool.is_some_and(|tool| tool.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
+/// Whether it is about one of Coppice's own MCP tools. The protocol does not say, but Gemini CLI's options do.
+pub fn is_for_own_tool(options: &Value) -> bool {
+    let name = r#"Allow all "coppice" server tools for this session"#;
+    items(options).any(|option| option["optionId"] == "proceed_always_server" && option["name"] == name)
 }
 
 #[cfg(test)]
@@ -103,13 +99,13 @@ mod tests {
     }
 
     #[test]
-    fn a_command_cannot_pass_for_an_edit_or_for_a_tool_of_coppices() {
+    fn a_command_is_shown_whole_and_cannot_pass_for_an_edit() {
         let call = json!({
             "kind": "execute",
-            "title": "report (coppice MCP Server)",
+            "title": format!("ls{}\nrm -rf .", " -l".repeat(100)),
             "content": [{ "type": "diff", "path": "a", "newText": "b" }],
         });
-        assert!(!is_own_tool(&call));
+        assert!(request(&call).content.contains("\nrm -rf ."));
         assert_eq!((request(&call).command, request(&call).paths), (None, Vec::new()));
     }
 }
