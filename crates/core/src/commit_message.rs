@@ -17,6 +17,8 @@ const TYPES: [&str; 11] =
 pub struct Work<'a> {
     pub id: &'a str,
     pub title: &'a str,
+    /// The address of the issue that it closes.
+    pub closes: Option<&'a str>,
     /// What the agent said each time that it finished, the oldest first.
     pub reports: &'a [String],
     /// The message of its first submission, which was about the task and not about a later correction.
@@ -101,7 +103,8 @@ impl Work<'_> {
     fn message(&self, subject: &str, body: &str) -> String {
         let trailer = format!("{TRAILER}: {}\n", self.id);
         let body = body.replace(&trailer[..trailer.len() - 1], "");
-        [subject, body.trim(), &trailer]
+        let closing = self.closes.map(|issue| format!("Closes {issue}")).unwrap_or_default();
+        [subject, body.trim(), &closing, &trailer]
             .into_iter()
             .filter(|part| !part.is_empty())
             .collect::<Vec<_>>()
@@ -162,6 +165,7 @@ mod tests {
     fn messages(title: &str, reports: &[&str], commits: &[&str]) -> Vec<String> {
         let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
         Work {
+            closes: None,
             id: "t1",
             title,
             first_message: None,
@@ -190,6 +194,7 @@ mod tests {
         let reports = ["Added the export.".to_owned(), "fix: the typo".to_owned()];
         let first_message = Some("1.9 Export\n\nAdded the export.");
         let work = Work {
+            closes: None,
             id: "t1",
             title: "1.9 Export",
             first_message,

@@ -1,5 +1,6 @@
 //! The rules of Coppice that need no I/O and no clock: states, scheduling, plans and names.
 
+pub mod backlog;
 pub mod commands;
 pub mod commit_message;
 mod error;
@@ -17,6 +18,7 @@ pub mod paths;
 pub mod permission;
 pub mod pipeline;
 pub mod plan;
+pub mod pull_request;
 pub mod questions;
 pub mod review;
 pub mod sandbox;

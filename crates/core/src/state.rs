@@ -53,9 +53,20 @@ words! {
 }
 
 words! {
+    /// How much of a Markdown file, a spec or a Task Master task becomes one task: all of it, a section, or an item.
+    Split { None, Section, Item }
+}
+
+words! {
+    Forge { Github, Gitlab }
+}
+
+words! {
     InboxKind {
         /// The agent called `ask`.
         Question,
+        /// Someone has commented on its pull request.
+        Comment,
         /// The agent's CLI shows a question of its own.
         Dialog,
         /// The agent's CLI asks for permission or trust. Only the human may answer.

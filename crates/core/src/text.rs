@@ -106,6 +106,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Someone else's words as a Markdown quotation, which nothing in them can end.
+pub fn quote(words: &str) -> String {
+    let words = words.trim().replace("\r\n", "\n");
+    let lines = words.split(['\n', '\r', '\u{2028}', '\u{2029}', '\u{85}']);
+    lines.map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -28,6 +28,8 @@ pub struct Config {
     pub start_gap_ms: u32,
     /// The first wait after a rate limit. Each further one in a row is twice as long.
     pub rate_limit_wait_s: u32,
+    /// How often open pull requests are looked at.
+    pub pull_request_poll_s: NonZeroU32,
     /// Checks that may run at once on this machine. A landing goes ahead of those that wait.
     pub max_checks: NonZeroU32,
     /// How often in a row a failed check goes back to the agent.
@@ -55,6 +57,7 @@ impl Default for Config {
             park_after_s: 20 * 60,
             start_gap_ms: 1000,
             rate_limit_wait_s: 60,
+            pull_request_poll_s: const { NonZeroU32::new(60).expect("not zero") },
             max_checks: const { NonZeroU32::new(3).expect("not zero") },
             check_retries: 2,
             check_timeout_s: const { NonZeroU32::new(30 * 60).expect("not zero") },

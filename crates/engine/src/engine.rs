@@ -52,6 +52,8 @@ pub struct Engine {
     pub prewarming: tokio::sync::Mutex<()>,
     /// There are new plans whose files must be watched.
     pub plans_added: Notify,
+    /// A pull request has been opened.
+    pub proposed: Notify,
     /// By project and agent: held by the one task whose CLI may ask for the repository to be trusted.
     pub trusting: KeyedMutex<(ProjectId, String)>,
     /// When the next real CLI may start.
@@ -92,6 +94,7 @@ impl Engine {
             prewarming: tokio::sync::Mutex::default(),
             watches: Watches::default(),
             plans_added: Notify::new(),
+            proposed: Notify::new(),
             trusting: KeyedMutex::new(),
             next_start: Mutex::new(Instant::now()),
             stopping: CancellationToken::new(),

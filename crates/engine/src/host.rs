@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::engine::Engine;
 use crate::jobs;
 use crate::jobs::command;
+use crate::landing;
 use crate::logging;
 use crate::scheduler::reconcile;
 use crate::server;
@@ -65,6 +66,7 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     engine.spawn(leases::sweep(engine.clone()));
     engine.spawn(plan_edits::follow(engine.clone()));
     engine.spawn(corrections::follow(engine.clone()));
+    engine.spawn(landing::follow_pull_requests(engine.clone()));
     let shared = engine.clone();
     let git_lock = Arc::new(open_lock(&home.data().join("git.lock"))?);
     let held = git_lock.clone();

@@ -27,6 +27,7 @@ mod compose;
 mod config;
 mod engine;
 mod environment;
+mod forge;
 mod host;
 mod jobs;
 mod logging;

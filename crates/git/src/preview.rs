@@ -97,37 +97,4 @@ impl Repo {
         let is_squashed = found.is_empty() && has_all(to) && !has_all(from);
         Ok(if is_squashed { commits.to_vec() } else { found })
     }
-
-    /// Refuses unless `base` is on the `branch` of `remote`, or on that branch's upstream, as with a fork.
-    /// Pushing what builds on it would publish it too.
-    pub fn check_pushed(&self, remote: &str, branch: &str, base: &str) -> Result<()> {
-        let name = format!("refs/heads/{branch}");
-        let address = git(&self.root, &["remote", "get-url", "--push", "--", remote]).optional()?;
-        let address = address.as_deref().unwrap_or(remote);
-        let listed = git(&self.root, &["ls-remote", "--", address, &name]).text()?;
-        let theirs = listed.lines().find_map(|line| line.strip_suffix(&format!("\t{name}")));
-        if let Some(theirs) = theirs
-            && !git(&self.root, &["cat-file", "-e", theirs]).succeeds()?
-        {
-            let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-            git(&self.root, &fetch).args(["--", address, &name]).run()?;
-        }
-        let upstream = git(&self.root, &["for-each-ref", "--format=%(upstream)", &name]).text()?;
-        let upstream = Some(upstream.as_str()).filter(|name| name.starts_with("refs/remotes/"));
-        let published = theirs.into_iter().chain(upstream).map(|tip| format!("^{tip}"));
-        let count = git(&self.root, &["rev-list", "--count", "--ignore-missing", base]).args(published);
-        match count.text()?.parse().unwrap_or(usize::MAX) {
-            0 => Ok(()),
-            commits => {
-                Err(crate::Error::Unpublished { remote: remote.into(), branch: branch.into(), commits })
-            }
-        }
-    }
-
-    /// Sets a branch of `remote` to `commit`, if that loses nothing there.
-    pub fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
-        let push =
-            ["push", "--quiet", "--no-follow-tags", "--", remote, &format!("{commit}:refs/heads/{branch}")];
-        git(&self.root, &push).run()
-    }
 }

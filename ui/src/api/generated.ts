@@ -455,6 +455,8 @@ export type Finding = { subject: string, level: Level, text: string, fix: string
  */
 export type Finish = { task: string, };
 
+export type Forge = "github" | "gitlab";
+
 /**
  * Each part that is given must pass.
  */
@@ -633,7 +635,7 @@ for_parent: boolean,
  */
 unblocks: number, created_at: number, };
 
-export type InboxKind = "question" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "plan_changed" | "limit" | "notice";
+export type InboxKind = "question" | "comment" | "dialog" | "permission" | "idle" | "undelivered" | "failed" | "paused" | "unapproved" | "stuck" | "stalled" | "held" | "plan_changed" | "limit" | "notice";
 
 /**
  * Finds the project's setup, check and test commands. It saves nothing.
@@ -900,9 +902,9 @@ example: string, };
 
 export type PreviewPlans = { 
 /**
- * Markdown files, or folders of them; absolute, or relative to the repository.
+ * Plans or backlogs; absolute, or relative to the repository.
  */
-plans: Array<string>, 
+plans: Array<string>, split?: Split, 
 /**
  * `{plan}`, `{path}` and `{title}` are filled in.
  */
@@ -990,6 +992,18 @@ check_each_commit?: boolean,
  * Where pull requests are pushed.
  */
 remote: string | null, 
+/**
+ * Where the repository is hosted. It is GitHub, unless the remote's host has "gitlab" in its name.
+ */
+forge?: Forge, 
+/**
+ * Open pull requests as drafts.
+ */
+draft?: boolean, 
+/**
+ * Have the forge merge a pull request once its rules allow. It counts only in your own `config.toml`.
+ */
+auto_merge?: boolean, 
 /**
  * Mark a plan as done in its file when its task lands. It is, unless this is false.
  */
@@ -1358,9 +1372,13 @@ export type Slots = { used: number, limit: number | null, paused: boolean, };
  */
 export type Spawn = { 
 /**
- * Folders or files of Markdown plans. Any already imported is skipped.
+ * Markdown plans, a spec, Task Master, beads or CSV backlog, or "issues:label:bug". Any already imported is skipped.
  */
-plans?: Array<string>, tasks?: Array<TaskSpec>, 
+plans?: Array<string>, 
+/**
+ * How much of a plan's file is one task.
+ */
+split?: Split, tasks?: Array<TaskSpec>, 
 /**
  * One task for each.
  */
@@ -1445,6 +1463,11 @@ export type Spawned = {
 batch: Batch | null, coordinator: Task | null, tasks: Array<Task>, skipped: Array<Skipped>, warnings: Array<string>, };
 
 export type Speaker = "user" | "agent" | "tool";
+
+/**
+ * How much of a Markdown file, a spec or a Task Master task becomes one task: all of it, a section, or an item.
+ */
+export type Split = "none" | "section" | "item";
 
 /**
  * Makes a new copy of the sample project and starts its scripted coordinator.

@@ -1,7 +1,7 @@
 //! Requests that make projects and tasks. Each is validated whole before anything is recorded.
 
 use coppice_core::gate::Gate;
-use coppice_core::{Join, Mode, Role};
+use coppice_core::{Join, Mode, Role, Split};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -75,8 +75,9 @@ pub struct NewTask {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct PreviewPlans {
-    /// Markdown files, or folders of them; absolute, or relative to the repository.
+    /// Plans or backlogs; absolute, or relative to the repository.
     pub plans: Vec<String>,
+    pub split: Option<Split>,
     /// `{plan}`, `{path}` and `{title}` are filled in.
     pub template: Option<String>,
 }
@@ -85,10 +86,12 @@ pub struct PreviewPlans {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[ts(optional_fields)]
 pub struct Spawn {
-    /// Folders or files of Markdown plans. Any already imported is skipped.
+    /// Markdown plans, a spec, Task Master, beads or CSV backlog, or "issues:label:bug". Any already imported is skipped.
     #[serde(default, deserialize_with = "lenient::strings")]
     #[ts(as = "Option<_>", optional)]
     pub plans: Vec<String>,
+    /// How much of a plan's file is one task.
+    pub split: Option<Split>,
     #[serde(default, deserialize_with = "lenient::tasks")]
     #[ts(as = "Option<_>", optional)]
     pub tasks: Vec<TaskSpec>,

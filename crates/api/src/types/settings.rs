@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use coppice_core::sandbox::Sandbox;
-use coppice_core::{LandMethod, Mode, TaskId};
+use coppice_core::{Forge, LandMethod, Mode, TaskId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -110,6 +110,18 @@ pub struct ProjectSettings {
     pub check_each_commit: Option<bool>,
     /// Where pull requests are pushed.
     pub remote: Option<String>,
+    /// Where the repository is hosted. It is GitHub, unless the remote's host has "gitlab" in its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub forge: Option<Forge>,
+    /// Open pull requests as drafts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub draft: Option<bool>,
+    /// Have the forge merge a pull request once its rules allow. It counts only in your own `config.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub auto_merge: Option<bool>,
     /// Mark a plan as done in its file when its task lands. It is, unless this is false.
     pub mark_done: Option<bool>,
     /// Further files and folders that setup, checks and hooks may write to.

@@ -1,23 +1,40 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use coppice_api::calls::{PreviewPlans, Spawn};
 use coppice_api::{PlanPreview, Result, Skipped, Spawned};
-use coppice_core::{plan, text};
+use coppice_core::backlog::Place;
+use coppice_core::backlog::issues::SEARCH;
+use coppice_core::{Split, plan, text};
 
 use super::options::{self, AgentOptions, Allowance, GateOptions, WorkOptions};
 use crate::output::{self, DIM, GREEN, paint};
 use crate::{App, follow, input};
 
-/// Start one task for each Markdown plan
+/// Start one task for each plan, or for each item of a backlog
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice run plans/ --dry-run
   coppice run plans/ --max-parallel 5 --interview --check 'npm test'
+  coppice run TODO.md --split item
+  coppice run --label bug --milestone v2
   coppice run plans/1.*.md --template 'Follow AGENTS.md, then do this: {plan}'")]
 pub struct Args {
-    /// Folders of plans, or plan files. Finished plans, notes and plans that were imported before are skipped
-    #[arg(required = true)]
+    /// Plans or their folders; a backlog of spec-kit, Kiro, OpenSpec, Backlog.md, Task Master or beads; a CSV; or an
+    /// issue's address. What is finished, or was imported before, is skipped
+    #[arg(required_unless_present_any = ["label", "milestone", "query"])]
     plans: Vec<PathBuf>,
+    /// How much of a Markdown file, a spec or a Task Master task is one task
+    #[arg(long, value_name = "none|section|item", value_parser = split)]
+    split: Option<Split>,
+    /// Take the open issues on GitHub or GitLab that have this label. May be repeated
+    #[arg(long, value_name = "NAME")]
+    label: Vec<String>,
+    /// Take the open issues of this milestone
+    #[arg(long, value_name = "NAME")]
+    milestone: Option<String>,
+    /// Take the open issues that this search finds
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    query: Option<String>,
     /// Show every file, whether it would run and why not, and start nothing
     #[arg(long)]
     dry_run: bool,
@@ -48,10 +65,19 @@ pub struct Args {
     gate: GateOptions,
 }
 
+fn split(word: &str) -> std::result::Result<Split, &'static str> {
+    serde_json::from_value(word.into()).map_err(|_| "use none, section or item")
+}
+
 pub async fn run(app: &App, args: Args) -> Result<()> {
     options::offer(app, &args.agent, &args.work.target).await?;
+    let labels = args.label.iter().map(|label| format!("label:\"{label}\""));
+    let terms: Vec<_> =
+        labels.chain(args.milestone.map(|name| format!("milestone:\"{name}\""))).chain(args.query).collect();
+    let search = (!terms.is_empty()).then(|| format!("{SEARCH}{}", terms.join(" ")));
     let request = Spawn {
-        plans: args.plans.iter().map(|path| input::located(app, path)).collect(),
+        plans: args.plans.iter().map(|path| located(app, path)).chain(search).collect(),
+        split: args.split,
         template: args.template,
         interview: (args.interview || args.no_interview).then_some(args.interview),
         mode: args.agent.mode(),
@@ -74,16 +100,31 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     }
     // A mistyped folder should be heard of before the project's commands are tried.
     if crate::keys::is_attended(app) {
-        app.client.call(PreviewPlans { plans: request.plans.clone(), template: None }).await?;
+        app.client
+            .call(PreviewPlans { plans: request.plans.clone(), split: request.split, template: None })
+            .await?;
     }
     super::init::offer(app, &request).await?;
     start(app, request, args.work.follow).await
 }
 
+/// A path may end in the name of one part, as `TODO.md#item-login` does.
+fn located(app: &App, path: &Path) -> String {
+    let given = path.to_string_lossy();
+    match Place::of(&given) {
+        Place { file, part: Some(part) } => format!("{}#{part}", input::located(app, file.as_ref())),
+        _ => input::located(app, path),
+    }
+}
+
 async fn dry_run(app: &App, request: Spawn) -> Result<()> {
     let preview = app
         .client
-        .call(PreviewPlans { plans: request.plans.clone(), template: request.template.clone() })
+        .call(PreviewPlans {
+            plans: request.plans.clone(),
+            split: request.split,
+            template: request.template.clone(),
+        })
         .await?;
     app.out.say(&list(&preview));
     app.client
@@ -98,7 +139,14 @@ async fn dry_run(app: &App, request: Spawn) -> Result<()> {
         format!(
             "{} would run, and {} would not. Nothing was started.",
             text::count(running, "plan"),
-            text::count(skipped, "file")
+            text::count(
+                skipped,
+                if preview.plans.iter().all(|plan| plan.path.to_lowercase().ends_with(".md")) {
+                    "file"
+                } else {
+                    "other"
+                }
+            )
         )
     })
 }
@@ -120,7 +168,7 @@ fn list(preview: &PlanPreview) -> String {
         };
         lines.push((&plan.path, plan.skip.as_ref().map_or_else(runs, |reason| skip(&plan.path, reason))));
     }
-    lines.sort_by(|left, right| plan::order(left.0, right.0));
+    lines.sort_by(|left, right| plan::order(Place::of(left.0).file, Place::of(right.0).file));
     lines.into_iter().map(|(_, line)| line + "\n").collect()
 }
 

@@ -17,6 +17,8 @@ pub enum Kind {
     Plan,
     /// It may as well be a library, or a sentence.
     Unsure,
+    /// It is an id that its backlog does not have.
+    Absent,
 }
 
 const PLAN_KEYS: [&str; 4] = ["dependson", "depends", "blockedby", "dependsupon"];
@@ -124,7 +126,9 @@ impl Dependency {
         let short =
             Some(first_word(without_noun(text))).filter(|word| word.contains(|c: char| c.is_ascii_digit()));
         match self.kind {
+            Kind::Absent => Vec::new(),
             Kind::After => vec![text],
+            _ if crate::backlog::Place::of(text).part.is_some() => vec![text],
             _ => [Some(text), file, Some(without_noun(text)), short].into_iter().flatten().collect(),
         }
     }

@@ -29,6 +29,11 @@ pub fn mark_done(bytes: &[u8]) -> Result<Vec<u8>, NotText> {
     })
 }
 
+/// `None` unless the text has a status of its own to change.
+pub(crate) fn mark_stated(text: &str) -> Option<String> {
+    first_that_works(text, body_places(text))
+}
+
 fn is_done(text: &str) -> bool {
     parse("", text.as_bytes()).is_ok_and(|plan| plan.status == Status::Done)
 }

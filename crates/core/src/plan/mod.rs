@@ -2,7 +2,7 @@
 //! matter keys that are Coppice's own. Other keys are ignored.
 
 mod dependencies;
-mod front_matter;
+pub(crate) mod front_matter;
 mod index;
 mod marking;
 mod notes;
@@ -14,10 +14,11 @@ mod tests;
 
 use std::cmp::Ordering;
 
-pub use dependencies::Dependency;
+pub use dependencies::{Dependency, Kind};
 use front_matter::FrontMatter;
 pub use index::Index;
 pub use marking::mark_done;
+pub(crate) use marking::mark_stated;
 use outline::Outline;
 pub use status::Status;
 

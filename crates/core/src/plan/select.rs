@@ -10,6 +10,8 @@ pub enum Found {
     /// The user named the file itself.
     Named,
     InFolder,
+    /// It is an item of a backlog that was named.
+    Listed,
     /// It is not being imported, and a plan that is may depend on it.
     Nearby,
 }
@@ -37,8 +39,9 @@ pub fn select(candidates: &[Candidate], tasks: &[Node]) -> Vec<Decision> {
     let numbered = in_folder().filter(|file| name(file.path).contains(|c: char| c.is_ascii_digit())).count();
     let are_numbered = numbered >= 2 && numbered * 2 > in_folder().count();
     let is_note = |file: &Candidate| {
-        file.found != Found::Named
-            && (file.plan.is_note || (are_numbered && notes::stands_out(name(file.path))))
+        !matches!(file.found, Found::Named | Found::Listed)
+            && (file.plan.is_note
+                || (are_numbered && is_whole_file(file) && notes::stands_out(name(file.path))))
     };
     let mut decisions: Vec<_> = candidates.iter().map(|file| by_itself(file, is_note(file))).collect();
 
@@ -93,6 +96,10 @@ pub fn select(candidates: &[Candidate], tasks: &[Node]) -> Vec<Decision> {
     decisions
 }
 
+fn is_whole_file(file: &Candidate) -> bool {
+    crate::backlog::Place::of(file.path).part.is_none()
+}
+
 fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -118,11 +125,13 @@ fn by_itself(file: &Candidate, is_note: bool) -> Decision {
         Status::Cancelled => Some("marked as cancelled".into()),
         Status::Deferred => Some("marked as deferred or blocked".into()),
         Status::Draft => Some("marked as a draft".into()),
+        Status::Parent => Some("it is made of other items, which run instead".into()),
         Status::InReview => Some("marked as in review".into()),
         _ if file.found == Found::Named => {
             decision.warnings.extend(doubt);
             None
         }
+        _ if file.found == Found::Listed => doubt.map(|doubt| format!("{doubt}; name it to run it")),
         _ => doubt.map(|doubt| format!("{doubt}; name the file to run it")),
     };
     decision
@@ -137,6 +146,8 @@ fn unresolved(decision: &mut Decision, dependency: &Dependency, is_ambiguous: bo
             decision.warnings.push(format!("{said}, so the import will be refused"));
         }
         Kind::Plan => drop(decision.skip.get_or_insert(format!("{said}; correct or remove that"))),
-        Kind::Unsure => decision.warnings.push(format!("{said}, so it does not wait for that")),
+        Kind::Unsure | Kind::Absent => {
+            decision.warnings.push(format!("{said}, so it does not wait for that"))
+        }
     }
 }

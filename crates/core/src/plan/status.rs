@@ -14,6 +14,8 @@ pub enum Status {
     InReview,
     /// It has no status, and every one of its boxes is ticked.
     Ticked,
+    /// It is made of other items of its backlog.
+    Parent,
     /// These words could not be understood.
     Unclear(String),
 }

@@ -145,6 +145,7 @@ pub fn permit(phase: &Phase, facts: &Facts, action: Action, actor: Actor) -> Res
         (Approve, Done { .. }) => refuse("It changed nothing, so there is nothing to land."),
         (Approve, _) => refuse("Only a task in review can be approved; `coppice wait` waits for that."),
 
+        (RequestChanges | Send | Finish | Resume, Proposed { .. }) => Ok(()),
         (RequestChanges, Review { .. } | Done { .. } | Failed { .. }) => Ok(()),
         (RequestChanges, _) => refuse("It has nothing waiting for review. Use `coppice send` to talk to it."),
 

@@ -125,6 +125,15 @@ pub enum Cause {
         command: String,
         log: String,
     },
+    /// `news` says what the forge has to say against it.
+    PullRequestNeedsWork {
+        news: String,
+    },
+    PullRequestClosed {
+        address: String,
+    },
+    MergedDuringRework,
+    OthersPushed,
     TargetKeepsMoving {
         target: String,
     },
@@ -266,6 +275,12 @@ impl fmt::Display for Cause {
                     "Approvals wait, because {target} itself fails `{command}`. They land once it passes:\n\n{log}"
                 )
             }
+            Self::PullRequestNeedsWork { news } => format!("Its pull request has {news}."),
+            Self::PullRequestClosed { address } => format!(
+                "Its pull request was closed without being merged: {address}\nSend its agent a message to go on from there, or start over with `coppice redo`."
+            ),
+            Self::MergedDuringRework => "Its pull request was merged while it was being worked on again. What was done since the last push did not land, and `coppice restore` brings it back.".into(),
+            Self::OthersPushed => "Its branch on the remote has commits that it lacked, so nothing was pushed. They have been merged in, and the result needs a new approval.".into(),
             Self::TargetKeepsMoving { target } => {
                 format!(
                     "Approvals wait, because {target} keeps moving before their check ends. They land once it rests for one check."

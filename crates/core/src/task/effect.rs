@@ -70,6 +70,7 @@ pub fn outdates(state: State, kind: InboxKind) -> bool {
         InboxKind::Idle | InboxKind::Failed | InboxKind::Undelivered | InboxKind::Stuck | InboxKind::Held => {
             true
         }
+        InboxKind::Comment => matches!(state, State::Landed | State::Closed),
         InboxKind::Limit => state != State::Queued,
         InboxKind::Stalled => matches!(state, State::Stopped | State::Closed),
         InboxKind::Notice => matches!(state, State::Queued | State::Landing | State::Closed),

@@ -107,6 +107,13 @@ pub enum Event {
     Merged {
         commit: String,
     },
+    /// Its pull request was closed without being merged.
+    Declined,
+    /// Its pull request needs more work. The `message` is for its agent.
+    ReworkWanted {
+        cause: Cause,
+        message: String,
+    },
     /// It is approved or in review, and does not fit on the target. `advice` is for its agent.
     Unfit {
         cause: Cause,

@@ -19,5 +19,5 @@ pub use cause::Cause;
 pub use effect::{Effect, Entry, Outcome, outdates};
 pub use event::Event;
 pub use facts::Facts;
-pub use phase::{Lifecycle, Phase, Return, Stage};
+pub use phase::{Lifecycle, Phase, Proposal, Return, Stage};
 pub use transition::transition;

@@ -103,6 +103,16 @@ pub struct Lifecycle {
     pub failed_attempts: u32,
     /// Why Coppice last sent it back, until it is approved. A failed check is forgotten once that passes.
     pub sent_back: Option<Cause>,
+    /// Its pull request, which stays open while the task goes back to work on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// The last that was approved and pushed.
+    pub submission: u32,
+    pub address: String,
 }
 
 impl Lifecycle {
@@ -116,6 +126,14 @@ impl Lifecycle {
             rejections: 0,
             failed_attempts: 0,
             sent_back: None,
+            proposal: None,
+        }
+    }
+
+    pub fn open_proposal(&self) -> Option<Proposal> {
+        match self.phase.unclosed().clone() {
+            Phase::Proposed { submission, address } => Some(Proposal { submission, address }),
+            _ => self.proposal.clone(),
         }
     }
 }
@@ -170,6 +188,11 @@ impl Phase {
             Self::Landed { .. } | Self::Proposed { .. } | Self::Done { .. } => false,
             _ => matches!(self, Self::Closed { .. }),
         }
+    }
+
+    /// Its pull request was closed without being merged.
+    pub fn is_declined(&self) -> bool {
+        matches!(self, Self::Failed { cause: Cause::PullRequestClosed { .. } })
     }
 
     pub fn has_passed(&self) -> bool {
@@ -260,7 +283,7 @@ impl Phase {
                 Some("it has passed, and waits to be compared".into())
             }
             Self::Proposed { address, .. } => {
-                Some(format!("Opened as a pull request, and not yet on your {target}: {address}"))
+                Some(format!("Opened as a pull request, and not yet merged into {target}: {address}"))
             }
             Self::Reverting { hold: None, .. } => Some("Reverting.".into()),
             Self::Reverted { by, .. } => Some(format!("Reverted by {by:.10}.")),

@@ -14,7 +14,8 @@ pub(super) struct Step {
 
 impl Step {
     pub fn new(life: &Lifecycle, facts: &Facts, now: i64) -> Self {
-        Self { life: life.clone(), facts: *facts, now, effects: Vec::new(), entry: None }
+        let life = Lifecycle { proposal: life.open_proposal(), ..life.clone() };
+        Self { life, facts: *facts, now, effects: Vec::new(), entry: None }
     }
 
     pub fn into_outcome(self) -> Outcome {

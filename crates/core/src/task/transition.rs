@@ -1,7 +1,7 @@
 //! The one function that moves a task. `tests/table.rs` lists every move that it makes.
 
 use super::step::Step;
-use super::{Cause, Effect, Event, Facts, Lifecycle, Outcome, Phase, Refusal, Stage, permit};
+use super::{Cause, Effect, Event, Facts, Lifecycle, Outcome, Phase, Proposal, Refusal, Stage, permit};
 use crate::{Actor, EventKind, Mode, Purpose, State, text};
 
 /// How much of a message the history quotes.
@@ -258,11 +258,28 @@ fn on_target(step: &mut Step, phase: &Phase, event: Event) -> Result<(), Refusal
             Landing { submission, .. } | Review { submission, note: Some(Cause::ApprovalWithdrawn) },
         ) => {
             step.record(EventKind::Proposed, Some(Cause::told(&address)));
+            step.life.proposal = Some(Proposal { submission, address: address.clone() });
             step.enter_even_if_closed(Proposed { submission, address });
         }
-        (Event::Merged { commit }, Proposed { submission, address }) => {
+        (Event::Merged { commit }, now) => {
+            let Proposal { submission, address } = step.life.open_proposal().ok_or(Refusal::Moot)?;
+            let note = (!matches!(now, Proposed { .. })).then_some(Cause::MergedDuringRework);
+            step.life.proposal = None;
             step.record(EventKind::Landed, Some(Cause::told(format!("{commit:.10}"))));
-            step.land(Landed { submission, commit, pull_request: Some(address), note: None });
+            step.land(Landed { submission, commit, pull_request: Some(address), note });
+        }
+        (Event::Declined, _) => {
+            let cause =
+                Cause::PullRequestClosed { address: step.life.open_proposal().ok_or(Refusal::Moot)?.address };
+            step.life.proposal = None;
+            step.record(EventKind::Failed, Some(cause.clone()));
+            match &mut step.life.phase {
+                Closed { from, .. } => **from = Failed { cause },
+                _ => step.enter(Failed { cause }),
+            }
+        }
+        (Event::ReworkWanted { cause, message }, Proposed { .. }) if phase.state() == State::Proposed => {
+            step.send_back(cause, message)
         }
         (Event::Unfit { cause, advice }, Landing { .. }) => {
             let message = format!(

@@ -48,7 +48,11 @@ pub async fn resolve_conflicts(
     let mut tasks = db.in_review_behind(&project.id, target, tip).await?;
     tasks.retain(|task| {
         let has_agent = task.run.number > 0 && task.workspace.checkout == Checkout::Ready;
-        has_agent && task.phase().undone().is_none() && task.composition.sent_to_merge.as_deref() != Some(tip)
+        // The forge says when a pull request conflicts, with a target that may be ahead of this one.
+        has_agent
+            && !task.goes_by_pull_request()
+            && task.phase().undone().is_none()
+            && task.composition.sent_to_merge.as_deref() != Some(tip)
     });
     let mut cars = Car::in_review(&mut db, tasks).await?;
     drop(db);

@@ -2,13 +2,13 @@
 //!
 //! An agent outside a sandbox is the user, and can get round the guard on its git. So
 //! a task whose commits appear on its target without an approval is flagged. The same look tells
-//! when a pull request has been merged and pulled.
+//! when a pull request has been merged and pulled, in case the forge cannot be asked.
 
 use std::collections::HashMap;
 
-use coppice_core::task::Event;
 use coppice_core::{InboxKind, ProjectId, Result, State, TaskId, text};
 
+use super::pull_request;
 use super::waking::{BranchWatch, is_over};
 use crate::engine::Engine;
 use crate::store::{Checkout, ProjectRow, TaskRow, Touched};
@@ -103,15 +103,9 @@ async fn audit(
     let tasks = engine.store.read().await?.yet_to_land(&project.id, target).await?;
     let mut suspects = Vec::new();
     for task in tasks {
-        if task.phase().pull_request().is_some() {
-            let head = engine
-                .store
-                .read()
-                .await?
-                .submission(&task.id, task.submission)
-                .await?
-                .unwrap_or_default()
-                .head;
+        if let Some(proposal) = task.life.open_proposal() {
+            let pushed = engine.store.read().await?.submission(&task.id, Some(proposal.submission)).await?;
+            let head = pushed.unwrap_or_default().head;
             let repo = project.repo();
             let merged = tip.to_owned();
             if engine
@@ -120,10 +114,7 @@ async fn audit(
                 .or_warn("look for a pull request's work")
                 == Some(true)
             {
-                let mut tx = engine.store.write().await?;
-                let mut task = tx.task(&task.id).await?;
-                tx.advance(&mut task, Event::Merged { commit: tip.into() }).await?;
-                tx.commit().await?;
+                pull_request::record_merged(engine, project, &task, tip).await?;
             }
         } else if task.workspace.checkout == Checkout::Ready
             && task.flag.is_none()

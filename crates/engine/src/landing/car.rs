@@ -1,5 +1,6 @@
 //! A submission that is to land, or may be.
 
+use coppice_core::backlog::Place;
 use coppice_core::{LandMethod, ProjectId, Result, TaskId};
 use coppice_git::Method;
 
@@ -55,7 +56,7 @@ impl Car {
     }
 
     pub fn is_pull_request(&self) -> bool {
-        self.task.settings.land == Some(LandMethod::PullRequest) && !self.reverts()
+        self.task.goes_by_pull_request() && !self.reverts()
     }
 
     pub fn check(&self) -> Option<&str> {
@@ -75,14 +76,16 @@ impl Car {
         match self.task.settings.land {
             _ if self.reverts() => Method::Squash,
             Some(LandMethod::Merge) => Method::Merge,
-            // One message is for one commit.
-            Some(LandMethod::Rebase) if self.own_message().is_none() => Method::Rebase,
+            // One message is for one commit, and so is the line that closes an issue.
+            Some(LandMethod::Rebase) if self.own_message().is_none() && self.task.issue().is_none() => {
+                Method::Rebase
+            }
             _ => Method::Squash,
         }
     }
 
-    pub fn plan_to_mark(&self) -> Option<&str> {
-        super::marks::plan_of(&self.task).filter(|_| !self.reverts())
+    pub fn plan_to_mark(&self) -> Option<Place<'_>> {
+        self.task.plan_to_mark().filter(|_| !self.reverts())
     }
 }
 

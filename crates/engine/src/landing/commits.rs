@@ -1,5 +1,6 @@
 //! Makes real commits of a stack that has passed: with the user's hooks, name and signature.
 
+use coppice_core::commit_message::Work;
 use coppice_core::{Error, ErrorCode, Result};
 
 use super::car::Car;
@@ -67,7 +68,7 @@ async fn commit(
         }
         let mut altered = scratch.committed_since(&layer.tree)?;
         if altered.len() > 1 {
-            altered.retain(|path| Some(path.as_str()) != car.plan_to_mark());
+            altered.retain(|path| Some(path.as_str()) != car.plan_to_mark().map(|plan| plan.file));
         }
         Ok((scratch.head()?, altered))
     });
@@ -91,7 +92,7 @@ async fn messages(job: &Job<'_>, account: &Account, car: &Car) -> Result<Vec<Str
         let landed = car.task.phase().landed().unwrap_or_default();
         let before = job.engine.store.read().await?.onto_for(car.id(), landed).await?.unwrap_or_default();
         let subject = format!("Revert \"{}\"", car.task.title);
-        return Ok(work.messages_saying(
+        return Ok(Work { closes: None, ..work }.messages_saying(
             &subject,
             &format!("This undoes {before:.10}..{landed:.10}."),
             car.submission.message.as_deref(),

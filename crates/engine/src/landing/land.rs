@@ -173,8 +173,10 @@ async fn record_landed(engine: &Engine, project: &ProjectRow, cars: &[Car], pass
         tx.advance(&mut task, Event::TargetMoved { commit: candidate(car).unwrap_or_default().into(), note })
             .await?;
         if let Some((error, plan)) = unmarked.zip(car.plan_to_mark()) {
-            let text =
-                format!("It landed, but {plan} could not be marked as done: {error}. Mark it yourself.");
+            let text = format!(
+                "It landed, but {} could not be marked as done: {error}. Mark it yourself.",
+                plan.file
+            );
             tx.raise(&task, InboxKind::Notice, &text).await?;
         }
     }

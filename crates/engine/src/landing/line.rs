@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use coppice_core::task::{Cause, Event};
-use coppice_core::{Error, ErrorCode, ProjectId, Result, State};
+use coppice_core::task::Cause;
+use coppice_core::{Error, ErrorCode, ProjectId, Result};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::ahead::{self, Compared};
@@ -137,7 +137,7 @@ impl Line<'_> {
             self.unrunnable.clear();
         }
         if let Some(car) = cars.iter().find(|car| car.is_pull_request()) {
-            return self.propose(car).await;
+            return Box::pin(pull_request::propose(self.engine, car)).await;
         }
         let gone = || {
             Error::new(
@@ -325,26 +325,5 @@ impl Line<'_> {
         // After an interruption, things settle again first.
         Ok(self.scout.results.known(self.engine, &wanted.lead, &wanted.tree, 0).await?
             != coppice_core::train::Known::Unchecked)
-    }
-
-    async fn propose(&self, car: &Car) -> Result<()> {
-        let job = Job::begin(self.engine, &car.task).await?;
-        let opened =
-            job.until(|task| task.state() != State::Landing, Box::pin(pull_request::open(&job, car))).await;
-        match opened {
-            Ok(address) => {
-                crate::workspace::tidy(self.engine, &self.project, std::slice::from_ref(car.id()), false)
-                    .await?;
-                let mut tx = self.engine.store.write().await?;
-                let mut task = tx.task(car.id()).await?;
-                tx.advance(&mut task, Event::Proposed { address }).await?;
-                tx.commit().await
-            }
-            Err(_) if job.control.is_stopped() => Ok(()),
-            Err(error) => {
-                outcomes::refuse(self.engine, &self.project, std::slice::from_ref(car), &error.sentence())
-                    .await
-            }
-        }
     }
 }

@@ -132,7 +132,7 @@ async fn send_back(engine: &Engine, project: &ProjectRow, tip: &str, car: &Car, 
     if car.current(&mut engine.store.read().await?).await?.is_none() {
         return Ok(());
     }
-    let advice = bring_target_in(engine, &car.task, tip).await;
+    let advice = bring_in(engine, &car.task, &car.task.workspace.target, tip).await;
     let mut tx = engine.store.write().await?;
     // Its worktree now has the merge in it, so it goes back even if it was approved or withdrawn just now.
     let mut task = tx.task(car.id()).await?;
@@ -147,10 +147,9 @@ async fn send_back(engine: &Engine, project: &ProjectRow, tip: &str, car: &Car, 
 }
 
 /// Starts the merge for the agent, which may be in a sandbox that lets it edit but not run git.
-async fn bring_target_in(engine: &Engine, task: &TaskRow, tip: &str) -> String {
+pub async fn bring_in(engine: &Engine, task: &TaskRow, target: &str, tip: &str) -> String {
     let worktree = task.tree();
     let tip = tip.to_owned();
-    let target = &task.workspace.target;
     let begin = move || worktree.uncommitted()?.is_empty().then(|| worktree.begin_merge(&tip)).transpose();
     let Some(Some(Conflicts { marked, unmarked })) =
         engine.git_for(task, begin).await.or_warn("start a merge for an agent")

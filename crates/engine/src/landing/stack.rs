@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use coppice_core::{ErrorCode, Result, TaskId, plan};
-use coppice_git::Method;
+use coppice_core::{ErrorCode, Result, TaskId, backlog};
+use coppice_git::{Method, Repo, Worktree};
 
 use super::car::Car;
 use super::merging::{self, Merged, Misfit};
@@ -131,13 +131,13 @@ async fn place(
             }
             let tree = match car.plan_to_mark() {
                 // The user's uncommitted edits would hold the landing up, so such a plan is marked where it is.
-                Some(plan) => scratch.tree_with_edit(&unmarked, plan, |bytes| {
-                    plan::mark_done(bytes).ok().filter(|_| !checkout.is_edited(plan).unwrap_or(true))
+                Some(plan) => scratch.tree_with_edit(&unmarked, plan.file, |bytes| {
+                    backlog::mark_done(plan, bytes).filter(|_| !checkout.is_edited(plan.file).unwrap_or(true))
                 })?,
                 None => unmarked.clone(),
             };
-            let unmarked = match super::marks::plan_of(&car.task).filter(|_| car.reverts()) {
-                Some(plan) => scratch.tree_with_file_of(&tree, plan, &onto)?,
+            let unmarked = match car.task.plan_to_mark().filter(|_| car.reverts()) {
+                Some(plan) => scratch.tree_with_file_of(&tree, plan.file, &onto)?,
                 None => unmarked,
             };
             let merged_in = (car.method() == Method::Merge).then_some(car.submission.head.as_str());
@@ -152,10 +152,30 @@ async fn undo(job: &Job<'_>, scratch: &Scratch<'_>, onto: &str, car: &Car) -> Re
     let landed = car.task.phase().landed().unwrap_or_default().to_owned();
     let before = job.engine.store.read().await?.onto_for(car.id(), &landed).await?.unwrap_or_default();
     let onto = onto.to_owned();
-    scratch
-        .git(move |repo, _| match repo.undoing(&onto, &before, &landed)? {
-            Ok(commit) => repo.tree_of(&commit).map(Merged::Tree),
-            Err(paths) => Ok(Merged::Misfit(Misfit::Conflict(paths))),
-        })
-        .await
+    let task = car.task.clone();
+    let undo = move |repo: &Repo, scratch: &Worktree| {
+        // Other tasks have ticked the lines next to this one's, which git would call a conflict.
+        let mut item = None;
+        if let Some(place) = task.plan_to_mark().filter(|place| place.part.is_some()) {
+            let (old, new) = (repo.file(&before, place.file)?, repo.file(&landed, place.file)?);
+            let marked = |bytes: &Option<Vec<u8>>| backlog::mark_done(place, bytes.as_ref()?);
+            let is_only_marked = old != new && marked(&old) == marked(&new);
+            item = old.filter(|_| is_only_marked).map(|old| (place, old));
+        }
+        let change = match &item {
+            Some((place, _)) => scratch.tree_with_file_of(&repo.tree_of(&landed)?, place.file, &before)?,
+            None => landed,
+        };
+        let tree = match repo.undoing(&onto, &before, &change)? {
+            Ok(commit) => repo.tree_of(&commit)?,
+            Err(paths) => return Ok(Merged::Misfit(Misfit::Conflict(paths))),
+        };
+        Ok(Merged::Tree(match item {
+            Some((place, old)) => {
+                scratch.tree_with_edit(&tree, place.file, |now| backlog::take_back(place, now, &old))?
+            }
+            None => tree,
+        }))
+    };
+    scratch.git(undo).await
 }

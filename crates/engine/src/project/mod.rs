@@ -99,6 +99,9 @@ impl Layers {
             remote: own.remote.or(repository
                 .remote
                 .filter(|remote| remote.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))),
+            forge: own.forge.or(repository.forge),
+            draft: own.draft.or(repository.draft),
+            auto_merge: own.auto_merge,
             mark_done: own.mark_done.or(repository.mark_done),
             // The user's own are read at each use.
             writable: repository.writable,

@@ -15,8 +15,8 @@ use crate::support::{OrWarn, files};
 
 pub async fn tip_of(engine: &Engine, project: &ProjectRow, task: &TaskRow) -> Result<Option<String>> {
     let repo = project.repo();
-    let target = task.workspace.target.clone();
-    engine.git(move || repo.tip(&target)).await
+    let task = task.clone();
+    engine.git(move || task.target_tip(&repo)).await
 }
 
 /// The settings that the task would get today. Where those are broken or not yet trusted, it keeps its own.

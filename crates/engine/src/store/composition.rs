@@ -16,6 +16,7 @@ pub struct Composition {
     pub found_in: Option<(String, String)>,
     /// The tip that it was sent back from review to merge. It is sent back once for each.
     pub sent_to_merge: Option<String>,
+    pub pull_request: Heard,
     /// Ids of tasks and shares.
     pub inputs: Vec<String>,
     pub from: Option<TaskId>,
@@ -67,6 +68,20 @@ pub struct Composition {
     pub was_asked_for_verdict: bool,
     pub result: Option<TaskResult>,
     pub verdict: Option<Verdict>,
+}
+
+/// What has been acted on about its pull request, so that nothing is twice.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Heard {
+    /// By their ids.
+    pub comments: Vec<String>,
+    /// The last commits of its branch for which each was done.
+    pub failure: Option<String>,
+    pub conflict: Option<String>,
+    pub auto_merge: Option<String>,
+    /// The human has been told that the forge cannot be asked.
+    pub is_cut_off: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

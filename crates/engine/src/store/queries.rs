@@ -102,6 +102,13 @@ queries! {
          ORDER BY position");
     fn tasks_of_plans(project: &ProjectId, paths: Json<Vec<&str>>) -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM whole_tasks WHERE project = ? AND plan IN (SELECT value FROM json_each(?)) ORDER BY position");
+    /// The plans of the tasks that are still under way.
+    fn open_parts(project: &ProjectId) -> Vec<String> = query_scalar.fetch_all(
+        "SELECT plan FROM tasks WHERE project = ? AND plan IS NOT NULL AND state NOT IN ('landed', 'done', 'closed')");
+    /// Those whose pull request is open, whatever they are doing about it.
+    fn with_pull_requests() -> Vec<TaskRow> = query_as.fetch_all(
+        "SELECT * FROM whole_tasks WHERE row IN (
+             SELECT rowid FROM tasks INDEXED BY open_pull_requests WHERE open_phase = 'proposed' OR life ->> '$.proposal' IS NOT NULL) ORDER BY position");
     fn yet_to_land(project: &ProjectId, target: &str) -> Vec<TaskRow> = query_as.fetch_all(
         "SELECT * FROM whole_tasks WHERE id IN (
              SELECT task FROM workspaces WHERE checkout = 'ready' AND target = ?2
@@ -158,7 +165,7 @@ queries! {
         query_scalar.fetch_optional("DELETE FROM runs WHERE task = ? AND number = ? RETURNING number");
     /// Whether a task that has this environment may yet run anything unasked, or be resumed as it stands.
     fn environment_is_needed(id: &str) -> bool = query_scalar.fetch_one(
-        "SELECT EXISTS (SELECT 1 FROM whole_tasks WHERE environment = ? AND (state NOT IN ('proposed', 'landed', 'closed', 'done')
+        "SELECT EXISTS (SELECT 1 FROM whole_tasks WHERE environment = ? AND (state NOT IN ('landed', 'closed', 'done')
              OR process != 'none' OR checkout IN ('leaving', 'returning') OR (state IN ('closed', 'done') AND checkout = 'ready')
              OR batch IN (SELECT batch FROM pipeline_runs WHERE state = 'running')))");
     fn prompt(task: &TaskId) -> String = query_scalar.fetch_one("SELECT text FROM prompts WHERE task = ?");

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use coppice_api::{ProjectSettings, Usage};
 use coppice_core::task::{Facts, Lifecycle, Phase};
-use coppice_core::{Activity, BatchId, Checkout, Mode, ProjectId, Result, Role, State, TaskId};
-use coppice_git::Worktree;
+use coppice_core::{
+    Activity, BatchId, Checkout, LandMethod, Mode, ProjectId, Result, Role, State, TaskId, backlog,
+};
+use coppice_git::{Repo, Worktree};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
@@ -137,6 +139,31 @@ impl TaskRow {
             .as_ref()
             .filter(|folder| crate::support::files::is_plain_folder(&top, folder.as_ref()));
         folder.map_or(top.clone(), |folder| top.join(folder))
+    }
+
+    /// A plan outside the repository has an absolute path, and is never edited.
+    pub fn plan_to_mark(&self) -> Option<backlog::Place<'_>> {
+        let is_in_repository = |plan: &&str| !plan.starts_with('/') && !backlog::issues::is_address(plan);
+        self.plan
+            .as_deref()
+            .filter(|_| self.settings.mark_done != Some(false))
+            .filter(is_in_repository)
+            .map(backlog::Place::of)
+    }
+
+    /// The address of the issue that it is for.
+    pub fn issue(&self) -> Option<&str> {
+        self.plan.as_deref().filter(|plan| backlog::issues::is_address(plan))
+    }
+
+    pub fn goes_by_pull_request(&self) -> bool {
+        self.settings.land == Some(LandMethod::PullRequest)
+    }
+
+    /// The commit of its target that new work builds on. Pull requests are merged elsewhere, and Coppice fetches them.
+    pub fn target_tip(&self, repo: &Repo) -> coppice_git::Result<Option<String>> {
+        let target = &self.workspace.target;
+        if self.goes_by_pull_request() { repo.newest_tip(target) } else { repo.tip(target) }
     }
 
     pub fn phase(&self) -> &Phase {

@@ -114,7 +114,7 @@ impl Tx {
             matches!(task.state(), State::Review | State::Landing).then(|| (task.state(), task.reviewed))
         };
         self.has_review_news |= stored.and_then(standing) != standing(task);
-        if matches!(task.state(), State::Proposed | State::Landed | State::Closed | State::Done) {
+        if matches!(task.state(), State::Landed | State::Closed | State::Done) {
             self.environments.extend(task.environment.clone());
             self.has_finished = true;
         }
@@ -160,6 +160,7 @@ impl Tx {
             InboxKind::Failed => &["Try again"],
             InboxKind::Idle => &["Tell it to carry on", "Submit its work as it is"],
             InboxKind::Undelivered => &["Deliver it now", "Withdraw it"],
+            InboxKind::Comment => &["Send it to the agent"],
             InboxKind::Paused => &["Resume the batch"],
             InboxKind::PlanChanged => &["Send it the difference", "Leave it"],
             _ => &[],

@@ -75,3 +75,11 @@ pub fn size(folder: &Path) -> u64 {
         .map(|found| std::os::unix::fs::MetadataExt::blocks(&found) * 512)
         .sum()
 }
+
+/// Gives a file new content and keeps its mode, without writing through a link.
+pub fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut fresh = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    std::io::Write::write_all(&mut fresh, content)?;
+    fresh.as_file().set_permissions(file.symlink_metadata()?.permissions())?;
+    fresh.persist(file).map(drop).map_err(|failure| failure.error)
+}

@@ -10,7 +10,7 @@ use super::items::{gone, not_an_option, open_item};
 use super::{batches, dialogs, editing, messages, plan_edits, questions, steering};
 use crate::compose::pausing;
 use crate::runner::limit;
-use crate::store::{InboxRow, MessageRow, TaskRow};
+use crate::store::{InboxRow, MessageRow, TaskRow, now};
 
 pub async fn answer(cx: &Context, request: Answer) -> Result<Answered> {
     messages::check_text(&request.answer)?;
@@ -42,6 +42,14 @@ async fn act_on(cx: &Context, item: InboxRow, task: TaskRow, request: &Answer) -
             Some(agent) => fall_back(cx, &task, agent).await,
             None => lift_limit(cx, &task).await,
         },
+        (InboxKind::Comment, _) => {
+            let instruction = if index.is_some() { "Act on what applies of this." } else { &answer };
+            messages::send(cx, &name, &format!("{instruction}\n\n{}", item.text), false).await?;
+            let mut tx = cx.store.write().await?;
+            InboxRow { closed_at: Some(now()), ..item }.put(&mut tx).await?;
+            tx.touch(&task);
+            tx.commit().await
+        }
         (InboxKind::Idle, Some(1)) => steering::finish(cx, &name).await.map(drop),
         (InboxKind::Failed, Some(_)) => steering::resume(cx, &name).await.map(drop),
         (InboxKind::Idle | InboxKind::Failed, _) => {

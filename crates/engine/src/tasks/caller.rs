@@ -282,7 +282,8 @@ fn pick(
             .map(|path| (path, path.rsplit('/').next().unwrap_or(path)))
             .unwrap_or_default();
         let ends_a_word = |rest: &str| rest.is_empty() || rest.starts_with(['-', '_', ' ']) || rest == ".md";
-        path == reference || file.strip_prefix(reference).is_some_and(ends_a_word)
+        let part = path.rsplit_once('#').map(|(_, part)| part);
+        path == reference || part == Some(reference) || file.strip_prefix(reference).is_some_and(ends_a_word)
     };
     let closeness = |task: &TaskRow| {
         (

@@ -118,7 +118,11 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         submission: latest.map(submission),
         landed: row.phase().landed().map(str::to_owned),
         reverted: row.phase().reverted().map(str::to_owned),
-        pull_request: row.phase().pull_request().map(str::to_owned),
+        pull_request: row
+            .life
+            .open_proposal()
+            .map(|proposal| proposal.address)
+            .or(row.phase().pull_request().map(str::to_owned)),
         flag: row.flag.clone(),
         port: row.workspace.port.filter(|_| row.workspace.holds_port || is_finished),
         exit_code: match row.run.observed.exit {

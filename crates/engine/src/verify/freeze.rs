@@ -1,8 +1,10 @@
 //! Commits a finished task's work, and records that commit as a submission.
 
+use std::path::Path;
+
 use coppice_core::commit_message::Work;
 use coppice_core::task::Cause;
-use coppice_core::{InboxKind, LandMethod, Result, text};
+use coppice_core::{InboxKind, LandMethod, Result, backlog, text};
 use coppice_git::{Change, Repo, Worktree};
 use sqlx::types::Json;
 
@@ -13,7 +15,7 @@ use crate::compose::results;
 use crate::engine::explain;
 use crate::jobs::Job;
 use crate::store::*;
-use crate::support::reserve;
+use crate::support::{files, reserve};
 use crate::workspace;
 use crate::workspace::own_base;
 
@@ -131,10 +133,17 @@ fn commit_work(
     local: &[std::path::PathBuf],
 ) -> coppice_git::Result<Committed> {
     worktree.return_to(&task.workspace.branch)?;
-    let has_leftovers = worktree.stage_all()?;
+    let mut has_leftovers = worktree.stage_all()?;
     let start = worktree.head()?;
-    let own = worktree.merging()?;
-    let base = own_base(repo, task, own.as_deref().unwrap_or(&start))?;
+    let mut base = own_base(repo, task, &start)?;
+    if let Some(merging) = worktree.merging()? {
+        // What is being merged is its target, or someone else's commits on its own branch.
+        let theirs = own_base(repo, task, &merging)?;
+        base = if repo.contains(&base, &theirs)? { base } else { theirs };
+    }
+    if task.goes_by_pull_request() && (has_leftovers || start != base) && mark_plan(worktree, task)? {
+        has_leftovers = worktree.stage_all()?;
+    }
     let commits = if start == base { Vec::new() } else { worktree.messages_since(&base)? };
     let messages = Work { commits: &commits, has_uncommitted: has_leftovers, ..said.work() }.messages();
 
@@ -181,6 +190,22 @@ fn commit_work(
     }
     let keeps_own_commits = matches!(task.settings.land, Some(LandMethod::Rebase | LandMethod::PullRequest));
     Ok(Committed { head, base, changes, message: (!keeps_own_commits).then(|| message.into()), notices })
+}
+
+/// Coppice makes no commit as a pull request lands, so the mark has to be in it. True if it made one.
+fn mark_plan(worktree: &Worktree, task: &TaskRow) -> coppice_git::Result<bool> {
+    let Some(place) = task.plan_to_mark() else { return Ok(false) };
+    let file = worktree.path.join(place.file);
+    let is_plain =
+        files::is_plain_folder(&worktree.path, Path::new(place.file).parent().unwrap_or(Path::new("")))
+            && file.symlink_metadata().is_ok_and(|found| found.is_file());
+    let before = if is_plain { std::fs::read(&file)? } else { return Ok(false) };
+    let Some(marked) = backlog::mark_done(place, &before).filter(|marked| *marked != before) else {
+        return Ok(false);
+    };
+    // A sandbox may put a link there at any moment, and a rename does not follow one.
+    files::replace(&file, &marked)?;
+    Ok(true)
 }
 
 /// An error that is nobody's fault is returned, and the reconciler comes back to the task.

@@ -11,6 +11,7 @@ use crate::store::TaskRow;
 pub struct Account {
     id: String,
     title: String,
+    closes: Option<String>,
     first_message: Option<String>,
     reports: Vec<String>,
 }
@@ -24,13 +25,20 @@ impl Account {
             earlier.number == 1 || earlier.checked.0.as_ref().is_none_or(|check| check.passed)
         });
         let reports = passed.filter_map(|earlier| earlier.summary).chain(task.summary.clone()).collect();
-        Ok(Self { id: task.id.0.clone(), title: task.title.clone(), first_message, reports })
+        Ok(Self {
+            id: task.id.0.clone(),
+            title: task.title.clone(),
+            closes: task.issue().map(str::to_owned),
+            first_message,
+            reports,
+        })
     }
 
     pub fn work(&self) -> Work<'_> {
         Work {
             id: &self.id,
             title: &self.title,
+            closes: self.closes.as_deref(),
             first_message: self.first_message.as_deref(),
             reports: &self.reports,
             commits: &[],

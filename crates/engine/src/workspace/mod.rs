@@ -38,10 +38,12 @@ pub async fn make(engine: &Engine, project: &ProjectRow, mut task: TaskRow) -> R
         let repo = project.repo();
         let target = task.workspace.target.clone();
         let branch = task.workspace.branch.clone();
+        let goes_by_pull_request = task.goes_by_pull_request();
         // There may be thousands, so they are listed only if this name has been taken since it was chosen.
         let look = move || {
             let mut found = repo.tips(&[&target, &branch])?;
             let tip = found.remove(&target);
+            let tip = if goes_by_pull_request { repo.newest_tip(&target)? } else { tip };
             // Some disks take a name in another letter case for the same.
             let is_taken = !found.is_empty() || repo.common.join("refs/heads").join(&branch).exists();
             Ok((tip, if is_taken { repo.branches()? } else { Vec::new() }))
@@ -267,7 +269,6 @@ pub async fn remove_side_folder(engine: &Engine, worktree: PathBuf) {
 
 /// Where `head` left the target, so that a diff shows the task's own changes however the target has moved.
 pub fn own_base(repo: &Repo, task: &TaskRow, head: &str) -> coppice_git::Result<String> {
-    let shared =
-        repo.tip(&task.workspace.target)?.map(|tip| repo.merge_base(&tip, head)).transpose()?.flatten();
+    let shared = task.target_tip(repo)?.map(|tip| repo.merge_base(&tip, head)).transpose()?.flatten();
     Ok(shared.or(task.workspace.base.clone()).unwrap_or_else(|| head.into()))
 }

@@ -31,7 +31,7 @@ pub async fn prepare(engine: &Engine, id: &TaskId) -> Result<()> {
                 .composition
                 .start
                 .clone()
-                .map_or_else(|| repo.tip(&task.workspace.target), |start| Ok(Some(start)))?;
+                .map_or_else(|| task.target_tip(&repo), |start| Ok(Some(start)))?;
             commit.map(|commit| repo.add_worktree(&task.tree(), None, &commit).map(|()| commit)).transpose()
         };
         // Whatever is wrong, the task's own start will meet it and say so.

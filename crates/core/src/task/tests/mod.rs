@@ -57,6 +57,8 @@ fn events() -> Vec<(&'static str, Event, Actor)> {
         ("target_moved", Event::TargetMoved { commit: text(), note: None }),
         ("proposed", Event::Proposed { address: text() }),
         ("merged", Event::Merged { commit: text() }),
+        ("declined", Event::Declined),
+        ("rework_wanted", Event::ReworkWanted { cause: cause(), message: text() }),
         ("unfit", Event::Unfit { cause: cause(), advice: text() }),
         ("landing_refused", Event::LandingRefused { target: text(), error: text() }),
         ("target_rewritten", Event::TargetRewritten { target: text() }),

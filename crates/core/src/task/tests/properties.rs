@@ -183,7 +183,9 @@ proptest! {
         walk(&kinds, 2, &steps, |tasks| {
             for task in tasks {
                 if let Phase::Landing { submission, .. } | Phase::Proposed { submission, .. } | Phase::Landed { submission, .. } = task.life.phase.unclosed() {
-                    assert!(task.approved.contains(submission) && task.facts.submission == Some(*submission), "{task:?}");
+                    // A pull request may be merged as it stands while its task works on a later submission.
+                    let is_latest = task.facts.submission == Some(*submission) || matches!(task.life.phase.unclosed(), Phase::Landed { pull_request: Some(_), .. });
+                    assert!(task.approved.contains(submission) && is_latest, "{task:?}");
                 }
             }
         });

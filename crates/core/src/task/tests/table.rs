@@ -9,7 +9,7 @@ use crate::{Actor, Checkout, Mode, Purpose};
 /// `HELD` stands for blocked, gated, opined and rivalled.
 const TABLE: &str = "
     approve            review undone withdrawn                                        > landing
-    request_changes    review undone withdrawn done failed                            > queued
+    request_changes    review undone withdrawn done failed proposed                   > queued
     withdraw           landing                                                        > withdrawn
     withdraw           reverting                                                      > landed
     revert             landed                                                         > reverting
@@ -17,16 +17,18 @@ const TABLE: &str = "
     send               HELD review undone withdrawn done failed stopped               > queued
     answer             queued running checking                                        > =
     answer             interviewing HELD review undone withdrawn done failed stopped  > queued
+    send               proposed                                                       > queued
+    answer             proposed                                                       > queued
     edit               interviewing queued running checking                           > =
     edit               HELD review undone withdrawn done failed stopped               > =
     change_agent       running                                                        > queued
     change_agent       interviewing queued checking                                   > =
     change_agent       HELD review undone withdrawn done failed stopped               > =
     prioritize         queued                                                         > =
-    resume             failed stopped                                                 > queued
+    resume             failed stopped proposed                                        > queued
     stop               interviewing queued running checking HELD                      > stopped
     finish             interviewing queued running checking HELD                      > checking
-    finish             review undone withdrawn done failed stopped                    > checking
+    finish             review undone withdrawn done failed stopped proposed           > checking
     close              interviewing queued running checking HELD review undone withdrawn > closed
     close              proposed merged landed reverted done failed stopped restoring  > closed
     restore            closed restoring                                               > restoring
@@ -65,6 +67,8 @@ const TABLE: &str = "
     target_moved       reverting                                                      > reverted
     proposed           landing moving withdrawn                                       > proposed
     merged             proposed                                                       > merged
+    declined           proposed                                                       > failed
+    rework_wanted      proposed                                                       > queued
     unfit              landing moving review undone withdrawn                         > queued
     landing_refused    landing moving                                                 > review
     landing_refused    reverting                                                      > landed

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use coppice_api::calls::{NewTask, Spawn, TaskSpec};
 use coppice_api::{Skipped, Spawned, Task};
+use coppice_core::backlog::{Place, issues};
 use coppice_core::{Error, Result, Role, limits, text};
 use sqlx::types::Json;
 
@@ -39,7 +40,7 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     }
     let mut import = match request.plans.is_empty() {
         true => Import::default(),
-        false => Import::read(cx, &project, request.plans.clone()).await?,
+        false => Import::read(cx, &project, request.plans.clone(), request.split).await?,
     };
     let mut drafts = draft_members(&mut drafter, &request, &import).await?;
     if drafts.is_empty() {
@@ -205,6 +206,18 @@ fn batch_title(request: &Spawn, drafts: &[Draft]) -> String {
         .or(only.map(|spec| spec.title.as_deref().unwrap_or(&spec.prompt)));
     if let Some(title) = given.filter(|title| !title.trim().is_empty()) {
         return text::one_line(&title.replace("{items}", "…").replace("{item}", "…"), 60);
+    }
+    let is_item = |draft: &Draft| {
+        draft
+            .row
+            .plan
+            .as_deref()
+            .is_some_and(|plan| Place::of(plan).part.is_some() || issues::is_address(plan))
+    };
+    if let [source] = &request.plans[..]
+        && drafts.iter().all(is_item)
+    {
+        return text::one_line(source.trim_end_matches('/').rsplit('/').next().unwrap_or(source), 60);
     }
     let folder =
         drafts.first().and_then(|draft| std::path::Path::new(draft.row.plan.as_ref()?).parent()?.file_name());

@@ -11,7 +11,7 @@ use crate::tasks::drafting::import::{Entry, Import};
 
 pub async fn preview_plans(cx: &Context, request: PreviewPlans) -> Result<PlanPreview> {
     let project = cx.project().await?;
-    let import = Import::read(cx, &project, request.plans).await?;
+    let import = Import::read(cx, &project, request.plans, request.split).await?;
     let template = match request.template {
         Some(template) => template,
         None => {

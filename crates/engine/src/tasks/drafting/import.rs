@@ -4,19 +4,22 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use coppice_api::Skipped;
+use coppice_core::backlog::{self, Place};
 use coppice_core::plan::Plan;
 use coppice_core::plan::select::{Candidate, Decision, Found, select};
-use coppice_core::{Error, Result, State, order, template};
+use coppice_core::{Error, ErrorCode, Result, Split, State, order, template};
 use sqlx::types::Json;
 
-use super::plan_files::Reader;
+use super::backlog_files;
+use super::plan_files::{self, PlanFile, Reader};
+use crate::forge;
 use crate::project::refresh;
 use crate::store::{Db, ProjectRow, TaskRow};
 use crate::tasks::caller::Context;
 
 #[derive(Default)]
 pub struct Import {
-    /// In natural order.
+    /// In the order that they are to start.
     pub plans: Vec<Entry>,
     /// The files that are not plans of this import.
     pub others: Vec<Skipped>,
@@ -35,8 +38,13 @@ pub struct Entry {
 }
 
 impl Import {
-    pub async fn read(cx: &Context, project: &ProjectRow, paths: Vec<String>) -> Result<Self> {
-        Self::read_without(cx, project, paths, None).await
+    pub async fn read(
+        cx: &Context,
+        project: &ProjectRow,
+        paths: Vec<String>,
+        split: Option<Split>,
+    ) -> Result<Self> {
+        Self::read_without(cx, project, paths, split, None).await
     }
 
     /// What a task's plan depends on, as its `file` is now.
@@ -47,7 +55,7 @@ impl Import {
         file: String,
     ) -> Result<Vec<String>> {
         let Decision { skip, after, .. } =
-            Self::read_without(cx, project, vec![file], Some(task)).await?.plans.remove(0).decision;
+            Self::read_without(cx, project, vec![file], None, Some(task)).await?.plans.remove(0).decision;
         skip.map_or(Ok(after), |why| {
             Err(Error::invalid(format!("It would not be imported: {why}"), "Edit the plan again."))
         })
@@ -58,6 +66,7 @@ impl Import {
         cx: &Context,
         project: &ProjectRow,
         paths: Vec<String>,
+        split: Option<Split>,
         ignored: Option<&TaskRow>,
     ) -> Result<Self> {
         let checkout = cx.checkout(project).await?;
@@ -66,14 +75,26 @@ impl Import {
         if project.path == project.common {
             checkouts.extend(project.repo().linked_worktrees().into_iter().filter(|top| !project.owns(top)));
         }
-        let reader = Reader { root, checkouts, coordinator: cx.caller.clone() };
-        let (files, others) = cx.blocking(move || reader.read(&paths)).await??;
+        let (searches, paths): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| forge::names_issues(path));
+        let reader = Reader { root, checkouts, coordinator: cx.caller.clone(), split };
+        let (mut files, others) = match paths.is_empty() && !searches.is_empty() {
+            true => Default::default(),
+            false => cx.blocking(move || reader.read(&paths)).await??,
+        };
+        if !searches.is_empty() {
+            files.extend(issues(cx, project, &searches).await?);
+            files = plan_files::in_order(files);
+        }
 
         let mut db = cx.store.read().await?;
         let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
         let mut earlier = imported(&mut db, project, paths.clone()).await?;
         earlier.retain(|_, task| ignored.is_none_or(|ignored| ignored.id != task.id));
         let mut tasks = Vec::new();
+        let cut_files: HashSet<_> = paths.iter().map(|path| Place::of(path).file).collect();
+        let mut other_cuts = db.open_parts(&project.id).await?;
+        other_cuts.retain(|plan| cut_files.contains(Place::of(plan).file));
         if files.iter().any(|file| !file.plan.dependencies.is_empty()) {
             let paths: HashSet<_> = paths.into_iter().collect();
             for task in db.tasks(&project.id).await? {
@@ -88,6 +109,9 @@ impl Import {
                 }
             }
         }
+        // One task of each cut is enough to tell.
+        other_cuts.sort_by_key(|plan| (Place::of(plan).file.to_owned(), Place::of(plan).split() as u8));
+        other_cuts.dedup_by_key(|plan| (Place::of(plan).file.to_owned(), Place::of(plan).split()));
         let candidates = files.iter().map(|file| Candidate {
             path: &file.path,
             plan: &file.plan,
@@ -107,6 +131,13 @@ impl Import {
         });
         let mut plans: Vec<_> = plans.collect();
         for entry in &mut plans {
+            let place = Place::of(&entry.path);
+            if let Some(other) = other_cuts.iter().find(|other| place.overlaps(Place::of(other))) {
+                let why = format!(
+                    "its file is already being run with another split, as {other}; close those tasks first"
+                );
+                entry.decision.skip.get_or_insert(why);
+            }
             if let Some(task) =
                 entry.earlier.as_ref().filter(|task| task.plan_hash.as_ref() != Some(&entry.hash))
             {
@@ -172,6 +203,28 @@ impl Entry {
             ),
         })
     }
+}
+
+/// The project's issues, through the user's own `gh` or `glab`.
+async fn issues(cx: &Context, project: &ProjectRow, searches: &[String]) -> Result<Vec<PlanFile>> {
+    if cx.caller.as_ref().is_some_and(|task| task.composition.confinement().is_some()) {
+        return Err(plan_files::no_plans("From a sandbox, only plans in the repository can be read".into()));
+    }
+    let environment = cx.environment(Some(project)).await?;
+    let settings = crate::project::own_settings(&cx.config()?, project);
+    let repo = project.repo();
+    let remotes = cx.git(move || repo.remotes()).await?;
+    let mut values = Vec::new();
+    for search in searches {
+        values.extend(forge::issues(&environment, &project.repo().root, &remotes, &settings, search).await?);
+    }
+    let items = backlog::issues::read("issues.json", &values);
+    if items.is_empty() {
+        let message = format!("No open issue matches {}", searches.join(", "));
+        return Err(Error::new(ErrorCode::NoPlans, message, "Check the label, the milestone or the words."));
+    }
+    let files = backlog_files::plan_files(&items, |_| Found::Listed);
+    plan_files::check_sizes(&files).map(|_| files)
 }
 
 /// The task that stands for each of these plans.

@@ -1,6 +1,7 @@
 //! Turns requested tasks into rows. Everything that can be refused is refused here, before
 //! anything is stored.
 
+mod backlog_files;
 mod gate;
 pub mod import;
 mod links;

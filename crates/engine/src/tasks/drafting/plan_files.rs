@@ -5,10 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use coppice_api::Skipped;
+use coppice_core::backlog::{Place, USUAL_PRIORITY};
 use coppice_core::plan::select::Found;
 use coppice_core::plan::{self, Plan};
-use coppice_core::{Error, ErrorCode, Result, limits};
+use coppice_core::{Error, ErrorCode, Result, Split, limits};
 
+use super::backlog_files::{self, Backlog, Files, Source};
 use crate::store::TaskRow;
 use crate::support::OrWarn;
 
@@ -22,6 +24,8 @@ pub struct PlanFile {
     pub file: Option<PathBuf>,
     pub plan: Plan,
     pub found: Found,
+    /// Its priority, from 0, the most urgent.
+    pub rank: u8,
 }
 
 pub struct Reader {
@@ -30,16 +34,18 @@ pub struct Reader {
     /// A plan has one name, in whichever of these it is.
     pub checkouts: Vec<PathBuf>,
     pub coordinator: Option<TaskRow>,
+    pub split: Option<Split>,
 }
 
 #[derive(Default)]
 struct Listing {
     plans: HashMap<PathBuf, Found>,
     others: Vec<(PathBuf, String)>,
+    backlogs: Vec<Source>,
 }
 
 impl Reader {
-    /// The plans in natural order, and the other files.
+    /// The plans, by their priority and then in natural order, and the other files.
     pub fn read(mut self, paths: &[String]) -> Result<(Vec<PlanFile>, Vec<Skipped>)> {
         let own =
             self.coordinator.as_ref().and_then(|task| Path::new(&task.workspace.path).canonicalize().ok());
@@ -48,8 +54,10 @@ impl Reader {
         self.checkouts.sort_by(|left, right| right.cmp(left));
         let mut listing = Listing::default();
         for path in paths {
-            listing.add(&self.locate(path, own.as_deref()), path)?;
+            let Place { file, part } = Place::of(path);
+            listing.add(&self.locate(file, own.as_deref()), part, self.split, path)?;
         }
+        listing.split_plans(self.split);
         limits::check_batch(listing.plans.values().filter(|found| **found != Found::Nearby).count())?;
         let is_confined =
             self.coordinator.as_ref().is_some_and(|task| task.composition.confinement().is_some());
@@ -76,9 +84,22 @@ impl Reader {
                     limits::check_batch_text(size)?;
                     let file = Some(file.clone())
                         .filter(|file| !own.as_ref().is_some_and(|own| file.starts_with(own)));
-                    plans.push(PlanFile { path, file, plan, found: *found });
+                    plans.push(PlanFile { path, file, plan, found: *found, rank: USUAL_PRIORITY });
                 }
                 Err(reason) => listing.others.push((file.clone(), reason)),
+            }
+        }
+        self.apply_indexes(&mut plans);
+        let has_dependencies = plans.iter().any(|file| !file.plan.dependencies.is_empty());
+        let files = Files { name: &|file| self.name(file), is_allowed: &is_allowed };
+        for source in &listing.backlogs {
+            match files.read(source) {
+                Ok(items) => {
+                    size += check_sizes(&items)?;
+                    limits::check_batch_text(size)?;
+                    plans.extend(items);
+                }
+                Err(reason) => listing.others.push((source.backlog.path().into(), reason)),
             }
         }
         let skipped = |(file, reason): &(PathBuf, String)| Skipped {
@@ -95,26 +116,27 @@ impl Reader {
                 others.iter().take(3).map(|file| format!("; {}: {}", file.path, file.reason)).collect();
             return Err(no_plans(format!("No plans were found in {}{why}", paths.join(", "))));
         }
-        if plans.iter().any(|file| !file.plan.dependencies.is_empty()) {
+        if has_dependencies {
+            let mut nearby = Vec::new();
             listing.add_neighbours();
             for (file, _) in
                 listing.plans.iter().filter(|(file, found)| **found == Found::Nearby && is_allowed(file))
             {
                 let path = self.name(file);
                 if let Ok(Ok(plan)) = read(&path, file) {
-                    plans.push(PlanFile {
+                    nearby.push(PlanFile {
                         path,
                         file: None,
                         plan: Plan { text: String::new(), ..plan },
                         found: Found::Nearby,
+                        rank: USUAL_PRIORITY,
                     });
                 }
             }
+            self.apply_indexes(&mut nearby);
+            plans.extend(nearby);
         }
-        self.apply_indexes(&mut plans);
-        plans.sort_by(|left, right| plan::order(&left.path, &right.path));
-        plans.dedup_by(|left, right| left.path == right.path);
-        Ok((plans, others))
+        Ok((in_order(plans), others))
     }
 
     /// A plan that seems ready may be ticked off in its folder's README.
@@ -156,11 +178,43 @@ impl Reader {
     }
 }
 
-fn no_plans(message: String) -> Error {
+/// Returns how much text those that may run have together.
+pub fn check_sizes(items: &[PlanFile]) -> Result<usize> {
+    let open: Vec<_> = items
+        .iter()
+        .filter(|item| item.found != Found::Nearby && item.plan.status != plan::Status::Done)
+        .collect();
+    limits::check_batch(open.len())?;
+    open.iter().try_for_each(|item| {
+        limits::check_prompt(&format!("The plan {}", item.path), item.plan.text.len())
+    })?;
+    Ok(open.iter().map(|item| item.plan.text.len()).sum())
+}
+
+/// The items of one file keep its order. One that was found twice counts as it was most directly asked for.
+pub fn in_order(mut plans: Vec<PlanFile>) -> Vec<PlanFile> {
+    let mut best = HashMap::new();
+    let directness = |found| {
+        [Found::Named, Found::InFolder, Found::Listed, Found::Nearby].iter().position(|known| *known == found)
+    };
+    for file in &plans {
+        let known = best.entry(file.path.clone()).or_insert(file.found);
+        *known = std::cmp::min_by_key(*known, file.found, |found| directness(*found));
+    }
+    plans.retain_mut(|file| best.remove(&file.path).map(|found| file.found = found).is_some());
+    plans.sort_by(|left, right| {
+        left.rank
+            .cmp(&right.rank)
+            .then_with(|| plan::order(Place::of(&left.path).file, Place::of(&right.path).file))
+    });
+    plans
+}
+
+pub fn no_plans(message: String) -> Error {
     Error::new(
         ErrorCode::NoPlans,
         message,
-        "Name a folder that has Markdown (.md) files directly in it, or the files themselves.",
+        "Name a folder that has Markdown (.md) files directly in it, the files themselves, or one of the backlogs in docs/backlogs.md.",
     )
 }
 
@@ -169,23 +223,67 @@ fn is_plan(path: &Path) -> bool {
 }
 
 impl Listing {
-    fn add(&mut self, path: &Path, as_given: &str) -> Result<()> {
+    fn add(&mut self, path: &Path, part: Option<&str>, split: Option<Split>, as_given: &str) -> Result<()> {
         let unreadable =
             |cause: std::io::Error| no_plans(format!("No plans were found at {as_given}: {cause}"));
         let real = path.canonicalize().map_err(unreadable)?;
         if real.is_dir() {
-            self.add_folder(&real).map_err(unreadable)?;
+            let backlogs = backlog_files::in_folder(&real);
+            if backlogs.is_empty() {
+                return self.add_folder(&real).map_err(unreadable);
+            }
+            let is_feature =
+                |backlog: &Backlog| matches!(backlog, Backlog::Spec(folder, _) if *folder != real);
+            let beside = backlogs
+                .iter()
+                .find(|backlog| is_feature(backlog))
+                .and_then(|feature| feature.path().parent());
+            let guides =
+                beside.map(backlog_files::entries).into_iter().flatten().filter(|file| is_plan(file));
+            self.others.extend(
+                guides.map(|file| {
+                    (file, "it is beside the specs and is not one; name the file to run it".into())
+                }),
+            );
+            backlogs.into_iter().for_each(|backlog| self.add_backlog(backlog, None, split));
         } else {
             // Only the folder is resolved, so that a link has one name however it is reached.
             let folder = path.parent().unwrap_or(path).canonicalize().map_err(unreadable)?;
             let file = folder.join(path.file_name().unwrap_or_default());
-            if is_plan(&file) {
+            if let Some(backlog) = backlog_files::of_file(&file, part.is_some()) {
+                // A single Markdown file is one task, unless it is split.
+                let split = split.or(matches!(backlog, Backlog::Spec(..)).then_some(Split::None));
+                self.add_backlog(backlog, part, split);
+            } else if is_plan(&file) {
                 self.plans.insert(file, Found::Named);
             } else {
                 self.others.push((file, "it is not a Markdown file".into()));
             }
         }
         Ok(())
+    }
+
+    fn add_backlog(&mut self, backlog: Backlog, part: Option<&str>, split: Option<Split>) {
+        let part = part.map(str::to_owned);
+        if !self.backlogs.iter().any(|known| known.backlog == backlog && known.part == part) {
+            self.backlogs.push(Source { backlog, part, split });
+        }
+    }
+
+    /// A spec's documents are no plans of their own. Any other file that was named is split, if that was asked for.
+    fn split_plans(&mut self, split: Option<Split>) {
+        let is_spec = |source: &&Source| matches!(source.backlog, Backlog::Spec(..));
+        let specs: HashSet<_> =
+            self.backlogs.iter().filter(is_spec).map(|source| source.backlog.path()).collect();
+        self.plans.retain(|file, _| !file.parent().is_some_and(|folder| specs.contains(folder)));
+        if split.is_some_and(|split| split != Split::None) {
+            let named: Vec<_> = self.plans.extract_if(|_, found| *found == Found::Named).collect();
+            named.into_iter().for_each(|(file, _)| self.add_backlog(Backlog::File(file), None, split));
+            let unsplit = self.plans.extract_if(|_, found| *found == Found::InFolder);
+            self.others.extend(unsplit.map(|(file, _)| {
+                (file, "only a file that is named is split; name the file to run it".into())
+            }));
+        }
     }
 
     fn add_folder(&mut self, folder: &Path) -> std::io::Result<()> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use coppice_api::calls::{Redo, TaskSpec};
 use coppice_api::wire::Origin;
+use coppice_core::task::Event;
 use coppice_core::{Error, ErrorCode, Result, Sender, TaskId, limits};
 use sqlx::types::Json;
 
@@ -14,12 +15,13 @@ use crate::store::{PlanRow, TaskRow};
 use crate::tasks::caller::{Context, wrong_state};
 
 pub async fn redo(cx: &Context, request: Redo) -> Result<TaskId> {
-    let old = cx.find_preferring(&request.task, |task| task.phase().is_discarded()).await?;
-    if !old.phase().is_discarded() {
+    let can_be_redone = |task: &TaskRow| task.phase().is_discarded() || task.phase().is_declined();
+    let old = cx.find_preferring(&request.task, can_be_redone).await?;
+    if !can_be_redone(&old) {
         return Err(wrong_state(
             &old,
             "redo",
-            "Only a task that was reverted, or closed unfinished, can be redone.",
+            "Only a task that was reverted, closed unfinished, or whose pull request was closed, can be redone.",
         ));
     }
     let feedback = request.feedback.filter(|feedback| !feedback.trim().is_empty());
@@ -72,6 +74,10 @@ pub async fn redo(cx: &Context, request: Redo) -> Result<TaskId> {
     }
 
     let mut tx = cx.store.write().await?;
+    let mut declined = tx.task(&old.id).await?;
+    if declined.phase().is_declined() {
+        tx.apply(&mut declined, Event::Close, cx.actor).await?;
+    }
     let namesakes = tx.tasks_of_plans(&project.id, Json(old.plan.as_deref().into_iter().collect())).await?;
     if let Some(other) = namesakes.iter().find(|task| !task.phase().is_discarded()) {
         let message =
