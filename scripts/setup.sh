@@ -41,6 +41,7 @@ if [[ $(uname) == Linux ]]; then
     python3 -c 'import ensurepip, venv' 2>/dev/null || missing+=(python3-venv)
     program ssh-keygen openssh-client
     program gh gh
+    command -v micromamba >/dev/null || program glab glab
     program bwrap bubblewrap
     program slirp4netns slirp4netns
     program podman podman
@@ -87,7 +88,7 @@ fill_cache() {
   shift
   inputs=$(cat "$@" | cksum)
   [[ -f $cache/$name/stamp && $(<"$cache/$name/stamp") == "$inputs" ]] && return
-  echo "Fetching packages for tests/projects/$name"
+  echo "Fetching what the tests need for $name"
   rm -rf "${cache:?}/$name"
   mkdir -p "$cache/$name"
   "fetch_$name" "$cache/$name"
@@ -113,7 +114,13 @@ fetch_cargo() {
   rm -rf "$1/project"
 }
 
+# Debian 12 has no package of it.
+fetch_glab() {
+  micromamba create --yes --quiet --prefix "$1/env" --channel conda-forge glab >/dev/null
+}
+
 if [[ $level == test && $(uname) == Linux ]]; then
+  command -v glab >/dev/null || fill_cache glab <(echo glab)
   fill_cache node tests/projects/node/pnpm-lock.yaml node_modules/pnpm/package.json
   fill_cache python tests/projects/python-wheels.txt <(python3 --version)
   fill_cache cargo tests/projects/cargo/crates/*/Cargo.toml <(cargo --version)

@@ -2,10 +2,11 @@ import "./create.css";
 import { FolderOpen } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
+import type { Split } from "../api/generated";
 import { pickFolder } from "../api/tauri";
 import { SEND_KEYS } from "../commands/keys";
 import { Button } from "../design/Button";
-import { Field, Form, Input, Switch, TextArea } from "../design/fields";
+import { Field, Form, Input, Select, Switch, TextArea } from "../design/fields";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";
 import { Notice } from "../design/states";
@@ -20,6 +21,13 @@ import { countFiles, plansToRun } from "./planFiles";
 import { SetUp } from "./SetUp";
 import { StartRefusal } from "./Trusting";
 import { usePlanPreview } from "./usePlanPreview";
+
+const SPLITS: [Split | undefined, string][] = [
+  [undefined, "Each plan or issue"],
+  ["none", "Each whole file"],
+  ["section", "Each section"],
+  ["item", "Each list item"],
+];
 
 /** A draft that starts as `fallback`, yet can be emptied while it is edited. */
 function useDraftOr(name: string, fallback: string) {
@@ -47,7 +55,8 @@ export function ImportPlans() {
   const [standard, setStandard] = useState("");
   const template = useDraftOr("import:template", standard);
 
-  const listing = usePlanPreview(folder.shown, template.draft);
+  const [split, setSplit] = useState<Split>();
+ const listing = usePlanPreview(folder.shown, template.draft, split);
   const { preview, request } = listing;
   if (preview && !standard && !request.template) setStandard(preview.template);
 
@@ -84,15 +93,21 @@ export function ImportPlans() {
         <div className="import">
           <div className="modal-body stack import-plans">
             <div className="composer">
-              <Field label={host === null ? "Folder of Markdown plans" : `Folder of Markdown plans, on ${host}`}>
+              <Field label={host === null ? "Plans or backlog" : `Plans or backlog, on ${host}`}>
                 <Input
                   value={folder.shown}
+ placeholder="plans, TODO.md, tasks.json, export.csv or issues:label:bug"
                   onText={folder.edit}
                   onKeyDown={(event) =>
                     event.key === "Enter" && !event.ctrlKey && !event.metaKey && event.preventDefault()
                   }
                 />
               </Field>
+<Field label="One task for">
+<Select value={split ?? ""} onText={(text) => setSplit(SPLITS.find(([value]) => value === text)?.[0])}>
+{SPLITS.map(([value = "", label]) => (<option key={label} value={value}>{label}</option>))}
+</Select>
+</Field>
               {host === null && (
                 <Button icon={FolderOpen} onClick={browse}>
                   Choose…

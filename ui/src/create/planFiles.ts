@@ -16,9 +16,9 @@ export type PlanFile = {
   canRunAnyway: boolean;
 };
 
-const NAME_IT = /[;,]? name the file to run it$/;
+const NAME_IT = /[;,]? name (the file|it) to run it$/;
 const IS_DONE = /^(marked as done|done:)/;
-const IS_BYSTANDER = /^it is (not a Markdown file|(in )?a subfolder)/;
+const IS_BYSTANDER = /^it is (not a Markdown file|(in )?a subfolder|beside the specs)/;
 const IS_FOLDER = /^it is a subfolder/;
 
 const ofPlan = ({ path, title, skip, after, warnings }: PlanEntry): PlanFile => ({

@@ -2,7 +2,7 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import type { PlanPreview } from "../api/generated";
+import type { PlanPreview, Split } from "../api/generated";
 import { useRead } from "../state/queries";
 import { plansToRun } from "./planFiles";
 
@@ -19,14 +19,14 @@ function useDebounced(value: string) {
 
 const outcome = (preview?: PlanPreview) => JSON.stringify(plansToRun(preview).map(({ path, after }) => [path, after]));
 
-export function usePlanPreview(typedFolder: string, typedTemplate: string) {
+export function usePlanPreview(typedFolder: string, typedTemplate: string, split?: Split) {
   const folder = useDebounced(typedFolder);
   const template = useDebounced(typedTemplate);
   const [namedIn, setNamedIn] = useState(new Map<string, string[]>());
   const [changed, setChanged] = useState(false);
   const named = namedIn.get(folder) ?? [];
   // Naming a file overrules the guess that it is a note, so only the human's choices are named.
-  const request = { plans: [folder, ...named], template: template || undefined };
+  const request = { plans: [folder, ...named], split, template: template || undefined };
   const read = useRead("preview_plans", request, {
     enabled: folder !== "",
     placeholderData: keepPreviousData,

@@ -86,7 +86,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         <div className="asked">
           {item.kind === "permission" ? (
             <Request text={item.text} />
-          ) : wantsAnswer(item) || item.kind === "idle" || item.kind === "limit" ? (
+          ) : wantsAnswer(item) || ["idle", "limit", "comment"].includes(item.kind) ? (
             <p className="verbatim">{item.text}</p>
           ) : (
             <Report text={refused ? withoutCliAdvice(item.text) : item.text} />

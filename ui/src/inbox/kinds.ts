@@ -7,6 +7,7 @@ import {
   Info,
   MailWarning,
   MessageCircleQuestion,
+  MessageSquareText,
   ShieldAlert,
   TriangleAlert,
 } from "lucide-react";
@@ -15,6 +16,7 @@ import type { Status } from "../task/status";
 
 export const KINDS: Record<InboxKind, Status> = {
   question: { label: "Question", icon: MessageCircleQuestion, tone: "amber" },
+  comment: { label: "Pull request comment", icon: MessageSquareText, tone: "violet" },
   dialog: { label: "Dialog", icon: MessageCircleQuestion, tone: "amber" },
   permission: { label: "Permission", icon: ShieldAlert, tone: "amber" },
   idle: { label: "Idle without finishing", icon: CirclePause, tone: "amber" },
@@ -37,6 +39,7 @@ export const wantsAnswer = ({ kind }: InboxItem) => kind === "question" || kind 
 export function ownWords({ kind, options }: InboxItem) {
   if (kind === "question")
     return { placeholder: `${options.length ? "Or answer" : "Answer"} in your own words`, verb: "Answer", start: "" };
+  if (kind === "comment") return { placeholder: "Or send it with words of your own", verb: "Send", start: "" };
   if (kind === "idle" || kind === "failed") return { placeholder: "Reply to the agent", verb: "Reply", start: "" };
   if (kind === "permission" && options.some((option) => /^(no|reject)\b/i.test(option)))
     return { placeholder: "Or refuse, and say what to do instead", verb: "Refuse", start: "No: " };

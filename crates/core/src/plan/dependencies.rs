@@ -128,7 +128,7 @@ impl Dependency {
         match self.kind {
             Kind::Absent => Vec::new(),
             Kind::After => vec![text],
-            _ if crate::backlog::Place::of(text).part.is_some() => vec![text],
+            _ if super::place::Place::of(text).part.is_some() => vec![text],
             _ => [Some(text), file, Some(without_noun(text)), short].into_iter().flatten().collect(),
         }
     }

@@ -7,6 +7,7 @@ mod index;
 mod marking;
 mod notes;
 mod outline;
+pub(crate) mod place;
 pub mod select;
 mod status;
 #[cfg(test)]

@@ -97,7 +97,7 @@ pub fn select(candidates: &[Candidate], tasks: &[Node]) -> Vec<Decision> {
 }
 
 fn is_whole_file(file: &Candidate) -> bool {
-    crate::backlog::Place::of(file.path).part.is_none()
+    super::place::Place::of(file.path).part.is_none()
 }
 
 fn name(path: &str) -> &str {
@@ -125,7 +125,7 @@ fn by_itself(file: &Candidate, is_note: bool) -> Decision {
         Status::Cancelled => Some("marked as cancelled".into()),
         Status::Deferred => Some("marked as deferred or blocked".into()),
         Status::Draft => Some("marked as a draft".into()),
-        Status::Parent => Some("it is made of other items, which run instead".into()),
+        Status::Parent if file.found != Found::Named => Some("it is made of other items, which run instead; name it to run it".into()),
         Status::InReview => Some("marked as in review".into()),
         _ if file.found == Found::Named => {
             decision.warnings.extend(doubt);
