@@ -17,7 +17,10 @@ const LIMITS = {
       "x-should-retry": "false",
     },
   }),
-  codex: (at) => ({ fail: 429, error: { type: "usage_limit_reached", code: undefined, plan_type: "plus", resets_at: at } }),
+  codex: (at) => ({
+    fail: 429,
+    error: { type: "usage_limit_reached", code: undefined, plan_type: "plus", resets_at: at },
+  }),
   gemini: () => ({
     fail: 429,
     error: {

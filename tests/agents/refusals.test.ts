@@ -16,7 +16,9 @@ test.each([
   world.write("plans/1.2-next.md", "# 1.2 Next\n\nDepends on: 1.1\n\nBuild on it.\n");
   model.on("Write file", step, { say: "I was not able to write it." });
   const { tasks } = await world.json("run", "plans/", "--print");
-  const task = await world.until(({ tasks }) => tasks.find(({ state }) => !["queued", "running", "checking"].includes(state)));
+  const task = await world.until(({ tasks }) =>
+    tasks.find(({ state }) => !["queued", "running", "checking"].includes(state)),
+  );
   expect(task).toMatchObject({
     id: tasks[0].id,
     state: "failed",

@@ -53,7 +53,8 @@ test.each([
 });
 
 test("Backlog.md: its ids name tasks, its priorities order them, and its status is set", async () => {
-  const task = (id, more = "") => `---\nid: SHOP-${id}\ntitle: Task ${id}\nstatus: To Do\n${more}\n---\n\n- [ ] #1 It works\n`;
+  const task = (id, more = "") =>
+    `---\nid: SHOP-${id}\ntitle: Task ${id}\nstatus: To Do\n${more}\n---\n\n- [ ] #1 It works\n`;
   const world = backlog({
     "backlog/config.yml": "project_name: Shop\n",
     "backlog/completed/shop-1 - Task.md": task(1),
@@ -83,8 +84,10 @@ test("Task Master: the current tag runs, another can be named, and only a status
 
 test("beads' file and a CSV are imported once, and never edited", async () => {
   const files = {
-    ".beads/issues.jsonl": '{"id":"bd-1","title":"Old","status":"closed"}\n{"id":"bd-2","title":"New","status":"open"}\n',
-    "jira.csv": '\ufeffExport\r\n\r\nIssue key;Summary;Status;Description\r\nS-1;Cart;To Do;"a;b\r\nc"\r\nS-2;Pay;QA;\r\n',
+    ".beads/issues.jsonl":
+      '{"id":"bd-1","title":"Old","status":"closed"}\n{"id":"bd-2","title":"New","status":"open"}\n',
+    "jira.csv":
+      '\ufeffExport\r\n\r\nIssue key;Summary;Status;Description\r\nS-1;Cart;To Do;"a;b\r\nc"\r\nS-2;Pay;QA;\r\n',
   };
   const world = backlog(files);
   const run = await world.json("run", ".beads", "jira.csv");
@@ -96,16 +99,19 @@ test("beads' file and a CSV are imported once, and never edited", async () => {
   expect(await world.fails("run", "jira.csv#S-9")).toContain("no part called S-9");
 });
 
-test.each(["committed", "untracked"])("a %s TODO.md is one task unless it is split, and a revert unticks one line", async (kind) => {
-  const world = backlog({ other: "" });
-  const list = (a, b) => `# TODO\n\n- [x] Old\n- [${a}] Cart\n- [${b}] Pay\n`;
-  if (kind === "committed") world.commit({ "TODO.md": list(" ", " ") });
-  else world.write("TODO.md", list(" ", " "));
-  expect((await world.json("run", "TODO.md", "--dry-run")).plans).toMatchObject([{ path: "TODO.md", skip: null }]);
-  const run = await world.json("run", "TODO.md", "--split", "item");
-  expect(titles(run)).toEqual(["Cart", "Pay"]);
-  await land(world, ...run.tasks);
-  expect(world.read("TODO.md")).toBe(list("x", "x"));
-  await world.text("revert", run.tasks[0].id, "--follow");
-  expect(world.read("TODO.md")).toBe(list(" ", "x"));
-});
+test.each(["committed", "untracked"])(
+  "a %s TODO.md is one task unless it is split, and a revert unticks one line",
+  async (kind) => {
+    const world = backlog({ other: "" });
+    const list = (a, b) => `# TODO\n\n- [x] Old\n- [${a}] Cart\n- [${b}] Pay\n`;
+    if (kind === "committed") world.commit({ "TODO.md": list(" ", " ") });
+    else world.write("TODO.md", list(" ", " "));
+    expect((await world.json("run", "TODO.md", "--dry-run")).plans).toMatchObject([{ path: "TODO.md", skip: null }]);
+    const run = await world.json("run", "TODO.md", "--split", "item");
+    expect(titles(run)).toEqual(["Cart", "Pay"]);
+    await land(world, ...run.tasks);
+    expect(world.read("TODO.md")).toBe(list("x", "x"));
+    await world.text("revert", run.tasks[0].id);
+    expect(world.read("TODO.md")).toBe(list(" ", "x"));
+  },
+);

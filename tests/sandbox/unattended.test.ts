@@ -9,7 +9,7 @@ test.each([...Object.keys(ASKING), "qwen"])("%s shows no dialog there, and still
   const { world, model } = await realCli(name, { args: ASKING[name] });
   world.lend("bwrap", "slirp4netns");
   model.on("Do Work", { shell: GUARDED.shell }, report("Worked"));
-model.on("Do Work again", GUARDED);
+  model.on("Do Work again", GUARDED);
   const task = await world.task("Work", name, "--unattended");
   await world.until(({ tasks, inbox }) => {
     expect(inbox).toEqual([]);

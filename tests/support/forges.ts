@@ -35,7 +35,9 @@ function github(forge, url, body) {
         comments: nodes([{ id: `comment-${id}`, body: text, path: "file", line: 1 }]),
       })),
     ),
-    commits: nodes([{ commit: { statusCheckRollup: { contexts: nodes([check(forge.ciOf(request))].filter(Boolean)) } } }]),
+    commits: nodes([
+      { commit: { statusCheckRollup: { contexts: nodes([check(forge.ciOf(request))].filter(Boolean)) } } },
+    ]),
   });
   const check = (ci) =>
     ci && {
@@ -45,10 +47,16 @@ function github(forge, url, body) {
       databaseId: 5,
       detailsUrl: "http://github.localhost/acme/shop/actions/runs/4/job/5",
     };
-  const issue = (issue) => ({ ...issue, state: "OPEN", url: `http://github.localhost/acme/shop/issues/${issue.number}` });
+  const issue = (issue) => ({
+    ...issue,
+    state: "OPEN",
+    url: `http://github.localhost/acme/shop/issues/${issue.number}`,
+  });
 
   if (url.pathname === "/repos/acme/shop/actions/jobs/5/logs")
-    return { text: `2026-01-05T10:00:00.0000000Z ${forge.log}\n2026-01-05T10:00:01.0000000Z ##[error]Exit 1\nCleaning up` };
+    return {
+      text: `2026-01-05T10:00:00.0000000Z ${forge.log}\n2026-01-05T10:00:01.0000000Z ##[error]Exit 1\nCleaning up`,
+    };
   if (query.includes("createPullRequest")) {
     const { headRefName, title, body, draft } = variables.input;
     const [owner, branch] = headRefName.includes(":") ? headRefName.split(":") : ["acme", headRefName];
@@ -64,18 +72,24 @@ function github(forge, url, body) {
     const each = forge.look(numbers).map((request) => [`p${request.number}`, view(request)]);
     return data({ repository: { squashMergeAllowed: true, ...Object.fromEntries(each) } });
   }
-  if (query.includes("__type")) return data({ PullRequest: { fields: [] }, StatusCheckRollupContextConnection: { fields: [] } });
+  if (query.includes("__type"))
+    return data({ PullRequest: { fields: [] }, StatusCheckRollupContextConnection: { fields: [] } });
   if (variables.pr_number) return data({ repository: { pullRequest: view(forge.requests[variables.pr_number - 1]) } });
   if (query.includes("search(")) {
     const found = forge.find(variables.query.match(/label:"?([^" ]+)/)?.[1]);
     const start = Number(variables.after ?? 0);
     const pageInfo = { hasNextPage: start + PAGE < found.length, endCursor: String(start + PAGE) };
     const listed = found.slice(start, start + PAGE).map(({ label, ...rest }) => issue(rest));
-    return data({ repository: { hasIssuesEnabled: true }, search: { issueCount: found.length, pageInfo, nodes: listed } });
+    return data({
+      repository: { hasIssuesEnabled: true },
+      search: { issueCount: found.length, pageInfo, nodes: listed },
+    });
   }
   const defaultBranchRef = { name: "main" };
   if (query.includes("pullRequests")) return data({ repository: { pullRequests: nodes([]), defaultBranchRef } });
-  return data({ repository: { id: "R", name: "shop", owner: { login: "acme" }, defaultBranchRef, viewerPermission: "WRITE" } });
+  return data({
+    repository: { id: "R", name: "shop", owner: { login: "acme" }, defaultBranchRef, viewerPermission: "WRITE" },
+  });
 }
 
 function gitlab(forge, url, body) {
@@ -177,7 +191,13 @@ export class Forge {
     const address = `127.0.0.1:${server.address().port}`;
 
     // gh speaks plain HTTP to this one host name.
-    if (kind === "github") Object.assign(world.env, { GH_HOST: host, GH_REPO: "acme/shop", GH_TOKEN: "dummy", HTTP_PROXY: `http://${address}` });
+    if (kind === "github")
+      Object.assign(world.env, {
+        GH_HOST: host,
+        GH_REPO: "acme/shop",
+        GH_TOKEN: "dummy",
+        HTTP_PROXY: `http://${address}`,
+      });
     const settings = `telemetry: false\nhosts:\n  ${host}:\n    token: dummy\n    api_protocol: http\n    api_host: ${address}\n`;
     world.write(`${world.env.HOME}/.config/glab-cli/config.yml`, settings, 0o600);
     const [name, program] = tool();
@@ -203,7 +223,14 @@ export class Forge {
   find = (label) => this.issues.filter((issue) => issue.label === label);
 
   open(fields) {
-    const request = { number: this.requests.length + 1, state: "open", conflicts: false, comments: [], ci: {}, ...fields };
+    const request = {
+      number: this.requests.length + 1,
+      state: "open",
+      conflicts: false,
+      comments: [],
+      ci: {},
+      ...fields,
+    };
     this.requests.push(request);
     return request;
   }

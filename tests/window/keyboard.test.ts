@@ -39,7 +39,7 @@ test("from the first screen to landed work, by keyboard alone", async () => {
   await window.press("Control+Shift+l", "r");
   await window.sees("Sky", ".diff-line");
   await window.find("Approve");
-  await window.press("a");
+  await window.press("Control+Enter");
   await window.sees("1/1", ".header");
   expect([world.git("show", "main:colour.txt"), world.git("show", "main:name.txt")]).toEqual(["Blue", "Sky"]);
 });

@@ -60,7 +60,7 @@ test("comment on a line, see only the fix at the second look, approve, land and 
 
   await window.find("Approve");
   expect(await seriousFindings(window)).toEqual([]);
-  await window.press("a");
+  await window.press("Control+Enter");
   await window.sees("landed as", ".landings");
   await window.sees(world.git("rev-parse", "main").slice(0, 7), ".landings");
   expect(world.read("src/price.ts")).toBe(price(1.2));
@@ -116,6 +116,7 @@ test("conflicts show before review, and an approval can be withdrawn from the la
   await window.click("Review");
   await window.sees("Will conflict with Blue in README.md", ".warning");
   world.write(`${world.root}/slow`, "");
+  world.commit({ other: "so that it must be checked again\n" });
   await window.click("Approve");
   await window.click("1 landing");
   await window.click("Withdraw Red");
@@ -125,8 +126,8 @@ test("conflicts show before review, and an approval can be withdrawn from the la
   expect(world.read("README.md")).toBe("# Shop\n");
 
   await window.click("Approve");
-  await window.sees("Conflicts with main in README.md", ".warning");
-  expect(await window.texts("main h1")).toEqual(["Red"]);
+  await world.untilTask(red, { run: 2 });
+  await window.sees("It conflicts with main in: README.md", "main");
 });
 
 test("a running task's changes and conflicts appear as it works, then its check's output and a shell", async () => {
@@ -143,6 +144,8 @@ test("a running task's changes and conflicts appear as it works, then its check'
   door.open();
   await window.sees("two", ".diff-line.added");
   await window.sees("Conflicts with main in README.md", ".warning");
+  // Or it would go back to its agent as soon as it had been checked.
+  world.commit({ "README.md": "mine\n" });
 
   await window.click("Checks");
   await window.sees("No check has run");

@@ -42,7 +42,7 @@ test("import plans, watch the tree, review, approve: the work lands on main", as
     const [title] = await window.texts("main h1");
     await window.sees(`Carefully do ${title}`, ".diff-line.added");
     await window.find("Approve");
-    await window.press("a");
+    await window.press("Control+Enter");
   }
   await window.sees("Nothing to review");
   await window.sees("3/10", ".header");
@@ -98,7 +98,7 @@ test("a message that the commit-msg hook refuses is edited, and the edit survive
   expect((await world.api("overview")).tasks).toMatchObject([{ state: "review" }]);
 
   await window.find("Approve");
-  await window.press("a");
+  await window.press("Control+Enter");
   await window.sees("refused the message “a casual greeting”", ".decision");
   await window.sees("Start with a ticket", ".decision");
   await window.press("s");

@@ -5,6 +5,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { launch } from "./api/tauri";
 import { App } from "./app/App";
+import { isWithin } from "./commands/keys";
 import { followTheme, loadTextFace } from "./design/theme";
 import { followEngine } from "./state/live";
 import { queries, readAhead } from "./state/queries";
@@ -19,6 +20,15 @@ if (start.path === useRemembered.getState().repo) start.path = null;
 if (start.path) showProject(null);
 // Awaited here, since React holds whatever suspends for 300 ms.
 await Promise.all([readAhead(), loadFonts(), loadTextFace()]);
+
+// The web view's own menu is of use only for text. Elsewhere it offers Back and Reload.
+window.addEventListener("contextmenu", (event) => {
+  const isOnSelection =
+    event.target instanceof Node &&
+    getSelection()?.isCollapsed === false &&
+    getSelection()?.containsNode(event.target, true);
+  if (!isWithin(event, "input, textarea") && !isOnSelection) event.preventDefault();
+});
 
 const root = document.getElementById("root");
 if (root) {

@@ -155,7 +155,11 @@ submission?: number,
 /**
  * The commit message to land it with, in place of the submission's.
  */
-message?: string, };
+message?: string, 
+/**
+ * Nothing lands for this long, up to 30 s, so that `stop` can still withdraw the approval.
+ */
+undo_ms?: number, };
 
 /**
  * Approves several tasks in one step, so that they share a train. One that is refused does not hold up the rest.

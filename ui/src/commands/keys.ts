@@ -4,7 +4,17 @@
 // letter with Ctrl-Shift (⌘ on a Mac) and works anywhere: a terminal has no code for those, so no
 // agent can be waiting for one.
 
-export type Binding = { label: string; group: string; key?: string; chord?: string; repeats?: boolean };
+export type Binding = {
+  label: string;
+  group: string;
+  key?: string;
+  chord?: string;
+  repeats?: boolean;
+  /** The `key` is pressed with Ctrl (⌘ on a Mac). */
+  withControl?: boolean;
+  /** It cannot be taken back, so the `key` counts only if no other follows it at once. */
+  decides?: boolean;
+};
 
 export const BINDINGS = {
   palette: { label: "Command palette", group: "Anywhere", chord: "k" },
@@ -24,7 +34,7 @@ export const BINDINGS = {
   type: { label: "Type in the terminal", group: "Task", key: "Enter" },
   tab: { label: "Show a tab", group: "Task", key: "1–7" },
   first: { label: "Move to the front of the queue", group: "Task", key: "f" },
-  approve: { label: "Approve", group: "Review", key: "a" },
+  approve: { label: "Approve", group: "Review", key: "Enter", withControl: true },
   requestChanges: { label: "Request changes", group: "Review", key: "c" },
   commitMessage: { label: "Edit the commit message", group: "Review", key: "s" },
   nextFile: { label: "Next file", group: "Review", key: "]", repeats: true },
@@ -38,14 +48,14 @@ export const BINDINGS = {
   split: { label: "Split or unified diff", group: "Review", key: "u" },
   since: { label: "What is new, or all changes", group: "Review", key: "w" },
   details: { label: "Show or hide the plan and messages", group: "Review", key: "e" },
-  keepFinding: { label: "Keep the finding as a comment", group: "Review", key: "+" },
-  dropFinding: { label: "Drop the finding", group: "Review", key: "-" },
+  keepFinding: { label: "Keep the finding as a comment", group: "Review", key: "+", decides: true },
+  dropFinding: { label: "Drop the finding", group: "Review", key: "-", decides: true },
   option: { label: "Answer with an option", group: "Inbox", key: "1–9" },
   other: { label: "Answer in your own words", group: "Inbox", key: "o" },
   wholeBatch: { label: "Apply the answer to the whole batch", group: "Inbox", key: "b" },
   general: { label: "Make the answer a decision for the project", group: "Inbox", key: "w" },
-  recommended: { label: "Accept the plan’s recommendations", group: "Inbox", key: "y" },
-  dismiss: { label: "Dismiss", group: "Inbox", key: "d" },
+  recommended: { label: "Accept the plan’s recommendations", group: "Inbox", key: "y", decides: true },
+  dismiss: { label: "Dismiss", group: "Inbox", key: "d", decides: true },
   find: { label: "Find in the terminal", group: "Terminal", chord: "f" },
 } satisfies Record<string, Binding>;
 
@@ -54,23 +64,32 @@ export const SEND_KEYS = MAC ? "⌘↵" : "Ctrl ↵";
 
 export const spellChord = (letter: string) => `${MAC ? "⌘" : "Ctrl Shift "}${letter.toUpperCase()}`;
 
-export const spell = ({ key, chord }: Pick<Binding, "key" | "chord">) =>
-  chord ? spellChord(chord) : key?.length === 1 ? key.toUpperCase() : key;
+export function spell({ key, chord, withControl }: Pick<Binding, "key" | "chord" | "withControl">) {
+  if (chord) return spellChord(chord);
+  if (withControl) return SEND_KEYS;
+  return key?.length === 1 ? key.toUpperCase() : key;
+}
+
+export const isWithin = ({ target }: Event, selector: string) =>
+  target instanceof Element && target.closest(selector) !== null;
+
+/** Where keys are meant for something other than the window's shortcuts. */
+export const FIELDS = "input, textarea, select, [role=dialog], [role=menu]";
 
 export function chordOf(event: KeyboardEvent) {
   const held = MAC ? event.metaKey && !event.ctrlKey : event.ctrlKey && event.shiftKey && !event.metaKey;
   return held && !event.altKey ? event.key.toLowerCase() : undefined;
 }
 
-export function matches({ key, chord, repeats }: Binding, event: KeyboardEvent) {
+export function matches({ key, chord, repeats, withControl = false }: Binding, event: KeyboardEvent) {
   if (event.isComposing || (event.repeat && !repeats)) return false;
-  const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
+  const within = (selector: string) => isWithin(event, selector);
   if (chord) {
     // Outside a terminal Shift is optional, since Ctrl-K is what hands expect.
     const short = !MAC && event.ctrlKey && !event.altKey && event.key === chord && !within(".xterm");
     return short || chordOf(event) === chord;
   }
-  if (event.key !== key || event.ctrlKey || event.metaKey || event.altKey) return false;
-  if (key === "Enter" && within("button:not([role=tab]), a, summary")) return false;
-  return !within("input, textarea, select, [role=dialog], [role=menu]");
+  if (event.key !== key || (event.ctrlKey || event.metaKey) !== withControl || event.altKey) return false;
+  if (key === "Enter" && !withControl && within("button:not([role=tab]), a, summary")) return false;
+  return !within(FIELDS);
 }

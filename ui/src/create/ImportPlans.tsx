@@ -56,7 +56,7 @@ export function ImportPlans() {
   const template = useDraftOr("import:template", standard);
 
   const [split, setSplit] = useState<Split>();
- const listing = usePlanPreview(folder.shown, template.draft, split);
+  const listing = usePlanPreview(folder.shown, template.draft, split);
   const { preview, request } = listing;
   if (preview && !standard && !request.template) setStandard(preview.template);
 
@@ -96,18 +96,22 @@ export function ImportPlans() {
               <Field label={host === null ? "Plans or backlog" : `Plans or backlog, on ${host}`}>
                 <Input
                   value={folder.shown}
- placeholder="plans, TODO.md, tasks.json, export.csv or issues:label:bug"
+                  placeholder="plans, TODO.md, tasks.json, export.csv or issues:label:bug"
                   onText={folder.edit}
                   onKeyDown={(event) =>
                     event.key === "Enter" && !event.ctrlKey && !event.metaKey && event.preventDefault()
                   }
                 />
               </Field>
-<Field label="One task for">
-<Select value={split ?? ""} onText={(text) => setSplit(SPLITS.find(([value]) => value === text)?.[0])}>
-{SPLITS.map(([value = "", label]) => (<option key={label} value={value}>{label}</option>))}
-</Select>
-</Field>
+              <Field label="One task for">
+                <Select value={split ?? ""} onText={(text) => setSplit(SPLITS.find(([value]) => value === text)?.[0])}>
+                  {SPLITS.map(([value = "", label]) => (
+                    <option key={label} value={value}>
+                      {label}
+                    </option>
+                  ))}
+                </Select>
+              </Field>
               {host === null && (
                 <Button icon={FolderOpen} onClick={browse}>
                   Choose…

@@ -15,7 +15,8 @@ type Props = { file: PlanFile; folder: string; named: boolean; onNamed(named: bo
 export function PlanRow({ file, folder, named, onNamed }: Props) {
   const { path, title, fate, reason, after, warnings } = file;
   const { icon: Icon, tone, tag } = FATES[fate];
-  const short = (path: string) => (path.startsWith(`${folder}/`) || path.startsWith(`${folder}#`) ? path.slice(folder.length + 1) : path);
+  const short = (path: string) =>
+    path.startsWith(`${folder}/`) || path.startsWith(`${folder}#`) ? path.slice(folder.length + 1) : path;
   const action = named ? "Undo" : "Run anyway";
   return (
     // biome-ignore lint/a11y/useSemanticElements: the virtual list's rows are not children of a ul

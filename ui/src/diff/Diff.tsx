@@ -11,13 +11,19 @@ import { usePreference } from "./preferences";
 
 const DiffViewer = lazy(() => import("./DiffViewer"));
 
+const ROOM_FOR_ALL = 1400;
+
 /** What the caller adds: at the start of the toolbar, at its end, and to the right of the diff. */
 type Slots = { scope?: ReactNode; tools?: ReactNode; aside?: ReactNode };
 
 export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
   const { files, submission, since } = props.changes;
   const [split, setSplit] = usePreference("split", false);
-  const [showFiles, setShowFiles] = usePreference("files", true);
+  // Beside the plan there is seldom room for the files too, so that has a setting of its own.
+  const [showFiles, setShowFiles] = usePreference(
+    aside ? "files-beside" : "files",
+    !aside || window.innerWidth >= ROOM_FOR_ALL,
+  );
   useCommands([
     { ...BINDINGS.split, run: () => setSplit(!split) },
     { label: "Show or hide the file tree", group: "Review", run: () => setShowFiles(!showFiles) },
@@ -53,12 +59,12 @@ export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
         </Button>
         {tools}
       </div>
-      <div className="diff-layout" data-aside={Boolean(aside)}>
+      <div className="diff-layout">
         {files.length === 0 ? (
           <Empty icon={FileDiff} title="No changes" text={`No file differs from ${nothing}.`} />
         ) : (
           <Boundary what="the diff">
-            <DiffViewer key={`${submission} ${since}`} {...props} />
+            <DiffViewer key={`${submission} ${since}`} {...props} showFiles={showFiles} />
           </Boundary>
         )}
         {aside}

@@ -1,27 +1,58 @@
 import "./lines.css";
 import { type KeyboardEvent, useEffect } from "react";
 import type { Changes } from "../api/generated";
+import { useCommands } from "../commands/registry";
 import { CodeLine } from "./CodeLine";
 import { DiffRow } from "./DiffRow";
 import { FileHeader } from "./FileHeader";
 import { FileTree } from "./FileTree";
-import { usePreference } from "./preferences";
 import { isTwoSided, type Row } from "./rows";
 import { useDiffKeys } from "./useDiffKeys";
 import { useReading } from "./useReading";
 import { useScroller } from "./useScroller";
 import { useTokens } from "./useTokens";
 
+/** The pinned file name, and a line or two. */
+const PAGE_OVERLAP = 76;
+
 /** Viewed marks and comments are offered when `reviewing`. */
 export type Props = { task: string; changes: Changes; reviewing?: boolean };
 
-export default function DiffViewer({ task, changes, reviewing = false }: Props) {
+export default function DiffViewer({ task, changes, reviewing = false, showFiles }: Props & { showFiles: boolean }) {
   const reading = useReading(task, changes, reviewing);
   const { rows, byPath, cursor, load } = reading;
   const { element, list, shown, pinnedPath, at, release } = useScroller(reading);
-  const [showFiles] = usePreference("files", true);
   const focus = () => element.current?.focus({ preventScroll: true });
   const onArrow = useDiffKeys(reading, at, focus);
+
+  function turnPage(by: number) {
+    release();
+    element.current?.scrollBy(0, by * (element.current.clientHeight - PAGE_OVERLAP));
+  }
+  // Another pane that has the focus scrolls by itself.
+  const isFree = () => !document.activeElement?.closest(".scroll:not(.diff-lines)");
+  useCommands([
+    {
+      label: "Page down in the diff",
+      group: "Review",
+      key: "PageDown",
+      repeats: true,
+      get when() {
+        return isFree();
+      },
+      run: () => turnPage(1),
+    },
+    {
+      label: "Page up in the diff",
+      group: "Review",
+      key: "PageUp",
+      repeats: true,
+      get when() {
+        return isFree();
+      },
+      run: () => turnPage(-1),
+    },
+  ]);
 
   const inView = shown.flatMap(({ index }) => rows[index] ?? []);
   const tokensOf = useTokens(inView.flatMap((row) => (row.kind === "code" && row.block) || []));

@@ -60,8 +60,11 @@ export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
   // The last files cannot reach the top, so the cursor says which is current for as long as it is in view.
   const inView = cursorAt >= 0 && (cursor?.scroll !== undefined || (cursorAt >= startIndex && cursorAt <= endIndex));
   const release = () => cursor?.scroll && setCursor({ ...cursor, scroll: undefined });
-  const first = shown.find(({ index }) => index === startIndex);
-  const nameInView = rows[startIndex]?.kind === "file" && (list.scrollOffset ?? 0) - (first?.start ?? 0) < 1;
-  const pinnedPath = nameInView ? undefined : rows[startIndex]?.path;
+  // The pinned name is that of the lines just below it, and not of those that it hides.
+  const top = list.scrollOffset ?? 0;
+  const first = shown.find(({ end }) => end > top + HEIGHTS.file - 1);
+  const firstRow = first && rows[first.index];
+  const nameInView = firstRow?.kind === "file" && top - (first?.start ?? 0) < 1;
+  const pinnedPath = nameInView ? undefined : firstRow?.path;
   return { element, list, shown, pinnedPath, at: inView ? cursorAt : startIndex, release };
 }

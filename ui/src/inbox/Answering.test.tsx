@@ -14,6 +14,7 @@ test("a key pressed as the question appears answers nothing; a later one can ans
   fireEvent.keyDown(document.body, { key: "1" });
   await settled();
   await userEvent.keyboard("b2");
+  await waitFor(() => expect(call).toHaveBeenCalled());
   expect(vi.mocked(call).mock.calls).toEqual([["answer", { item: 1, answer: "Blue", whole_batch: true }, null]]);
 });
 
@@ -36,4 +37,25 @@ test("words typed at a permission prompt refuse it, even if they name an option"
 test("a permission prompt whose menu is unknown takes no free text and no answer for the batch", () => {
   show(<Answering item={item(3, { kind: "permission", options: [] })} task={asking} keyed />);
   expect([screen.queryByRole("textbox"), screen.queryByRole("switch")]).toEqual([null, null]);
+});
+
+test.each(["2 spaces please", "use 1", "port 2{Enter}"])(
+  "typing “%s” with nothing focused answers nothing",
+  async (text) => {
+    show(<Answering item={item(5)} task={asking} keyed />);
+    await settled();
+    vi.useFakeTimers();
+    for (const key of text.replace("{Enter}", "\n"))
+      fireEvent.keyDown(document.body, { key: key === "\n" ? "Enter" : key });
+    await vi.runOnlyPendingTimersAsync();
+    vi.useRealTimers();
+    expect(call).not.toHaveBeenCalled();
+  },
+);
+
+test("Shift-Enter starts a new line of the answer", async () => {
+  show(<Answering item={item(6)} task={asking} keyed />);
+  await settled();
+  await userEvent.keyboard("ofirst{Shift>}{Enter}{/Shift}second{Enter}");
+  expect(vi.mocked(call).mock.calls).toMatchObject([["answer", { answer: "first\nsecond" }, null]]);
 });

@@ -1,13 +1,14 @@
 import "./inbox.css";
 import { Square, SquareCheck } from "lucide-react";
-import { useRef, useState } from "react";
+import { type KeyboardEvent, useRef, useState } from "react";
 import type { InboxItem, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
-import { Form, Input, Switch } from "../design/fields";
+import { Form, Switch, TextArea } from "../design/fields";
 import { Elapsed, plural } from "../design/figures";
 import { Refusal } from "../design/states";
+import { Words } from "../design/Words";
 import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/commitMessage";
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
@@ -29,7 +30,7 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const [wholeBatch, setWholeBatch] = useState(false);
   const [general, setGeneral] = useState(false);
   const [ticked, setTicked] = useState<string[]>([]);
-  const field = useRef<HTMLInputElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
   const answering = useRequest("answer", () => setText(""));
   const ready = useSettled() && !answering.isPending && !answering.isSuccess;
   const answer = (answer: string) =>
@@ -47,11 +48,20 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
   const reviewable = keyed && item.kind === "notice" && task.state === "review" && !refused;
   const editMessage = () => openMessageEditor(task);
 
+  function onFieldKey(event: KeyboardEvent) {
+    if (event.key === "Escape") field.current?.blur();
+    const isPlain = !event.shiftKey && !event.ctrlKey && !event.metaKey && !event.nativeEvent.isComposing;
+    if (event.key !== "Enter" || !isPlain) return;
+    event.preventDefault();
+    field.current?.form?.requestSubmit();
+  }
+
   useCommands([
     ...item.options.slice(0, 9).map((option, index) => ({
       label: `Answer: ${option}`,
       group: "Inbox",
       key: `${index + 1}`,
+      decides: !item.multiple,
       when: keyed && ready,
       run: () => choose(option),
     })),
@@ -86,7 +96,9 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         <div className="asked">
           {item.kind === "permission" ? (
             <Request text={item.text} />
-          ) : wantsAnswer(item) || ["idle", "limit", "comment"].includes(item.kind) ? (
+          ) : ["question", "idle", "comment"].includes(item.kind) ? (
+            <Words text={item.text} />
+          ) : item.kind === "dialog" || item.kind === "limit" ? (
             <p className="verbatim">{item.text}</p>
           ) : (
             <Report text={refused ? withoutCliAdvice(item.text) : item.text} />
@@ -132,14 +144,15 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         </div>
       )}
       {own && (
-        <Form className="row" ready={ready && words !== ""} onSend={sendWords}>
-          <Input
+        <Form className="composer" ready={ready && words !== ""} onSend={sendWords}>
+          <TextArea
             ref={field}
+            rows={Math.min(8, Math.max(question ? 2 : 1, text.split("\n").length))}
             aria-label="Your answer"
             placeholder={`${own.placeholder}${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
             value={text}
             onText={setText}
-            onKeyDown={({ key }) => key === "Escape" && field.current?.blur()}
+            onKeyDown={onFieldKey}
           />
           <Button type="submit" disabled={!ready || words === ""}>
             {own.verb}

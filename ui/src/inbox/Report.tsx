@@ -1,6 +1,11 @@
 import "./inbox.css";
 import { Prose } from "../design/states";
 
+/** The error is at the end of a log. */
+function showEnd(log: HTMLElement | null) {
+  if (log) log.scrollTop = log.scrollHeight;
+}
+
 /** What Coppice says of a failure: one sentence, and then the end of a program's output. */
 export function Report({ text }: { text: string }) {
   const [sentence = "", ...rest] = text.split("\n");
@@ -12,7 +17,7 @@ export function Report({ text }: { text: string }) {
       </p>
       {output && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-        <pre className="report-output" tabIndex={0}>
+        <pre ref={showEnd} className="report-output" tabIndex={0}>
           {output}
         </pre>
       )}

@@ -1,25 +1,27 @@
 import "./pipeline.css";
-import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import type { EdgeKind, PipelineRun } from "../api/generated";
+import { Pending } from "../design/states";
 import { useOverview } from "../state/queries";
 import { GraphNode } from "./GraphNode";
 import { Jump } from "./Jump";
-import { place } from "./layout";
-import { courseOf, type Shape, shapeOf } from "./shape";
+import type { Layout } from "./layout";
+import { courseOf, type Shape } from "./shape";
 import { useFit } from "./useFit";
+import { useLayout } from "./useLayout";
 
 const KINDS: Record<EdgeKind, string> = { success: "Passes", failure: "Fails", retry: "Retries on a keyword" };
 
 type Props = { run: PipelineRun; onResume?(from: string): void };
 
-export default function Graph({ run, onResume }: Props) {
+export default function Graph(props: Props) {
+  const { shape, layout, read } = useLayout(props.run);
+  return layout ? <Drawing {...props} shape={shape} layout={layout} /> : <Pending read={read} what="the graph" />;
+}
+
+function Drawing({ run, onResume, shape, layout }: Props & { shape: Shape; layout: Layout }) {
   const { tasks } = useOverview();
-  // Laying out is the slow part, and a run's shape never changes as it goes.
-  const outline = JSON.stringify(shapeOf(run));
-  const { shape, width, height, boxes, routes } = useMemo(() => {
-    const shape: Shape = JSON.parse(outline);
-    return { shape, ...place(shape) };
-  }, [outline]);
+  const { width, height, boxes, routes } = layout;
   const course = courseOf(run, shape, new Map(tasks.map((task) => [task.id, task])));
 
   const scroller = useRef<HTMLDivElement>(null);

@@ -38,8 +38,8 @@ test.each([submission(1), { ...submission(1), message: null }])(
     await approvable();
     await userEvent.keyboard("s");
     expect(editor()).toHaveProperty("value", shown.message ?? "");
-    await userEvent.keyboard("x{Backspace}{Escape}a");
-    expect(approvals()).toStrictEqual([{ task: "a", submission: 1 }]);
+    await userEvent.keyboard("x{Backspace}{Escape}{Control>}{Enter}{/Control}");
+    expect(approvals()).toStrictEqual([{ task: "a", submission: 1, undo_ms: 4000 }]);
   },
 );
 
@@ -51,14 +51,14 @@ test("typing approves nothing, and the edit waits while another task is approved
 
   rerender(decision("b"));
   await approvable();
-  await userEvent.keyboard("a");
+  await userEvent.keyboard("{Control>}{Enter}{/Control}");
   rerender(decision("a", submission(2)));
   screen.getByText("Edited for submission 1");
   await approvable();
-  await userEvent.keyboard("a");
+  await userEvent.keyboard("{Control>}{Enter}{/Control}");
   expect(approvals()).toEqual([
-    { task: "b", submission: 1 },
-    { task: "a", submission: 2, message: "a cart\n\na body" },
+    { task: "b", submission: 1, undo_ms: 4000 },
+    { task: "a", submission: 2, undo_ms: 4000, message: "a cart\n\na body" },
   ]);
 
   expect(useRemembered.getState().drafts).not.toEqual({});
@@ -92,7 +92,7 @@ test.each(["before", "after"])("a refusal that comes %s its task leaves the scre
   vi.mocked(call).mockReturnValue(new Promise((_, reject) => (refuse = () => reject(error))));
   const { rerender } = show(decision(when));
   await approvable();
-  await userEvent.keyboard("a");
+  await userEvent.keyboard("{Control>}{Enter}{/Control}");
   if (when === "before") {
     refuse();
     await screen.findByText(error.message);
@@ -103,4 +103,20 @@ test.each(["before", "after"])("a refusal that comes %s its task leaves the scre
   expect(screen.queryByRole("alert")).toBeNull();
   rerender(decision(when, submission(2)));
   expect(screen.getByRole("alert").textContent).toContain(error.message);
+});
+
+test("an approval asks first if I have comments that were not sent", async () => {
+  show(
+    <Decision
+      task={task("c")}
+      submission={submission(1)}
+      comments={[{ id: 1, path: "a", line: 1, side: "new", quote: "", suggested_by: null, text: "No!" }]}
+      approvable
+    />,
+  );
+  await approvable();
+  await userEvent.keyboard("{Control>}{Enter}{/Control}{Control>}{Enter}{/Control}");
+  expect(approvals()).toEqual([]);
+  await userEvent.click(screen.getByRole("button", { name: "Land it as it is" }));
+  expect(approvals()).toHaveLength(1);
 });

@@ -28,7 +28,10 @@ export function Decision({ task, submission, comments, approvable }: Props) {
   const approval = useApproval(task, submission);
   const request = useRequest("request_changes", () => setText(""));
   const mayApprove = useSettled() && approvable && !approval.isPending && !message.emptied;
-  const approve = () => approval.send(message.edited ? message.text : undefined);
+  const [isAsking, setAsking] = useState(false);
+  const unsent = comments.length + (text.trim() === "" ? 0 : 1);
+  const approveAnyway = () => approval.send(message.edited ? message.text : undefined);
+  const approve = () => (unsent > 0 ? setAsking(true) : approveAnyway());
   const edit = () => setEditing(true);
   const deciding = !writing && !editing;
   useCommands([
@@ -43,6 +46,25 @@ export function Decision({ task, submission, comments, approvable }: Props) {
       {refusal && (
         <Notice title={refused} text={<span className="mono">{output.join("\n").trim()}</span>}>
           {!editing && <Button onClick={edit}>Edit the message</Button>}
+        </Notice>
+      )}
+      {isAsking && unsent > 0 && (
+        <Notice
+          title={`Its agent has not seen your ${unsent === 1 ? "comment" : `${unsent} comments`}`}
+          text="If you approve, the work lands as it is."
+        >
+          <Button disabled={!mayApprove} onClick={approveAnyway}>
+            Land it as it is
+          </Button>
+          <Button
+            kind="primary"
+            onClick={() => {
+              setEditing(false);
+              setWriting(true);
+            }}
+          >
+            Send it back…
+          </Button>
         </Notice>
       )}
       <Refusal error={approval.error} />

@@ -28,7 +28,8 @@ export function Landings({ roomy }: { roomy: boolean }) {
     landing,
     "sent back": tasks.filter((task) => task.sent_back && isBusy(task) && task.state !== "landing"),
     proposed: tasks.filter(({ state }) => state === "proposed"),
-    landed,
+    landed: landed.filter(({ reverted }) => !reverted),
+    reverted: landed.filter(({ reverted }) => reverted),
   };
   const all = Object.values(groups).flat();
   const [chosen, setOpen] = useState<boolean>();

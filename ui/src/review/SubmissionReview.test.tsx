@@ -34,14 +34,14 @@ test("a newer submission is neither shown nor approved until the human asks for 
 
   engineHas(2);
   rerender(review(2));
-  await userEvent.keyboard("a");
+  await userEvent.keyboard("{Control>}{Enter}{/Control}");
   expect(approvals()).toEqual([]);
   expect(screen.queryByText("Summary 2")).toBeNull();
 
   await userEvent.click(screen.getByRole("button", { name: "Show submission 2" }));
   await approvable();
-  await userEvent.keyboard("a");
-  expect(approvals()).toEqual([{ task: "a", submission: 2 }]);
+  await userEvent.keyboard("{Control>}{Enter}{/Control}");
+  expect(approvals()).toEqual([{ task: "a", submission: 2, undo_ms: 4000 }]);
 });
 
 test("typing a request for changes approves nothing", async () => {

@@ -8,7 +8,8 @@ import type { Submission, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
-import { Notice, Pending, Prose } from "../design/states";
+import { Notice, Pending } from "../design/states";
+import { Words } from "../design/Words";
 import { Diff } from "../diff/Diff";
 import { usePreference } from "../diff/preferences";
 import { CheckVerdict } from "./Check";
@@ -78,9 +79,7 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
   return (
     <>
       <div className="summary">
-        <p className={submission.summary ? "verbatim" : "muted"}>
-          <Prose text={submission.summary || "The agent gave no summary."} />
-        </p>
+        {submission.summary ? <Words text={submission.summary} /> : <p className="muted">The agent gave no summary.</p>}
         {submission.check ? (
           <button type="button" title="Show its output" onClick={() => setDetails(true)}>
             <CheckVerdict check={submission.check} />

@@ -7,10 +7,14 @@ import { toast } from "sonner";
 import { create } from "zustand";
 import { explain } from "../api/errors";
 import type { Submission, Task } from "../api/generated";
-import { request } from "../state/queries";
+import { call } from "../api/tauri";
+import { complain, request } from "../state/queries";
 import { select, useRemembered } from "../state/remembered";
 
 type Refused = { error: unknown; submission: number };
+
+/** The engine lands nothing for this long. */
+const UNDO_MS = 4000;
 
 const useRefused = create<Record<string, Refused | undefined>>(() => ({}));
 const onScreen = new Set<string>();
@@ -25,7 +29,12 @@ function tellIfOutOfSight(repo: string | null, task: string, error: unknown) {
   toast.error(message, { id, description: hint, duration: 30_000, action: isHere() ? show : undefined });
 }
 
-export function useApproval({ id: task }: Task, { number }: Submission) {
+async function withdraw(repo: string | null, task: string) {
+  const [stopped] = (await call("stop", { tasks: [task] }, repo).catch(complain)) ?? [];
+  if (stopped && stopped.state !== "review") toast.error("It was too late to withdraw the approval");
+}
+
+export function useApproval({ id: task, title }: Task, { number }: Submission) {
   const repo = useRemembered((now) => now.repo);
   const key = keyOf(repo, task);
   useEffect(() => {
@@ -41,8 +50,12 @@ export function useApproval({ id: task }: Task, { number }: Submission) {
 
   const approval = useMutation({
     mutationFn: (message: string | undefined) =>
-      request("approve", { task, submission: number, ...(message !== undefined && { message }) }),
+      request("approve", { task, submission: number, undo_ms: UNDO_MS, ...(message !== undefined && { message }) }),
     onMutate: () => useRefused.setState({ [key]: undefined }),
+    onSuccess() {
+      const action = { label: "Undo", onClick: () => withdraw(repo, task) };
+      toast(`Approved “${title}”`, { action, duration: UNDO_MS });
+    },
     onError(error) {
       if (explain(error).code === "wrong_state") useRefused.setState({ [key]: { error, submission: number } });
       tellIfOutOfSight(repo, task, error);

@@ -92,8 +92,18 @@ export function Project({ settings }: { settings: Settings }) {
           placeholder={repository.remote ?? "origin"}
           value={project.remote ?? ""}
         />
-<FlagSetting settings={settings} name="draft" label="Open pull requests as drafts" detail="You mark each as ready on the forge" />
-<FlagSetting settings={settings} name="auto_merge" label="Auto-merge" detail="The forge merges a pull request once its rules allow" />
+        <FlagSetting
+          settings={settings}
+          name="draft"
+          label="Open pull requests as drafts"
+          detail="You mark each as ready on the forge"
+        />
+        <FlagSetting
+          settings={settings}
+          name="auto_merge"
+          label="Auto-merge"
+          detail="The forge merges a pull request once its rules allow"
+        />
         <FlagSetting
           usual
           settings={settings}

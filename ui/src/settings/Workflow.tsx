@@ -2,7 +2,14 @@ import type { ProjectSettings, Settings } from "../api/generated";
 import { useRead } from "../state/queries";
 import { ChoiceSetting, Group, TextSetting, whole } from "./rows";
 
-type Flag = "interview" | "require_evidence" | "second_opinion_sends_back" | "check_each_commit" | "mark_done" | "draft" | "auto_merge";
+type Flag =
+  | "interview"
+  | "require_evidence"
+  | "second_opinion_sends_back"
+  | "check_each_commit"
+  | "mark_done"
+  | "draft"
+  | "auto_merge";
 type FlagProps = {
   settings: Settings;
   name: Flag & keyof ProjectSettings;

@@ -105,7 +105,8 @@ export function actionsFor(task: Task): Action[] {
       label: "Resume the task",
       short: "Resume",
       icon: Play,
-      when: allows("resume"),
+      // A proposed task needs a message or a request for changes to have anything to do.
+      when: allows("resume") && task.state !== "proposed",
       run: () => act("resume", params),
     },
     {

@@ -82,7 +82,7 @@ export function statusOf(task: Task): Status {
 
 export const isBusy = ({ state }: Task) => ["queued", "running", "checking", "landing"].includes(state);
 
-export const isComplete = ({ state }: Task) => state === "landed" || state === "done";
+export const isComplete = ({ state, reverted }: Task) => (state === "landed" && !reverted) || state === "done";
 
 /** The engine's reasons may be fragments. */
 export const sentence = (reason: string | null) => reason && reason.charAt(0).toUpperCase() + reason.slice(1);

@@ -2,7 +2,7 @@ import { Layers } from "lucide-react";
 import { lazy } from "react";
 import type { Batch, Join } from "../api/generated";
 import { useOverview } from "../state/queries";
-import { isBusy } from "../task/status";
+import { isBusy, isComplete } from "../task/status";
 import { TaskLink } from "../task/TaskLink";
 import { Allowance } from "./Allowance";
 import { HandOver } from "./HandOver";
@@ -21,7 +21,7 @@ export function BatchView({ batch }: { batch: Batch }) {
   if (batch.pipeline) return <RunView batch={batch} progress={batch.pipeline} />;
   const judges = all.filter(({ purpose }) => purpose === "judge");
   const work = all.filter(({ purpose }) => purpose !== "judge");
-  const finished = work.filter(({ state, purpose }) => state === "landed" || state === "done" || purpose === "loser");
+  const finished = work.filter((task) => isComplete(task) || task.purpose === "loser");
   return (
     <div className="pane">
       <header className="task-header batch-header">

@@ -85,6 +85,8 @@ pub struct Approve {
     pub submission: Option<u32>,
     /// The commit message to land it with, in place of the submission's.
     pub message: Option<String>,
+    /// Nothing lands for this long, up to 30 s, so that `stop` can still withdraw the approval.
+    pub undo_ms: Option<u32>,
 }
 
 /// Approves several tasks in one step, so that they share a train. One that is refused does not hold up the rest.

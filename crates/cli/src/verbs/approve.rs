@@ -50,7 +50,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
         let message =
             if args.edit { edit_message(app, &task).await.map(Some) } else { Ok(args.message.clone()) };
         match message {
-            Ok(message) => approvals.push(Approve { task, submission: None, message }),
+            Ok(message) => approvals.push(Approve { task, message, ..Approve::default() }),
             Err(error) => refusals.push(error),
         }
     }

@@ -26,7 +26,7 @@ pub async fn run(app: &App, _: Args) -> Result<()> {
 
     if !app.out.json && output::confirm(&format!("Approve all {waiting}, and watch them land?")) {
         for task in in_review {
-            sample.client.call_again(Approve { task: task.id.0, submission: None, message: None }).await?;
+            sample.client.call_again(Approve { task: task.id.0, ..Approve::default() }).await?;
         }
         tasks = until_quiet(&sample).await?;
         app.out.say(&format!("\n{}. The pages are in {}/trees.", show::tally(tasks.iter()), project.path));

@@ -156,7 +156,9 @@ async fn review(app: &App, task: &Task, more: usize) -> Result<Verdict> {
                         ("n", "go back"),
                     ]) != 'y' => {}
             ('a', _) => {
-                app.client.call(Approve { task: id, submission: changes.submission, message: None }).await?;
+                app.client
+                    .call(Approve { task: id, submission: changes.submission, ..Approve::default() })
+                    .await?;
                 app.out.say(&paint(
                     GREEN,
                     format!("✓ Approved. `coppice stop {}` withdraws it, until it has landed.", task.name),

@@ -15,7 +15,7 @@ const FIELDS: [(&str, &str); 4] = [
 ];
 
 pub(super) fn is_issue(value: &Value) -> bool {
-    value["id"].is_string() && value["title"].is_string() && value["status"].is_string()
+    value["id"].is_string() && value["status"].is_string()
 }
 
 pub(super) fn read(file: &str, values: &[Value]) -> Vec<Item> {
@@ -49,7 +49,7 @@ fn item(file: &str, issue: &Value) -> Item {
         after: linked("blocks").collect(),
         parent: linked("parent-child").next(),
         tag: None,
-        priority: issue["priority"].as_u64().and_then(|rank| rank.try_into().ok()),
+        priority: words(&issue["priority"]).parse().ok(),
         title,
         id,
     }

@@ -94,7 +94,7 @@ pub fn json_values(text: &str) -> Result<Vec<Value>, String> {
 fn words(value: &Value) -> String {
     match value {
         Value::String(text) => text.trim().into(),
-        Value::Number(number) => number.to_string(),
+        Value::Number(number) => number.to_string().trim_end_matches(".0").into(),
         _ => String::new(),
     }
 }

@@ -119,8 +119,11 @@ pub(super) fn span(text: &str, part: &str) -> Option<Range<usize>> {
     let mut names = part.trim_start_matches(ITEM).split('.');
     let mut found = object(text).get(names.next()?).map_or(text, |tag| tag.get());
     for (number, key) in names.zip(["tasks", "subtasks"]) {
-        let has_number =
-            |task: &&str| object(task).get("id").is_some_and(|id| id.get().trim_matches('"') == number);
+        let has_number = |task: &&str| {
+            object(task)
+                .get("id")
+                .is_some_and(|id| id.get().trim_matches('"').trim_end_matches(".0") == number)
+        };
         found = members(found, key).into_iter().find(has_number)?;
     }
     Some(range(text, found))

@@ -48,4 +48,3 @@ pub fn has_extension(name: &str, extension: &str) -> bool {
 pub fn is_backlog_file(name: &str) -> bool {
     EXTENSIONS.iter().any(|extension| has_extension(name, extension))
 }
-

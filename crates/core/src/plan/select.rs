@@ -125,7 +125,9 @@ fn by_itself(file: &Candidate, is_note: bool) -> Decision {
         Status::Cancelled => Some("marked as cancelled".into()),
         Status::Deferred => Some("marked as deferred or blocked".into()),
         Status::Draft => Some("marked as a draft".into()),
-        Status::Parent if file.found != Found::Named => Some("it is made of other items, which run instead; name it to run it".into()),
+        Status::Parent if file.found != Found::Named => {
+            Some("it is made of other items, which run instead; name it to run it".into())
+        }
         Status::InReview => Some("marked as in review".into()),
         _ if file.found == Found::Named => {
             decision.warnings.extend(doubt);

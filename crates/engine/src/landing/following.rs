@@ -17,6 +17,8 @@ use crate::forge::{Standing, Tool};
 use crate::store::{ProjectRow, TaskRow};
 use crate::support::{OrWarn, catching};
 
+const CUT_OFF: &str =
+    "Coppice cannot follow your pull requests just now. It keeps trying, and nothing is lost.";
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
 type Group = (ProjectId, Forge, Site);
@@ -147,17 +149,15 @@ async fn tell_once(engine: &Engine, tasks: &[(u64, TaskRow)], trouble: Option<Er
         let mut task = tx.task(&task.id).await?;
         task.composition.pull_request.is_cut_off = false;
         tx.save(&mut task).await?;
-        tx.clear(&task, |kind| kind == InboxKind::Held).await?;
+        if tx.open_items(&task.id).await?.iter().any(|item| item.text.starts_with(CUT_OFF)) {
+            tx.clear(&task, |kind| kind == InboxKind::Notice).await?;
+        }
     }
     if let Some((error, (_, task))) = trouble.zip(tasks.last()) {
         let mut task = tx.task(&task.id).await?;
         task.composition.pull_request.is_cut_off = true;
         tx.save(&mut task).await?;
-        let text = format!(
-            "Coppice cannot follow your pull requests just now. It keeps trying, and nothing is lost.\n\n{}",
-            error.sentence()
-        );
-        tx.raise(&task, InboxKind::Held, &text).await?;
+        tx.raise(&task, InboxKind::Notice, &format!("{CUT_OFF}\n\n{}", error.sentence())).await?;
     }
     tx.commit().await
 }

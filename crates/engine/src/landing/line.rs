@@ -127,6 +127,12 @@ impl Line<'_> {
 
     /// Takes one step for the approvals, or waits until one can be taken.
     async fn serve(&mut self, cars: Vec<Car>) -> Result<()> {
+        // Once the clock has been put back, a time that was near may seem far off.
+        let is_undoable = |until: i64| (1..=30_000).contains(&(until - crate::store::now()));
+        if cars.iter().any(|car| car.task.composition.undoable_until.is_some_and(is_undoable)) {
+            tokio::time::sleep(Duration::from_millis(GATHER_MS.unsigned_abs())).await;
+            return Ok(());
+        }
         let mut should_retry = self.retry_at.take_if(|at| *at <= Instant::now()).is_some();
         self.show(|status| {
             should_retry |= std::mem::take(&mut status.should_retry);

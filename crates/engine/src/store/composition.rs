@@ -16,6 +16,8 @@ pub struct Composition {
     pub found_in: Option<(String, String)>,
     /// The tip that it was sent back from review to merge. It is sent back once for each.
     pub sent_to_merge: Option<String>,
+    /// Its approval is left alone until then.
+    pub undoable_until: Option<i64>,
     pub pull_request: Heard,
     /// Ids of tasks and shares.
     pub inputs: Vec<String>,

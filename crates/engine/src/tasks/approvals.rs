@@ -11,6 +11,7 @@ use crate::scheduler::queue::Queue;
 use crate::store::{ApprovalRow, TaskRow, Tx, now};
 use crate::{landing, verify};
 
+const LONGEST_UNDO_MS: u32 = 30_000;
 const LONGEST_COMMIT_MESSAGE: usize = 64 * 1024;
 
 struct Prepared {
@@ -39,6 +40,8 @@ pub async fn approve(cx: &Context, requests: Vec<Approve>) -> Result<Approved> {
         match tx.apply(&mut task, event, cx.actor).await {
             Ok(true) => {
                 task.reviewed = task.submission;
+                task.composition.undoable_until =
+                    request.undo_ms.map(|ms| now() + i64::from(ms.min(LONGEST_UNDO_MS)));
                 tx.save(&mut task).await?;
                 queue_landing(&mut tx, &task, false, request.message.clone()).await?;
                 approved.push(task);

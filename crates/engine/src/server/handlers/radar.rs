@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 
 use coppice_api::calls::GetRadar;
 use coppice_api::{Clash, Conflicts, Radar};
-use coppice_core::merging::may_keep_both;
+use coppice_core::merging::{is_list, may_keep_both};
 use coppice_core::{Result, State};
 use coppice_git::{ChangeKind, Repo};
 
@@ -130,7 +130,10 @@ fn clash(repo: &Repo, other: &str, this: &Work, known: &mut KnownMerges) -> copp
             let conflicts = repo.conflicts(other, &this.head)?.into_iter();
             new.insert(
                 conflicts
-                    .map(|conflict| Ok((conflict.path.clone(), conflict.with_both(repo)?.is_some())))
+                    .map(|conflict| {
+                        let may_be_one = !conflict.is_new() || is_list(&conflict.path);
+                        Ok((conflict.path.clone(), may_be_one && conflict.with_both(repo)?.is_some()))
+                    })
                     .collect::<coppice_git::Result<_>>()?,
             )
         }

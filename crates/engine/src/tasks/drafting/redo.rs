@@ -21,7 +21,7 @@ pub async fn redo(cx: &Context, request: Redo) -> Result<TaskId> {
         return Err(wrong_state(
             &old,
             "redo",
-            "Only a task that was reverted, closed unfinished, or whose pull request was closed, can be redone.",
+            "Only a task that was reverted, or closed unfinished, can be redone. So can one whose pull request was closed.",
         ));
     }
     let feedback = request.feedback.filter(|feedback| !feedback.trim().is_empty());
