@@ -57,7 +57,9 @@ describe.each(Object.keys(LIMITS))("%s", (name) => {
   ])("its limit pauses its tasks until the reset, and those that have not started can move: %s", async (_, mode) => {
     const at = Math.ceil(seconds() / 60) * 60 + 2 * HOUR;
     const { world, tasks, item } = await limited(name, () => at, ...mode);
-    const clock = name === "gemini" ? "0[78]:0\\d" : new Date(at * 1000).toISOString().slice(11, 15);
+    // A CLI leaves the seconds out, so Coppice waits for that minute to end.
+const minutes = [at, at + 60].map((time) => new Date(time * 1000).toISOString().slice(11, 16));
+const clock = name === "gemini" ? "0[78]:00" : `(${minutes.join("|")})`;
     await world.untilTask(tasks[0], { alive: false });
     await world.killEngine();
     for (const task of await world.json("list"))

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { inState, PLAN_NUMBER } from "../support/agents.ts";
-import { landed } from "../support/tasks.ts";
+import { landed, submitted } from "../support/tasks.ts";
 import { openWindow } from "../support/window.ts";
 import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
@@ -82,7 +82,8 @@ test("a reverted task is redone with feedback, and a waiting one is edited and s
   world.agent("other", 'cp "$1" other.txt');
   const first = await landed(world, "first", 'cp "$1" first.txt');
   await world.text("revert", first.id);
-  const second = await world.task("Second", "first", "--after", first.id);
+  const blocker = await submitted(world, "blocker", "touch blocker");
+ const second = await world.task("Second", "first", "--after", blocker.id);
   const window = await openWindow(world);
 
   await window.command("Second");
@@ -92,7 +93,8 @@ test("a reverted task is redone with feedback, and a waiting one is edited and s
   await window.click("Save");
   await world.untilTask(second, { agent: "other", state: "queued" });
   await window.seesNo("[role=dialog]");
-  await window.click("Start anyway");
+  await world.text("close", blocker.id);
+ await window.click("Start anyway");
   await world.untilTask(second, { state: "review" });
   expect(await world.text("read", second.id, "--file", "other.txt")).toContain("Do it another way");
 
@@ -100,6 +102,6 @@ test("a reverted task is redone with feedback, and a waiting one is edited and s
   await window.click("Redo");
   await window.fill("What should be different", "Keep the header row");
   await window.click("Redo");
-  const again = await world.until(({ tasks }) => inState(tasks, "review").find(({ id }) => id !== second.id));
+  const again = await world.until(({ tasks }) => inState(tasks, "review").find(({ title }) => title === "first"));
   expect(await world.text("read", again.id, "--file", "first.txt")).toContain("Keep the header row");
 });

@@ -180,7 +180,7 @@ pub struct TaskDiskUse {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Inspection {
     pub target: String,
-    /// The user or the repository has settings for it already.
+    /// The user or the repository has commands or a workflow for it already.
     pub is_set_up: bool,
     pub setup: Option<String>,
     /// The commands that together make the check.

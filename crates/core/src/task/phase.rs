@@ -283,7 +283,7 @@ impl Phase {
                 Some("it has passed, and waits to be compared".into())
             }
             Self::Proposed { address, .. } => {
-                Some(format!("Opened as a pull request, and not yet merged into {target}: {address}"))
+                Some(format!("Opened as a pull request, and not yet on your {target}: {address}"))
             }
             Self::Reverting { hold: None, .. } => Some("Reverting.".into()),
             Self::Reverted { by, .. } => Some(format!("Reverted by {by:.10}.")),

@@ -23,8 +23,11 @@ pub async fn inspect(cx: &Context, request: Inspect) -> Result<Inspection> {
     let project = cx.project().await?;
     let start = Start::find(cx, &project, request.target).await?;
     let layers = Layers::read(cx, &config, &project, &start.tip).await?;
-    let is_set_up =
-        layers.own != ProjectSettings::default() || layers.repository != ProjectSettings::default();
+    let has_workflow = |layer: &ProjectSettings| {
+        let commands = [&layer.setup, &layer.check, &layer.test];
+        commands.iter().any(|command| command.is_some()) || layer.interview.is_some() || layer.agent.is_some()
+    };
+    let is_set_up = has_workflow(&layers.own) || has_workflow(&layers.repository);
     let settings = match layers.resolve(None) {
         Err(error) if error.code == ErrorCode::Untrusted && request.try_them != Some(true) => {
             ProjectSettings::default()

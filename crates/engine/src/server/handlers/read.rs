@@ -64,11 +64,11 @@ pub async fn read(cx: &Context, request: Read) -> Result<Page> {
     Ok(page(&text, request.offset, request.limit))
 }
 
-/// Where its CLI has kept none, what Coppice said to it and heard from it.
+/// Where its CLI has kept none, what Coppice said to it and heard from it. A custom agent has only its screen.
 pub async fn transcript(cx: &Context, request: GetTranscript) -> Result<Vec<Turn>> {
     let task = cx.find(&request.task).await?;
     let mut turns = runner::transcript::read(cx, &task).await?.digest.unwrap_or_default().turns;
-    if turns.is_empty() && task.run.number > 0 {
+    if turns.is_empty() && task.run.number > 0 && runner::is_real_cli(cx, &task) {
         let mut db = cx.store.read().await?;
         let mut said = vec![(Speaker::User, db.prompt(&task.id).await?)];
         for message in db.messages(&task.id).await?.into_iter().filter(|message| message.sent_at.is_some()) {
