@@ -6,6 +6,6 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**"],
     testTimeout: 120_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
   },
 });

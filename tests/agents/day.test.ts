@@ -95,5 +95,8 @@ test.each(["codex", "gemini", "opencode"])("%s builds in the conversation of its
   await world.text("answer", "--recommended", tasks[0].id);
   await world.untilTask(tasks[0], { state: "review", mode: "interactive" });
   const { prompts } = await model.heard("Your interview is over");
-  expect(prompts.slice(-2)).toEqual([expect.stringContaining("only an interview"), expect.stringContaining("The answer: Cents")]);
+  expect(prompts.slice(-2)).toEqual([
+    expect.stringContaining("only an interview"),
+    expect.stringContaining("The answer: Cents"),
+  ]);
 });

@@ -58,8 +58,8 @@ describe.each(Object.keys(LIMITS))("%s", (name) => {
     const at = Math.ceil(seconds() / 60) * 60 + 2 * HOUR;
     const { world, tasks, item } = await limited(name, () => at, ...mode);
     // A CLI leaves the seconds out, so Coppice waits for that minute to end.
-const minutes = [at, at + 60].map((time) => new Date(time * 1000).toISOString().slice(11, 16));
-const clock = name === "gemini" ? "0[78]:00" : `(${minutes.join("|")})`;
+    const minutes = [at, at + 60].map((time) => new Date(time * 1000).toISOString().slice(11, 16));
+    const clock = name === "gemini" ? "0[78]:00" : `(${minutes.join("|")})`;
     await world.untilTask(tasks[0], { alive: false });
     await world.killEngine();
     for (const task of await world.json("list"))

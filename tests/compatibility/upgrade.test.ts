@@ -23,7 +23,11 @@ async function atRest(world) {
   world.git("init", "-q", "--bare", `${world.root}/remote.git`);
   world.git("remote", "add", "origin", `${world.root}/remote.git`);
   world.git("push", "-q", "origin", "main");
-  world.write(`${world.bin}/gh`, `#!/bin/sh\n[ "$1" = api ] && echo '{"data":{"repository":{"p7":{"state":"OPEN"}}}}' || echo https://example.com/shop/pull/7\n`, 0o755);
+  world.write(
+    `${world.bin}/gh`,
+    `#!/bin/sh\n[ "$1" = api ] && echo '{"data":{"repository":{"p7":{"state":"OPEN"}}}}' || echo https://example.com/shop/pull/7\n`,
+    0o755,
+  );
   await world.text("config", "project.land", "pull_request");
   await landed(world, "proposed", "echo 1 >proposed");
   await world.text("config", "project.land", "--unset");

@@ -1,11 +1,17 @@
 // Every view in turn, on the sample project held in mid-flight.
 
+const ASKS_AS_IT_WORKS = `echo "Reading the pages in trees/"
+echo "Two spellings are in use: Tilia × europaea and Tilia x europaea."
+coppice ask "How should a hybrid's name be written?" --recommend 1 \\
+  --option "Tilia × europaea" --describe "The multiplication sign, as botanists write it." \\
+  --option "Tilia x europaea" --describe "The letter, which is easier to search for."`;
+
 /** Starts the sample from the first screen, and pauses its queue with every kind of state present. */
 export async function midFlight(world, window) {
   await window.click("Try the sample project");
   await window.sees("Coordinator", "[role=treeitem]");
   world.repo = (await world.api("projects"))[0].path;
-  const asker = await world.until(({ tasks, inbox }) => {
+  const interviewed = await world.until(({ tasks, inbox }) => {
     const question = inbox.find((item) => item.kind === "question" && !item.for_parent);
     return tasks.filter(({ state }) => state === "review").length > 2 && tasks.find(({ id }) => id === question?.task);
   });
@@ -14,7 +20,12 @@ export async function midFlight(world, window) {
   await world.api("approve", { task: first.id });
   await world.api("stop", { tasks: [tasks.at(-1).id] });
   await world.untilTask(first, { state: "landed" });
-  await world.api("set_limits", { of: asker.batch, paused: true });
+  await world.api("set_limits", { of: interviewed.batch, paused: true });
+
+  // No agent waits after an interview, so this task is the one with a live terminal.
+  world.agent("scripted-editor", ASKS_AS_IT_WORKS, "interactive");
+  const asker = await world.task("Check the Latin names", "scripted-editor");
+  await world.until(({ inbox }) => inbox.some((item) => item.task === asker.id));
   return asker;
 }
 
@@ -32,7 +43,7 @@ export async function tour(window, asker, look) {
     ["checks", () => window.click("Checks"), "[role=tabpanel][id$=checks] > *"],
     ["shell", () => window.click("Shell"), "[id$=shell] [data-standing=live]"],
     ["workers", () => window.command("Write the field guide").then(() => window.click("Workers")), ".worker"],
-    ["inbox", () => window.press("i"), ".inbox-item button:enabled", "[data-standing=live]"],
+    ["inbox", () => window.press("i"), ".inbox-item button:enabled"],
     ["review", () => window.press("r"), ".diff-line", "main .button.primary:enabled"],
     ["grid", () => window.press("g"), ".tile [data-standing=live]"],
     ["timeline", () => window.press("l"), ".lanes [data-phase=review]"],

@@ -12,7 +12,11 @@ const LINKS = `echo "Checking 49 pages"; echo "trees/oak.md:7: no such page: aco
 
 /** Lands a task by pull request, through a local remote and a stand-in for `gh`. */
 async function pullRequest(world) {
-  world.write(`${world.bin}/gh`, `#!/bin/sh\n[ "$1" = api ] && echo '{"data":{"repository":{"p7":{"state":"OPEN"}}}}' || echo https://example.com/guide/pull/7\n`, 0o755);
+  world.write(
+    `${world.bin}/gh`,
+    `#!/bin/sh\n[ "$1" = api ] && echo '{"data":{"repository":{"p7":{"state":"OPEN"}}}}' || echo https://example.com/guide/pull/7\n`,
+    0o755,
+  );
   world.git("clone", "-q", "--bare", ".", `${world.root}/remote.git`);
   world.git("remote", "add", "origin", `${world.root}/remote.git`);
   world.agent("licenser", "echo CC0 >LICENSE");

@@ -83,7 +83,7 @@ test("a reverted task is redone with feedback, and a waiting one is edited and s
   const first = await landed(world, "first", 'cp "$1" first.txt');
   await world.text("revert", first.id);
   const blocker = await submitted(world, "blocker", "touch blocker");
- const second = await world.task("Second", "first", "--after", blocker.id);
+  const second = await world.task("Second", "first", "--after", blocker.id);
   const window = await openWindow(world);
 
   await window.command("Second");
@@ -94,7 +94,7 @@ test("a reverted task is redone with feedback, and a waiting one is edited and s
   await world.untilTask(second, { agent: "other", state: "queued" });
   await window.seesNo("[role=dialog]");
   await world.text("close", blocker.id);
- await window.click("Start anyway");
+  await window.click("Start anyway");
   await world.untilTask(second, { state: "review" });
   expect(await world.text("read", second.id, "--file", "other.txt")).toContain("Do it another way");
 

@@ -37,8 +37,7 @@ words! {
 }
 
 words! {
-    /// An `interactive` agent finishes by reporting; a `print` agent also by exiting 0. An `acp` agent is interactive,
-    /// and speaks the Agent Client Protocol.
+    /// An agent finishes by reporting; a `print` agent also by exiting 0.
     Mode { Interactive, Print, Acp }
 }
 

@@ -119,13 +119,17 @@ impl ServerHandler for Server {
             let _ = holder.ask(Request::Latch { open: true }).await;
         }
         let describe = |tool: tools::Entry| {
-            let annotations = ToolAnnotations::new()
+            let mut annotations = ToolAnnotations::new()
                 .read_only(tool.effect == Effect::Reads)
                 .destructive(tool.moves_agents)
                 .open_world(tool.moves_agents);
+            // The hint is false when absent, and means nothing for a tool that only reads.
+            if tool.effect == Effect::Sets {
+                annotations = annotations.idempotent(true);
+            }
             Tool::new(tool.name, tool.description, (tool.input)())
                 .with_raw_output_schema(Arc::new((tool.output)()))
-                .with_annotations(annotations.idempotent(tool.effect != Effect::Acts))
+                .with_annotations(annotations)
         };
         Ok(ListToolsResult::with_all_items(tools::offered(self.audience).map(describe).collect()))
     }

@@ -659,7 +659,7 @@ setup?: string, check?: string, test?: string, };
  */
 export type Inspection = { target: string, 
 /**
- * The user or the repository has settings for it already.
+ * The user or the repository has commands or a workflow for it already.
  */
 is_set_up: boolean, setup: string | null, 
 /**
@@ -749,8 +749,7 @@ export type Message = { id: number, task: TaskId, from: Sender, text: string, re
 reason: string | null, created_at: number, };
 
 /**
- * An `interactive` agent finishes by reporting; a `print` agent also by exiting 0. An `acp` agent is interactive,
- * and speaks the Agent Client Protocol.
+ * An agent finishes by reporting; a `print` agent also by exiting 0.
  */
 export type Mode = "interactive" | "print" | "acp";
 
@@ -1432,7 +1431,7 @@ key?: string, title?: string,
  */
 agent?: string, model?: string, mode?: Mode, 
 /**
- * Each task first asks the human its questions. Default: the project's setting.
+ * Each task first asks the human its questions.
  */
 interview?: boolean, 
 /**

@@ -106,13 +106,11 @@ test.each(["before", "after"])("a refusal that comes %s its task leaves the scre
 });
 
 test("an approval asks first if I have comments that were not sent", async () => {
+  const comment = { id: 1, path: "a", line: 1, side: "new", quote: "", suggested_by: null, text: "No!" } as const;
   show(
-    <Decision
-      task={task("c")}
-      submission={submission(1)}
-      comments={[{ id: 1, path: "a", line: 1, side: "new", quote: "", suggested_by: null, text: "No!" }]}
-      approvable
-    />,
+    <OverviewContext value={overview([])}>
+      <Decision task={task("c")} submission={submission(1)} comments={[comment]} approvable />
+    </OverviewContext>,
   );
   await approvable();
   await userEvent.keyboard("{Control>}{Enter}{/Control}{Control>}{Enter}{/Control}");

@@ -136,7 +136,7 @@ pub struct Spawn {
     pub model: Option<String>,
     #[schemars(skip)]
     pub mode: Option<Mode>,
-    /// Each task first asks the human its questions. Default: the project's setting.
+    /// Each task first asks the human its questions.
     pub interview: Option<bool>,
     /// What a result must pass.
     pub gate: Option<Gate>,

@@ -21,7 +21,7 @@ pub struct Ask {
     /// Default: human.
     #[serde(default)]
     to: Whom,
-    /// How long to wait here for the answer. At most 50, which is the default.
+    /// At most 50, which is the default.
     timeout_s: Option<u32>,
 }
 
@@ -46,7 +46,7 @@ pub struct Answered {
 impl Tool for Ask {
     const NAME: &'static str = "ask";
     const DESCRIPTION: &'static str =
-        "Ask the human, or your parent coordinator, for decisions that you cannot make yourself.";
+        "Ask the human, or your coordinator, for decisions that you cannot make.";
     const EFFECT: Effect = Effect::Acts;
     type Output = Answered;
 

@@ -14,16 +14,16 @@ const LONGEST_REPLY: usize = 12_000;
 pub struct SendTo {
     /// A task. If it has asked you a question, this is the answer.
     id: Option<String>,
-    /// Instead of `id`: a conversation, which is started on first use and keeps its context.
+    /// Instead of `id`: a lasting conversation, started on first use.
     name: Option<String>,
     text: String,
-    /// Wait up to 50 s for the reply. If there is none yet, use `wait` and then `read`.
+    /// Wait up to 50 s for the reply. After that, `wait` and `read`.
     #[serde(default)]
     wait: bool,
     /// For a new conversation.
     agent: Option<String>,
     model: Option<String>,
-    /// Start the new conversation as a copy of this one, files and all.
+    /// A conversation to copy, files and all.
     fork: Option<String>,
 }
 

@@ -12,7 +12,7 @@ pub struct SetLimits {
     max_parallel: Option<u32>,
     /// While paused, nothing new starts.
     paused: Option<bool>,
-    /// Tasks to move to the front of the queue.
+    /// Tasks to start first.
     #[serde(default)]
     first: Strings,
 }
@@ -23,7 +23,7 @@ pub struct Set {}
 impl Tool for SetLimits {
     const NAME: &'static str = "set_limits";
     const DESCRIPTION: &'static str =
-        "Change how many tasks run at once, never above the human's ceiling; pause the queue; or reorder it.";
+        "Set how many tasks run at once, up to the human's ceiling; pause or reorder the queue.";
     const EFFECT: Effect = Effect::Sets;
     const MOVES_AGENTS: bool = true;
     type Output = Set;

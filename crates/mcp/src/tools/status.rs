@@ -16,7 +16,7 @@ pub struct Status {
     /// Tasks or batches. Default: all of yours.
     #[serde(default)]
     ids: Strings,
-    /// Skip this many tasks, to see those that were omitted.
+    /// Skip this many tasks.
     offset: Option<usize>,
 }
 
@@ -37,8 +37,7 @@ pub struct Briefing {
 
 impl Tool for Status {
     const NAME: &'static str = "status";
-    const DESCRIPTION: &'static str = "Where your tasks stand, the most pressing first, with slot use, why each queued task \
-        waits, and what to do next. One call briefs you if you have lost track.";
+    const DESCRIPTION: &'static str = "Where your tasks stand, the most pressing first, with slot use, why each queued task waits, and what to do next.";
     const EFFECT: Effect = Effect::Reads;
     type Output = Briefing;
 

@@ -23,7 +23,7 @@ pub struct Wait {
     /// Tasks or batches. Default: all of yours.
     #[serde(default)]
     ids: Strings,
-    /// `any` (default): until one finishes. `all`: until every one has. Both return early for a question or a failure.
+    /// Default: any. Both return early for a question or a failure.
     #[serde(default)]
     until: Until,
     /// From the last reply.
