@@ -48,11 +48,11 @@ try {
   const save = folder ? inBothThemes : forDocs;
   await window.sees("", ".agents li");
   await save("first-run");
-  const asker = await midFlight(world, window);
+  const tasks = await midFlight(world, window);
   if (folder) await addTroubles(world);
   for (const size of sizes) {
     await window.resize(...size);
-    await tour(window, asker, save);
+    await tour(window, tasks, save);
     if (folder) await tourTroubles(window, save);
   }
   await addPipeline(world);

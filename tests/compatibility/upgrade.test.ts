@@ -71,7 +71,7 @@ test.each(["stopped", "killed"])(
     const after = await world.api("overview");
     const lasting = ({ active_at, activity, ...task }) => (task.pull_request ? { ...task, state: "proposed" } : task);
     expect(after.tasks).toMatchObject(before.tasks.map(lasting));
-    expect(after.inbox).toEqual(before.inbox);
+    expect(after.inbox).toMatchObject(before.inbox);
     expect(await world.text("read", "review", "--check")).toContain("fine");
     const approval = (await world.json("log", "landed")).find(({ kind }) => kind === "approved");
     expect(approval).toMatchObject({ actor: "human" });

@@ -72,8 +72,8 @@ function github(forge, url, body) {
     const each = forge.look(numbers).map((request) => [`p${request.number}`, view(request)]);
     return data({ repository: { squashMergeAllowed: true, ...Object.fromEntries(each) } });
   }
-  if (query.includes("__type"))
-    return data({ PullRequest: { fields: [] }, StatusCheckRollupContextConnection: { fields: [] } });
+  const types = [...query.matchAll(/(\w+):\s*__type/g)].map(([, name]) => [name, { fields: [] }]);
+  if (types.length > 0) return data(Object.fromEntries(types));
   if (variables.pr_number) return data({ repository: { pullRequest: view(forge.requests[variables.pr_number - 1]) } });
   if (query.includes("search(")) {
     const found = forge.find(variables.query.match(/label:"?([^" ]+)/)?.[1]);
@@ -196,6 +196,8 @@ export class Forge {
         GH_HOST: host,
         GH_REPO: "acme/shop",
         GH_TOKEN: "dummy",
+        // gh keeps a server's answers here for a day.
+        TMPDIR: world.root,
         HTTP_PROXY: `http://${address}`,
       });
     const settings = `telemetry: false\nhosts:\n  ${host}:\n    token: dummy\n    api_protocol: http\n    api_host: ${address}\n`;

@@ -26,11 +26,11 @@ export async function midFlight(world, window) {
   world.agent("scripted-editor", ASKS_AS_IT_WORKS, "interactive");
   const asker = await world.task("Check the Latin names", "scripted-editor");
   await world.until(({ inbox }) => inbox.some((item) => item.task === asker.id));
-  return asker;
+  return { asker, interviewed };
 }
 
 /** Calls `look` with each view's name once that view is ready. */
-export async function tour(window, asker, look) {
+export async function tour(window, { asker, interviewed }, look) {
   const stops = [
     [
       "task",
@@ -38,10 +38,10 @@ export async function tour(window, asker, look) {
       "[data-standing=live]",
       ".options button:enabled",
     ],
-    ["plan", () => window.click("Plan"), ".markdown"],
     ["messages", () => window.click("Messages"), "[aria-label=Message]"],
     ["checks", () => window.click("Checks"), "[role=tabpanel][id$=checks] > *"],
     ["shell", () => window.click("Shell"), "[id$=shell] [data-standing=live]"],
+    ["plan", () => window.command(interviewed.title).then(() => window.click("Plan", "[role=tab]")), ".markdown"],
     ["workers", () => window.command("Write the field guide").then(() => window.click("Workers")), ".worker"],
     ["inbox", () => window.press("i"), ".inbox-item button:enabled"],
     ["review", () => window.press("r"), ".diff-line", "main .button.primary:enabled"],

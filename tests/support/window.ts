@@ -187,7 +187,7 @@ class Window {
   /** Presses keys such as "a", "Enter" or "Control+Shift+k", one after another. */
   async press(...chords) {
     for (const chord of chords) {
-      const keys = chord.split("+").map((key) => KEYS[key] ?? key);
+      const keys = chord.split(/(?<=.)\+/).map((key) => KEYS[key] ?? key);
       const actions = [
         ...keys.map((value) => ({ type: "keyDown", value })),
         ...keys.toReversed().map((value) => ({ type: "keyUp", value })),

@@ -37,13 +37,14 @@ test("a project is set up, its plans are interviewed, and review opens with evid
   await window.sees("make test", ".notice");
   await window.click("Set up");
   await window.sees("Saved, with the commands that pass");
-  await window.sees("Interview first", "label:has([aria-checked=true])");
+  await window.sees("Interview first", ".row:has(> [aria-checked=true])");
   expect(await seriousFindings(window)).toEqual([]);
   await window.click("Start 2 tasks");
   const { tasks } = await world.until((overview) => overview.inbox.length === 4 && overview);
 
   await window.seesNo("[role=dialog]");
   await window.click("Inbox");
+  await window.click("Format of 1?", "p.clip");
   await window.sees("Write file 1.", ".markdown");
   await window.sees("Keeps types", ".options button:enabled");
   expect(await seriousFindings(window)).toEqual([]);

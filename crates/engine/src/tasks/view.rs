@@ -285,8 +285,12 @@ pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
     items.iter().for_each(|item| {
         firsts.entry(item.task.clone()).or_insert(item.id);
     });
+    // Interviews go in the order of their plans, so that answering one question does not move the rest.
+    let interviewing = tasks.iter().filter(|task| task.state() == State::Interviewing);
+    let places: HashMap<_, _> = interviewing.enumerate().map(|(place, task)| (&task.id, place)).collect();
     items.sort_by_key(|item| {
-        (item.for_parent, std::cmp::Reverse(item.unblocks), firsts.get(&item.task).copied())
+        let (place, first) = (places.get(&item.task).copied(), firsts.get(&item.task).copied());
+        (item.for_parent, std::cmp::Reverse(item.unblocks), place, first)
     });
     items
 }
