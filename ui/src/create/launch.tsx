@@ -72,7 +72,7 @@ export function LaunchFields({ launch }: { launch: Launch }) {
       </div>
       <Switch
         label="Unattended"
-        detail="No permission prompts, in a sandbox that has your toolchains and none of your keys"
+        detail="No prompts, in a sandbox without your keys"
         on={launch.sandbox === UNATTENDED}
         onChange={(on) => launch.setSandbox(on ? UNATTENDED : "")}
       />

@@ -67,7 +67,7 @@ export function InboxView() {
         <div className="inbox-item">
           <Answering key={item.id} item={item} task={task} keyed />
           {recommended.length > 0 && (
-            <Recommendations key={recommended.map(({ id }) => id).join()} items={recommended} />
+            <Recommendations key={`for ${recommended.map(({ id }) => id).join()}`} items={recommended} />
           )}
         </div>
         {showsPlan ? (
