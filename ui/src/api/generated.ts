@@ -1,6 +1,14 @@
 // Generated from crates/api by `UPDATE=1 cargo test --workspace`. Do not edit.
 
-export type Calls = {
+export type Calls = { 
+  resolve_comment: { params: ResolveComment; reply: null };
+  attachment: { params: GetAttachment; reply: string };
+  start_server: { params: StartServer; reply: Server };
+  stop_server: { params: StopServer; reply: null };
+  open_editor: { params: OpenEditor; reply: null };
+  devices: { params: ListDevices; reply: Devices };
+  pair_device: { params: PairDevice; reply: Pairing };
+  revoke_device: { params: RevokeDevice; reply: null };
   engine_status: { params: GetEngineStatus; reply: EngineStatus };
   engine_stop: { params: StopEngine; reply: null };
   agents: { params: ListAgents; reply: Array<AgentInfo> };
@@ -246,7 +254,7 @@ export type Changed = {
  */
 project: ProjectId | null, };
 
-export type Changes = { 
+export type Changes = { sent_comments: Array<SentComment>, 
 /**
  * The submission shown; null for the worktree as it is now.
  */
@@ -930,7 +938,7 @@ question: string | null, text: string, created_at: number, };
 
 export type ProjectId = string;
 
-export type ProjectSettings = { 
+export type ProjectSettings = { run?: string, 
 /**
  * A shell command that makes a fresh worktree ready.
  */
@@ -1330,7 +1338,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, max_trash_gb: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
+export type Settings = { editor: Array<string>, notify: Array<string>, web_hosts: Array<string>, config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, max_trash_gb: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */
@@ -1536,7 +1544,7 @@ base: string, summary: string | null,
  */
 message: string | null, stat: DiffStat, check: CheckResult | null, opinion: Opinion | null, created_at: number, };
 
-export type Task = { id: TaskId, 
+export type Task = { server: Server | null, doing: string | null, run_started_at: number | null, id: TaskId, 
 /**
  * Unique in its project, and accepted wherever an id is.
  */
@@ -1665,7 +1673,7 @@ active_at: number | null, };
 
 export type TaskAction = "approve" | "request_changes" | "withdraw" | "revert" | "send" | "edit" | "prioritize" | "resume" | "stop" | "finish" | "close" | "restore" | "report" | "ask";
 
-export type TaskDetail = { 
+export type TaskDetail = { attachments: Array<Attachment>, server: Server | null, doing: string | null, run_started_at: number | null, 
 /**
  * With the plan's text in it.
  */
@@ -1947,3 +1955,18 @@ export type Withdraw = { message: number, };
  * Returns the grants that the project has left.
  */
 export type WithdrawGrant = { id: number, };
+
+export type SentComment = { id: number, path: string, side: Side, line: number | null, quote: string, text: string, submission: number, line_changed: boolean, };
+export type ResolveComment = { task: string, id: number, resolved: boolean, };
+export type Attachment = { name: string, media_type: string, bytes: number, };
+export type GetAttachment = { task: string, name: string, };
+export type Server = { url: string, command: string, started_at: number, };
+export type StartServer = { task: string, };
+export type StopServer = { task: string, };
+export type OpenEditor = { task: string, };
+export type ListDevices = Record<symbol, never>;
+export type Device = { id: number, name: string, created_at: number, last_seen_at: number | null, };
+export type Devices = { devices: Array<Device>, port: number | null, };
+export type PairDevice = { name: string, };
+export type Pairing = { device: Device, key: string, };
+export type RevokeDevice = { id: number, };

@@ -24,5 +24,6 @@ export const changes = (fields: Partial<Changes> = {}): Changes => ({
   head: "h",
   files: [],
   comments: [],
+  sent_comments: [],
   ...fields,
 });

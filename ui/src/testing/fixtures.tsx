@@ -59,6 +59,9 @@ export const task = (id: string, fields: Partial<Task> = {}): Task => ({
   started_at: null,
   finished_at: null,
   active_at: null,
+  server: null,
+  doing: null,
+  run_started_at: null,
   ...fields,
 });
 
