@@ -3,7 +3,7 @@ import "./design/base.css";
 import "./design/controls.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
-import { launch } from "./api/tauri";
+import { launch } from "./api/backend";
 import { App } from "./app/App";
 import { isWithin } from "./commands/keys";
 import { followTheme, loadTextFace } from "./design/theme";

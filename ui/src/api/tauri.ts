@@ -1,30 +1,10 @@
-// The only module that knows Tauri. Everything else knows the API's types and these functions.
+// The desktop window's backend, and the only module that knows Tauri.
 
-import { Channel, invoke } from "@tauri-apps/api/core";
-import type { ApiError, Calls, Changed, EngineStatus, HostSettings } from "./generated";
-import { locate, type Machine } from "./place";
+import { Channel, invoke, isTauri } from "@tauri-apps/api/core";
+import { locate } from "./place";
+import type { Method, News, Params, Port, QuitChoice, Reply, Source, Start } from "./types";
 
-export type Method = keyof Calls;
-export type Params<M extends Method> = Calls[M]["params"];
-export type Reply<M extends Method> = Calls[M]["reply"];
-
-export type Standing = {
-  /** Rises each time the engine is reached; 0 until it first is. */
-  connection: number;
-  away: ApiError | null;
-};
-export type Host = Standing & { name: string; settings: HostSettings };
-
-export type News =
-  | { kind: "connected" }
-  | { kind: "away"; error: ApiError }
-  | { kind: "hosts"; hosts: Host[]; problem: ApiError | null }
-  | { kind: "changed"; host: Machine; changed: Changed }
-  | { kind: "quit_requested"; status: EngineStatus };
-
-export type Start = { path: string | null; home: string | null; remembered: unknown };
-export type QuitChoice = "keep_running" | "stop_all" | "cancel";
-export type Size = { cols: number; rows: number };
+export const isPresent = isTauri();
 
 export const call = <M extends Method>(method: M, params: Params<M>, place: string | null) =>
   invoke<Reply<M>>("call", { method, params, ...locate(place) });
@@ -38,18 +18,6 @@ export const setTitle = (title: string) => invoke<void>("set_title", { title });
 export const notify = (title: string, body: string) => invoke<void>("notify", { title, body });
 export const requestQuit = () => invoke<void>("request_quit");
 export const quit = (choice: QuitChoice) => invoke<void>("quit", { choice });
-
-/** A task's agent, or the human's own shell in its worktree. `repo` is a place. */
-export type Source = { task: string; repo: string; shell: boolean };
-
-export type Port = {
-  /** Calls may overtake one another: wait for each before making the next. */
-  keys(keys: Uint8Array): Promise<void>;
-  resize(size: Size): Promise<void>;
-  /** Asks for the next batch. */
-  ack(): Promise<void>;
-  close(): Promise<void>;
-};
 
 /** `receive` gets one batch of frames for each `ack`, and an empty batch when the connection closes. */
 export async function openTerminal(source: Source, receive: (batch: Uint8Array, port: Port) => void): Promise<Port> {

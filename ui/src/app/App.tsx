@@ -1,7 +1,7 @@
 import "./app.css";
 import { useState } from "react";
 import { Toaster } from "sonner";
-import { requestQuit, type Start } from "../api/tauri";
+import { requestQuit, type Start } from "../api/backend";
 import { KeysList } from "../commands/KeysList";
 import { BINDINGS } from "../commands/keys";
 import { Palette } from "../commands/Palette";

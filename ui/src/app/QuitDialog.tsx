@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
+import { quit } from "../api/backend";
 import type { EngineStatus } from "../api/generated";
-import { quit } from "../api/tauri";
 import { Button } from "../design/Button";
 import { plural } from "../design/figures";
 import { Modal } from "../design/overlays";

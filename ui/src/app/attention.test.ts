@@ -1,7 +1,7 @@
 import { renderHook } from "@testing-library/react";
 import { beforeEach, expect, test, vi } from "vitest";
+import { notify, setTitle } from "../api/backend";
 import type { InboxItem, Overview } from "../api/generated";
-import { notify, setTitle } from "../api/tauri";
 import { item, overview, task } from "../testing/fixtures";
 import { needsOf, useAttention } from "./attention";
 

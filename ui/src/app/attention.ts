@@ -2,9 +2,9 @@
 
 import { useQueries } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
+import { call, notify, setTitle } from "../api/backend";
 import type { Overview } from "../api/generated";
 import type { Machine } from "../api/place";
-import { call, notify, setTitle } from "../api/tauri";
 import { fullName, type Placed, placed, useProjects } from "../state/projects";
 import { needsHuman } from "./counts";
 

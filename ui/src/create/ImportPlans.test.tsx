@@ -1,8 +1,8 @@
 import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
+import { call } from "../api/backend";
 import type { PlanEntry, PlanPreview } from "../api/generated";
-import { call } from "../api/tauri";
 import { OverviewContext } from "../state/queries";
 import { overview, show } from "../testing/fixtures";
 import { ImportPlans } from "./ImportPlans";

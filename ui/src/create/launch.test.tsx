@@ -1,7 +1,7 @@
 import { screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import { call } from "../api/tauri";
+import { call } from "../api/backend";
 import { show } from "../testing/fixtures";
 import { AgentProblem, LaunchFields, useLaunch } from "./launch";
 

@@ -1,7 +1,7 @@
 import "./markdown.css";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { openLink } from "../api/tauri";
+import { openLink } from "../api/backend";
 import { complain } from "../state/queries";
 
 const components: Components = {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { call } from "../api/tauri";
+import { call } from "../api/backend";
 import { changes, file } from "./fixtures";
 import { fetchLines, parsePatch } from "./patch";
 

@@ -1,7 +1,7 @@
 // Reads one file's unified diff.
 
+import { call } from "../api/backend";
 import type { Changes, FileChange, Page } from "../api/generated";
-import { call } from "../api/tauri";
 
 export type Line = {
   kind: "hunk" | "note" | "same" | "added" | "deleted";

@@ -1,8 +1,8 @@
 // A task's changes, kept current by a long poll for as long as they are on screen.
 
 import { useEffect, useState, useSyncExternalStore } from "react";
+import { call } from "../api/backend";
 import type { Changes, Task } from "../api/generated";
-import { call } from "../api/tauri";
 import { queries, reading, useRead } from "../state/queries";
 import { useRemembered } from "../state/remembered";
 import { useStanding } from "../state/session";

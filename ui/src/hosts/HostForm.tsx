@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { call, type Host } from "../api/backend";
 import type { HostSettings } from "../api/generated";
-import { call, type Host } from "../api/tauri";
 import { Button } from "../design/Button";
 import { Field, Form, Input } from "../design/fields";
 import { Refusal } from "../design/states";

@@ -2,7 +2,7 @@
 
 import { Pencil, Plus, Server, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Host } from "../api/tauri";
+import type { Host } from "../api/backend";
 import { Button, IconButton } from "../design/Button";
 import { Modal } from "../design/overlays";
 import { Notice, Refusal } from "../design/states";

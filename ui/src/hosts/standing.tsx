@@ -2,8 +2,8 @@
 
 import "./hosts.css";
 import { Server, Unplug } from "lucide-react";
+import { call, type Standing } from "../api/backend";
 import { type Machine, placeOfMachine } from "../api/place";
-import { call, type Standing } from "../api/tauri";
 import { Button } from "../design/Button";
 import { Empty, Notice } from "../design/states";
 import { showProject } from "../state/remembered";

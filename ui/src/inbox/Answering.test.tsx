@@ -1,7 +1,7 @@
 import { fireEvent, screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import { call } from "../api/tauri";
+import { call } from "../api/backend";
 import { item, show, task } from "../testing/fixtures";
 import { Answering } from "./Answering";
 

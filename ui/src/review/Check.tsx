@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, CircleX } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
+import { call } from "../api/backend";
 import type { CheckResult, Task } from "../api/generated";
-import { call } from "../api/tauri";
 import { duration } from "../design/figures";
 import { Refusal } from "../design/states";
 import { useRemembered } from "../state/remembered";

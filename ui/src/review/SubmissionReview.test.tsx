@@ -1,8 +1,8 @@
 import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
+import { call } from "../api/backend";
 import type { Changes } from "../api/generated";
-import { call } from "../api/tauri";
 import { changes, file } from "../diff/fixtures";
 import { OverviewContext } from "../state/queries";
 import { overview, show, submission, task } from "../testing/fixtures";

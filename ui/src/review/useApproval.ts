@@ -5,9 +5,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { toast } from "sonner";
 import { create } from "zustand";
+import { call } from "../api/backend";
 import { explain } from "../api/errors";
 import type { Submission, Task } from "../api/generated";
-import { call } from "../api/tauri";
 import { complain, request } from "../state/queries";
 import { select, useRemembered } from "../state/remembered";
 

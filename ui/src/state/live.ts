@@ -1,9 +1,9 @@
 // Keeps what is on screen current. Each engine says when to look again; nothing polls.
 
 import type { Query } from "@tanstack/react-query";
+import { type Method, watch } from "../api/backend";
 import type { Overview } from "../api/generated";
 import { locate, type Machine } from "../api/place";
-import { type Method, watch } from "../api/tauri";
 import { coalesce } from "./coalesce";
 import { queries } from "./queries";
 import { save } from "./remembered";

@@ -1,9 +1,9 @@
 // The projects of every machine that has been reached. Each is read apart, so none waits for another.
 
 import { useQueries } from "@tanstack/react-query";
+import { call } from "../api/backend";
 import type { Project } from "../api/generated";
 import { type Machine, placeOf, placeOfMachine } from "../api/place";
-import { call } from "../api/tauri";
 import { useSession } from "./session";
 
 export type Placed = Project & { host: Machine; place: string };

@@ -3,10 +3,10 @@
 import { QueryClient, type UseQueryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { toast } from "sonner";
+import { call, type Method, type Params, type Reply } from "../api/backend";
 import { explain } from "../api/errors";
 import type { Overview } from "../api/generated";
 import { locate } from "../api/place";
-import { call, type Method, type Params, type Reply } from "../api/tauri";
 import { useRemembered } from "./remembered";
 
 export const queries = new QueryClient({

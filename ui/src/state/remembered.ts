@@ -2,8 +2,8 @@
 
 import { useMemo } from "react";
 import { create } from "zustand";
+import { remember } from "../api/backend";
 import { locate, type Machine, placeOfMachine } from "../api/place";
-import { remember } from "../api/tauri";
 import type { Theme } from "../design/theme";
 
 export type View = "tasks" | "inbox" | "review" | "grid" | "timeline" | "settings";

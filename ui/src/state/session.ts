@@ -1,9 +1,9 @@
 // What is true only while this window is open.
 
 import { create } from "zustand";
+import type { Host, Standing } from "../api/backend";
 import type { ApiError, EngineStatus } from "../api/generated";
 import type { Machine } from "../api/place";
-import type { Host, Standing } from "../api/tauri";
 import { useHost } from "./remembered";
 
 export type Dialog = "new" | "coordinator" | "import" | "pipeline" | "palette" | "keys" | "hosts";

@@ -1,7 +1,7 @@
 import { screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import { openLink } from "../api/tauri";
+import { openLink } from "../api/backend";
 import { show, task } from "../testing/fixtures";
 import { TaskHeader } from "./TaskHeader";
 

@@ -1,6 +1,6 @@
 import { Ellipsis, GitBranch } from "lucide-react";
+import { openLink } from "../api/backend";
 import type { Task } from "../api/generated";
-import { openLink } from "../api/tauri";
 import { spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";

@@ -14,8 +14,8 @@ import {
   Undo2,
 } from "lucide-react";
 import { toast } from "sonner";
+import { call } from "../api/backend";
 import type { Task, TaskAction } from "../api/generated";
-import { call } from "../api/tauri";
 import { BINDINGS } from "../commands/keys";
 import type { Command } from "../commands/registry";
 import { act, complain } from "../state/queries";

@@ -1,6 +1,6 @@
 import { Terminal } from "@xterm/xterm";
 import { expect, test, vi } from "vitest";
-import { openTerminal, type Port } from "../api/tauri";
+import { openTerminal, type Port } from "../api/backend";
 import { attach } from "./attach";
 
 const utf8 = (text: string) => [...new TextEncoder().encode(text)];

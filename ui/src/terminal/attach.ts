@@ -2,7 +2,7 @@
 // it shows is always what the holder drew.
 
 import type { Terminal } from "@xterm/xterm";
-import { openTerminal, type Port, type Size, type Source } from "../api/tauri";
+import { openTerminal, type Port, type Size, type Source } from "../api/backend";
 import { frames } from "./frames";
 
 export type Screen = Pick<Terminal, "write" | "resize" | "onData" | "onBinary">;

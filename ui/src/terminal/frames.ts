@@ -1,6 +1,6 @@
 // The holder's frames: a kind byte, a big-endian u32 length, and the payload.
 
-import type { Size } from "../api/tauri";
+import type { Size } from "../api/backend";
 
 export type Frame =
   { kind: "bytes"; bytes: Uint8Array } | { kind: "snapshot"; size: Size; bytes: Uint8Array } | { kind: "end" };

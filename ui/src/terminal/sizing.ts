@@ -2,7 +2,7 @@
 
 import { FitAddon } from "@xterm/addon-fit";
 import type { Terminal } from "@xterm/xterm";
-import type { Size } from "../api/tauri";
+import type { Size } from "../api/backend";
 import { fontSizeFor } from "./cells/font";
 import { CELL, SMALLEST_CELL } from "./xterm";
 

@@ -5,7 +5,7 @@ import "@xterm/xterm/css/xterm.css";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { type ITheme, Terminal } from "@xterm/xterm";
-import { openLink } from "../api/tauri";
+import { openLink } from "../api/backend";
 import { chordOf, MAC } from "../commands/keys";
 import { complain } from "../state/queries";
 import { addCellFont, CELLS, fontSizeFor } from "./cells/font";

@@ -1,5 +1,7 @@
 import { cleanup } from "@testing-library/react";
 import { afterEach, vi } from "vitest";
 
-vi.mock("../api/tauri");
+// Tests are of the desktop window unless they say otherwise.
+vi.stubGlobal("isTauri", true);
+vi.mock("../api/backend");
 afterEach(cleanup);

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { call } from "../api/tauri";
+import { call } from "../api/backend";
 import { queries } from "../state/queries";
 import { useRemembered } from "../state/remembered";
 import { extend, type History, NO_HISTORY } from "./spans";

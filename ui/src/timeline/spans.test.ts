@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { call } from "../api/backend";
 import type { Activity, Event, State } from "../api/generated";
-import { call } from "../api/tauri";
 import { catchUp } from "./history";
 import { extend, NO_HISTORY, ticks, timeIn, within } from "./spans";
 

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { FolderGit2, FolderOpen } from "lucide-react";
 import { useEffect, useState } from "react";
+import { call, pickFolder } from "../api/backend";
 import { type Machine, placeOf } from "../api/place";
-import { call, pickFolder } from "../api/tauri";
 import { Button } from "../design/Button";
 import { Form, Input, Select } from "../design/fields";
 import { Refusal } from "../design/states";
