@@ -1,24 +1,81 @@
-import { ChartGantt, Eye, Import, Inbox, Keyboard, LayoutGrid, Plus, Settings } from "lucide-react";
-import { BINDINGS, spell } from "../commands/keys";
+import {
+  ChartGantt,
+  Eye,
+  House,
+  Import,
+  Inbox,
+  Keyboard,
+  LayoutGrid,
+  ListTree,
+  PanelLeftClose,
+  PanelLeftOpen,
+  Plus,
+  Settings,
+} from "lucide-react";
+import { BINDINGS, type Binding, spell } from "../commands/keys";
+import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
 import { useOverview } from "../state/queries";
 import { setSidebarWidth, showView, useRemembered } from "../state/remembered";
 import { openDialog } from "../state/session";
 import { Tree } from "../tree/Tree";
 import { counts } from "./counts";
+import { useSidebarFolded } from "./folding";
 
-export function Sidebar() {
+const withKey = (binding: Binding, label = binding.label) => `${label} (${spell(binding)})`;
+
+function useLinks() {
   const overview = useOverview();
-  const view = useRemembered((now) => now.view);
-  const width = useRemembered((now) => now.sidebarWidth);
   const { needYou, review } = counts(overview);
-  const { used, limit } = overview.machine;
-  const links = [
+  return [
+    { name: "home", icon: House, count: 0, tone: "grey" },
+    { name: "tasks", icon: ListTree, count: 0, tone: "grey" },
     { name: "inbox", icon: Inbox, count: overview.inbox.length, tone: needYou > 0 ? "amber" : "grey" },
     { name: "review", icon: Eye, count: review, tone: "violet" },
     { name: "grid", icon: LayoutGrid, count: 0, tone: "grey" },
     { name: "timeline", icon: ChartGantt, count: 0, tone: "grey" },
   ] as const;
+}
+
+export function Sidebar() {
+  const [folded, setFolded] = useSidebarFolded();
+  useCommands([{ ...BINDINGS.sidebar, run: () => setFolded(!folded) }]);
+  return folded ? <Rail onUnfold={() => setFolded(false)} /> : <Unfolded onFold={() => setFolded(true)} />;
+}
+
+function Rail({ onUnfold }: { onUnfold(): void }) {
+  const view = useRemembered((now) => now.view);
+  return (
+    <aside className="sidebar folded">
+      <nav aria-label="Views">
+        {useLinks().map(({ name, icon, count, tone }) => (
+          <div key={name} className="row rail-link">
+            <IconButton
+              icon={icon}
+              label={withKey(BINDINGS[name])}
+              aria-current={view === name}
+              onClick={() => showView(name)}
+            />
+            {count > 0 && (
+              <span className="tag figure" data-tone={tone}>
+                {count}
+              </span>
+            )}
+          </div>
+        ))}
+        <IconButton icon={Plus} label={withKey(BINDINGS.new)} onClick={() => openDialog("new")} />
+      </nav>
+      <Tools />
+      <IconButton icon={PanelLeftOpen} label={withKey(BINDINGS.sidebar, "Unfold the sidebar")} onClick={onUnfold} />
+    </aside>
+  );
+}
+
+function Unfolded({ onFold }: { onFold(): void }) {
+  const view = useRemembered((now) => now.view);
+  const width = useRemembered((now) => now.sidebarWidth);
+  // Here the tree itself leads to the tasks.
+  const links = useLinks().filter(({ name }) => name !== "tasks");
   return (
     <aside className="sidebar" style={{ width }}>
       <nav aria-label="Views">
@@ -37,15 +94,10 @@ export function Sidebar() {
       </nav>
       <div className="sidebar-line">
         <h2 className="label grow">Tasks</h2>
-        <Button
-          kind="quiet"
-          icon={Import}
-          title={`Import plans (${spell(BINDINGS.import)})`}
-          onClick={() => openDialog("import")}
-        >
+        <Button kind="quiet" icon={Import} title={withKey(BINDINGS.import)} onClick={() => openDialog("import")}>
           Import
         </Button>
-        <Button kind="quiet" icon={Plus} title={`New task (${spell(BINDINGS.new)})`} onClick={() => openDialog("new")}>
+        <Button kind="quiet" icon={Plus} title={withKey(BINDINGS.new)} onClick={() => openDialog("new")}>
           New
         </Button>
       </div>
@@ -53,16 +105,9 @@ export function Sidebar() {
         <Tree />
       </div>
       <div className="sidebar-line sidebar-foot">
-        <span className="grow muted small" title="Across all projects on this project’s machine">
-          {limit === null ? used : `${used} of ${limit}`} agent slots in use
-        </span>
-        <IconButton icon={Keyboard} label="Keys (?)" onClick={() => openDialog("keys")} />
-        <IconButton
-          icon={Settings}
-          label={`Settings (${spell(BINDINGS.settings)})`}
-          aria-current={view === "settings"}
-          onClick={() => showView("settings")}
-        />
+        <IconButton icon={PanelLeftClose} label={withKey(BINDINGS.sidebar, "Fold the sidebar")} onClick={onFold} />
+        <span className="grow" />
+        <Tools />
       </div>
       <hr
         className="splitter"
@@ -80,5 +125,20 @@ export function Sidebar() {
         onKeyDown={({ key }) => setSidebarWidth(width + (key === "ArrowRight" ? 16 : key === "ArrowLeft" ? -16 : 0))}
       />
     </aside>
+  );
+}
+
+function Tools() {
+  const view = useRemembered((now) => now.view);
+  return (
+    <>
+      <IconButton icon={Keyboard} label="Keys (?)" onClick={() => openDialog("keys")} />
+      <IconButton
+        icon={Settings}
+        label={withKey(BINDINGS.settings)}
+        aria-current={view === "settings"}
+        onClick={() => showView("settings")}
+      />
+    </>
   );
 }

@@ -5,6 +5,7 @@ import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
 import { Boundary, Empty } from "../design/states";
 import { GridView } from "../grid/GridView";
+import { HomeView } from "../home/HomeView";
 import { InboxView } from "../inbox/InboxView";
 import { useForgetLandedMessages } from "../review/commitMessage";
 import { ReviewView } from "../review/ReviewView";
@@ -18,6 +19,7 @@ import { Header } from "./Header";
 import { Sidebar } from "./Sidebar";
 
 const VIEWS = {
+  home: HomeView,
   tasks: Selection,
   inbox: InboxView,
   review: ReviewView,
@@ -34,7 +36,7 @@ export function Workspace() {
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },
     { label: "Run pipeline…", group: "Create", run: () => openDialog("pipeline") },
-    ...(["tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
+    ...(["home", "tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
       ...BINDINGS[name],
       run: () => showView(name),
     })),

@@ -21,6 +21,8 @@ export const BINDINGS = {
   leave: { label: "Leave the terminal or field", group: "Anywhere", chord: "l" },
   quit: { label: "Quit Coppice", group: "Anywhere", chord: "q" },
   keys: { label: "Show the keys", group: "Go to", key: "?" },
+  sidebar: { label: "Fold or unfold the sidebar", group: "Go to", key: "\\" },
+  home: { label: "Home", group: "Go to", key: "h" },
   tasks: { label: "Tasks", group: "Go to", key: "t" },
   inbox: { label: "Inbox", group: "Go to", key: "i" },
   review: { label: "Review", group: "Go to", key: "r" },

@@ -6,7 +6,7 @@ import { remember } from "../api/backend";
 import { locate, type Machine, placeOfMachine } from "../api/place";
 import type { Theme } from "../design/theme";
 
-export type View = "tasks" | "inbox" | "review" | "grid" | "timeline" | "settings";
+export type View = "home" | "tasks" | "inbox" | "review" | "grid" | "timeline" | "settings";
 export type Tab = "terminal" | "changes" | "plan" | "messages" | "checks" | "shell" | "workers";
 
 type Remembered = {
@@ -15,6 +15,8 @@ type Remembered = {
   view: View;
   tab: Tab;
   sidebarWidth: number;
+  /** Where the human folded or unfolded the sidebar. Review has a choice of its own. */
+  folded: { review?: boolean; elsewhere?: boolean };
   theme: Theme;
   /** The key of the selected tree row, by place. */
   selected: Record<string, string>;
@@ -30,6 +32,7 @@ export const useRemembered = create<Remembered>(() => ({
   view: "tasks",
   tab: "terminal",
   sidebarWidth: 288,
+  folded: {},
   theme: "system",
   selected: {},
   open: {},
