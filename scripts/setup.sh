@@ -30,6 +30,7 @@ if [[ $(uname) == Linux ]]; then
     program Xvfb xvfb
     program WebKitWebDriver webkit2gtk-driver
     program xdotool xdotool
+    program chromium chromium
     program dbus-daemon dbus
     program dbus-monitor dbus
     program ip iproute2

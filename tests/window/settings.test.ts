@@ -47,10 +47,10 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await saved("the default agent", (now) => now.default_agent === "mine");
 
   await window.click("General");
-  await window.fill("Agents at once", "0\n");
+  await window.fill("Max agents on this machine", "0\n");
   await window.sees("1 or more", ".setting [role=alert]");
-  await window.fill("Agents at once", "3\n");
-  await window.sees("0 of 3 agent slots", ".sidebar");
+  await window.fill("Max agents on this machine", "3\n");
+  await saved("the limit", (now) => now.max_agents === 3);
   await window.fill("New pool", "gpu");
   await window.fill("Value of the new pool", "2\n");
   await saved("the pool", ({ pools }) => pools.gpu === 2);

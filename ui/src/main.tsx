@@ -3,18 +3,23 @@ import "./design/base.css";
 import "./design/controls.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
-import { launch } from "./api/backend";
+import { isDesktop, launch } from "./api/backend";
 import { App } from "./app/App";
 import { isWithin } from "./commands/keys";
 import { followTheme, loadTextFace } from "./design/theme";
+import { Paired } from "./phone/Paired";
+import { followSize } from "./phone/size";
 import { followEngine } from "./state/live";
 import { queries, readAhead } from "./state/queries";
-import { restore, showProject, useRemembered } from "./state/remembered";
+import { restore, save, showProject, useRemembered } from "./state/remembered";
 import { loadFonts } from "./terminal/xterm";
 
 const [start] = await Promise.all([launch(), followEngine()]);
 restore(start.remembered);
+// A phone ends a tab without warning.
+if (!isDesktop) useRemembered.subscribe(() => void save());
 followTheme();
+followSize();
 if (start.path === useRemembered.getState().repo) start.path = null;
 // The first screen opens a repository named on the command line, and explains a bad one.
 if (start.path) showProject(null);
@@ -27,14 +32,16 @@ window.addEventListener("contextmenu", (event) => {
     event.target instanceof Node &&
     getSelection()?.isCollapsed === false &&
     getSelection()?.containsNode(event.target, true);
-  if (!isWithin(event, "input, textarea") && !isOnSelection) event.preventDefault();
+  if (isDesktop && !isWithin(event, "input, textarea") && !isOnSelection) event.preventDefault();
 });
 
 const root = document.getElementById("root");
 if (root) {
   createRoot(root).render(
     <QueryClientProvider client={queries}>
-      <App start={start} />
+      <Paired>
+        <App start={start} />
+      </Paired>
     </QueryClientProvider>,
   );
 }

@@ -19,7 +19,9 @@ export type News =
   | { kind: "away"; error: ApiError }
   | { kind: "hosts"; hosts: Host[]; problem: ApiError | null }
   | { kind: "changed"; host: Machine; changed: Changed }
-  | { kind: "quit_requested"; status: EngineStatus };
+  | { kind: "quit_requested"; status: EngineStatus }
+  /** This browser has no key, or its key was revoked. */
+  | { kind: "unpaired" };
 
 export type Start = { path: string | null; home: string | null; remembered: unknown };
 export type QuitChoice = "keep_running" | "stop_all" | "cancel";

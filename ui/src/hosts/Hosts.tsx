@@ -2,10 +2,10 @@
 
 import { Pencil, Plus, Server, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Host } from "../api/backend";
+import { type Host, isDesktop } from "../api/backend";
 import { Button, IconButton } from "../design/Button";
 import { Modal } from "../design/overlays";
-import { Notice, Refusal } from "../design/states";
+import { Empty, Notice, Refusal } from "../design/states";
 import { joinWords } from "../settings/words";
 import { complain } from "../state/queries";
 import { showProject } from "../state/remembered";
@@ -22,6 +22,13 @@ export const HostsDialog = () => (
 );
 
 export function Hosts() {
+  if (isDesktop) return <HostList />;
+  const text =
+    "Run `coppice web` on the other machine, and open it in a tab of its own. The desktop window shows all hosts together.";
+  return <Empty icon={Server} title="A browser shows one machine" text={text} />;
+}
+
+function HostList() {
   const hosts = useSession((now) => now.hosts) ?? [];
   const problem = useSession((now) => now.hostsProblem);
   const [editing, setEditing] = useState<string>();

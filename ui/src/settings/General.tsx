@@ -4,14 +4,19 @@ import { setTheme, THEMES, type Theme } from "../design/theme";
 import { useRemembered } from "../state/remembered";
 import { Entries } from "./Entries";
 import { Group, Options, Row, TextSetting, whole } from "./rows";
+import { joinWords, splitWords } from "./words";
 
 const LIMITS = [
-  ["max_agents", "Agents at once", "Across all projects. The rest wait in the queue"],
-  ["max_waiting", "Extra agents while others wait", "How many may give up their slot while they wait for an answer"],
+  ["max_agents", "Max agents on this machine", "Across all projects. The rest wait in the queue"],
+  [
+    "max_waiting",
+    "Extra agents while others wait",
+    "How many more may start in place of agents that wait for an answer",
+  ],
   ["max_unreviewed", "Unreviewed tasks", "New work waits while this many are in review"],
-  ["max_checks", "Checks at once", "Across all projects. A landing’s check goes first"],
+  ["max_checks", "Max checks on this machine", "Across all projects. A landing’s check goes first"],
   ["check_retries", "Check retries", "How often a failed check goes back to its agent"],
-  ["park_after_s", "Park idle agents after", "In seconds. A parked agent resumes when it is needed; 0 never parks"],
+  ["park_after_s", "End idle agents after", "In seconds. Such an agent resumes when it is needed; 0 never ends one"],
 ] as const;
 
 export function General({ settings }: { settings: Settings }) {
@@ -26,6 +31,16 @@ export function General({ settings }: { settings: Settings }) {
             </Select>
           )}
         </Row>
+      </Group>
+      <Group title="Editor">
+        <TextSetting
+          at={["editor"]}
+          label="Editor command"
+          detail="Opens a task’s worktree, whose path is added at the end"
+          placeholder="Found automatically"
+          parse={splitWords}
+          value={joinWords(settings.editor)}
+        />
       </Group>
       <Group title="Limits" text={`Kept in \`${settings.config_file}\`. Empty a field to get its default back.`}>
         {LIMITS.map(([key, label, detail]) => (
@@ -43,13 +58,13 @@ export function General({ settings }: { settings: Settings }) {
       </Group>
       <Group
         title="Pools"
-        text="A pool, such as one GPU, limits how many of the tasks that name it run at once. Empty one to remove it."
+        text="A pool, such as one GPU, limits how many of the tasks that name it run in parallel. Empty one to remove it."
       >
         <Entries
           at={["pools"]}
           entries={settings.pools}
           noun="pool"
-          example={["Name, such as gpu", "How many at once"]}
+          example={["Name, such as gpu", "Max parallel"]}
           parse={whole}
         />
       </Group>

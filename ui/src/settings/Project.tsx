@@ -57,11 +57,21 @@ export function Project({ settings }: { settings: Settings }) {
           placeholder={(trust?.trusted && repository.test) || "The check"}
           value={project.test ?? ""}
         />
+        <TextSetting
+          at={["project", "run"]}
+          label="Run command"
+          detail="Starts the app in a task’s worktree, for Try it. It must listen on `$PORT`"
+          placeholder={(trust?.trusted && repository.run) || "Such as npm run dev -- --port $PORT"}
+          value={project.run ?? ""}
+        />
       </Group>
       <Workflow settings={settings} />
       <Decisions />
       <Allowed />
-      <Group title="Named checks" text="Commands that a gate or a pipeline’s step may name. Empty one to remove it.">
+      <Group
+        title="Named checks"
+        text="Commands that a pass condition or a pipeline’s step may name. Empty one to remove it."
+      >
         <Entries
           at={["project", "checks"]}
           entries={project.checks ?? {}}

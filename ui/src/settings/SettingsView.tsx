@@ -8,13 +8,14 @@ import { HostTag } from "../hosts/standing";
 import { useRead } from "../state/queries";
 import { useHost } from "../state/remembered";
 import { Agents } from "./Agents";
+import { Devices } from "./Devices";
 import { General } from "./General";
 import { Health } from "./Health";
 import { Project } from "./Project";
 import { Sandboxes } from "./Sandboxes";
 import { Storage } from "./Storage";
 
-const PAGES = ["Project", "Agents", "Sandboxes", "General", "Storage", "Health", "Hosts"];
+const PAGES = ["Project", "Agents", "Sandboxes", "General", "Storage", "Health", "Hosts", "Devices"];
 
 export default function SettingsView() {
   const [page, setPage] = useState("Project");
@@ -35,7 +36,7 @@ export default function SettingsView() {
     if (page === "Health") return <Health />;
     // Values from before the file was broken would be a lie.
     if (!read.data || read.error) return <Pending read={read} what="the settings" />;
-    const Page = { Project, Agents, Sandboxes }[page] ?? General;
+    const Page = { Project, Agents, Sandboxes, Devices }[page] ?? General;
     return <Page settings={read.data} />;
   }
 

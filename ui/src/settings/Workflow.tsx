@@ -43,8 +43,8 @@ export function Workflow({ settings }: { settings: Settings }) {
       <TextSetting
         short
         at={["project", "max_parallel"]}
-        label="Tasks at once"
-        detail="In each batch"
+        label="Max parallel"
+        detail="How many tasks of a batch are started together"
         placeholder={String(repository.max_parallel ?? 5)}
         parse={whole}
         value={String(project.max_parallel ?? "")}

@@ -1,7 +1,7 @@
 // Keeps what is on screen current. Each engine says when to look again; nothing polls.
 
 import type { Query } from "@tanstack/react-query";
-import { type Method, watch } from "../api/backend";
+import { type Method, setTitle, watch } from "../api/backend";
 import type { Overview } from "../api/generated";
 import { locate, type Machine } from "../api/place";
 import { coalesce } from "./coalesce";
@@ -80,6 +80,10 @@ export function followEngine() {
         return refreshAll(null);
       case "away":
         return useSession.setState({ away: news.error });
+      case "unpaired":
+        queries.clear();
+        void setTitle("Coppice");
+        return useSession.setState({ isUnpaired: true });
       case "hosts": {
         const before = useSession.getState();
         useSession.setState({ hosts: news.hosts, hostsProblem: news.problem });

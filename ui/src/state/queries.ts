@@ -3,7 +3,7 @@
 import { QueryClient, type UseQueryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { toast } from "sonner";
-import { call, type Method, type Params, type Reply } from "../api/backend";
+import { call, isDesktop, type Method, type Params, type Reply } from "../api/backend";
 import { explain } from "../api/errors";
 import type { Overview } from "../api/generated";
 import { locate } from "../api/place";
@@ -48,7 +48,7 @@ const unanswered = new Map<string, Promise<unknown>>();
 /** A request can wait long for a link that has gone silent. Asking again meanwhile joins it. */
 export function request<M extends Method>(method: M, params: Params<M>) {
   const { repo } = useRemembered.getState();
-  if (locate(repo).host === null) return call(method, params, repo);
+  if (isDesktop && locate(repo).host === null) return call(method, params, repo);
   const key = JSON.stringify([repo, method, params]);
   const reply = unanswered.get(key) ?? call(method, params, repo).finally(() => unanswered.delete(key));
   unanswered.set(key, reply);

@@ -13,6 +13,8 @@ type Session = Standing & {
   /** Null until they are first listed. */
   hosts: Host[] | null;
   hostsProblem: ApiError | null;
+  /** This is a browser with no key that the server knows. */
+  isUnpaired: boolean;
   /** Where the first screen opens a typed path. */
   openOn: Machine;
   dialog: Dialog | null;
@@ -27,6 +29,7 @@ export const useSession = create<Session>(() => ({
   away: null,
   hosts: null,
   hostsProblem: null,
+  isUnpaired: false,
   openOn: null,
   dialog: null,
   messageToEdit: null,
