@@ -75,10 +75,7 @@ export function App({ start }: { start: Start }) {
     <OverviewContext value={overview}>
       <div className="pane app">
         {away && host === null && (
-          <Notice
-            title="The engine is away. Reconnecting; agents carry on meanwhile."
-            text={`${away.message}. ${away.hint}`}
-          />
+          <Notice title="Reconnecting to Coppice. Agents keep working." text={`${away.message}. ${away.hint}`} />
         )}
         {host !== null && overview && <LinkDown host={host} />}
         {!away && overview && read.error && <Refusal error={read.error} />}

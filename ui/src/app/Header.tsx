@@ -1,23 +1,21 @@
-import { GitBranch, Search } from "lucide-react";
+import { GitBranch, Hourglass, Search } from "lucide-react";
 import { BINDINGS, spell } from "../commands/keys";
 import { Button } from "../design/Button";
-import { dollars } from "../design/figures";
+import { clock, dollars } from "../design/figures";
 import { useOverview, useRead } from "../state/queries";
+import { showView } from "../state/remembered";
 import { openDialog } from "../state/session";
+import { showStanding } from "../tree/filter";
 import { counts } from "./counts";
 import { ProjectSwitcher } from "./ProjectSwitcher";
+import { pauses } from "./standing";
+import { Progress, Tallies } from "./Tallies";
 
 export function Header() {
   const overview = useOverview();
   const target = useRead("branches", {}).data?.target;
-  const { running, needYou, review, queued, underWay, finished, total, cost } = counts(overview);
-  const tallies = [
-    [running, "running", "blue"],
-    [needYou, needYou === 1 ? "needs you" : "need you", "amber"],
-    [review, "to review", "violet"],
-    [queued, "queued", "grey"],
-  ] as const;
-  const share = (count: number) => ({ width: `${(100 * count) / total}%` });
+  const all = counts(overview);
+  const [pause] = pauses(overview);
   return (
     <header className="bar header">
       <ProjectSwitcher />
@@ -27,37 +25,25 @@ export function Header() {
           <span className="clip">{target}</span>
         </span>
       )}
-      <p className="grow row tallies">
-        {tallies.map(
-          ([count, label, tone]) =>
-            count > 0 && (
-              <span key={tone} className="figure muted">
-                <b data-tone={tone}>{count}</b> {label}
-              </span>
-            ),
-        )}
-      </p>
-      {total > 0 && (
-        <>
-          <div
-            className="progress"
-            role="progressbar"
-            aria-label="Finished tasks"
-            aria-valuenow={finished}
-            aria-valuemax={total}
-          >
-            <span data-tone="green" style={share(finished)} />
-            <span data-tone="violet" style={share(review)} />
-            <span data-tone="blue" style={share(underWay)} />
-          </div>
-          <span className="figure muted" title="Landed or done">
-            {finished}/{total}
+      {pause && (
+        <button
+          type="button"
+          className="row tag paused"
+          data-tone="amber"
+          title={`${pause.agent} has reached a limit. Its tasks carry on by themselves.`}
+          onClick={() => showView("home")}
+        >
+          <Hourglass />
+          <span className="clip">
+            <span className="paused-agent">{pause.agent} </span>paused until {clock(pause.until)}
           </span>
-        </>
+        </button>
       )}
-      {cost !== null && (
-        <span className="figure muted" title="As the agents reported it">
-          · {dollars(cost)}
+      <Tallies counts={all} onChoose={showStanding} />
+      <Progress counts={all} />
+      {all.cost !== null && (
+        <span className="figure muted cost" title="As the agents reported it">
+          · {dollars(all.cost)}
         </span>
       )}
       <Button kind="quiet" icon={Search} keys={spell(BINDINGS.palette)} onClick={() => openDialog("palette")}>

@@ -23,7 +23,7 @@ export function QuitDialog({ status }: { status: EngineStatus }) {
           projects on this machine.
         </p>
         <p className="muted">
-          If they keep running, the queue moves on without the window and finished work waits for your review. Stopping
+          If they keep running, the queue moves on without the window and submitted work waits for your review. Stopping
           them keeps their work, too.
         </p>
         {hosts.length > 0 && (

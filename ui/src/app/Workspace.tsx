@@ -1,5 +1,6 @@
 import { Import, MousePointerClick, Plus, Sprout } from "lucide-react";
 import { lazy, useEffect } from "react";
+import { Chosen } from "../bulk/Chosen";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
@@ -14,13 +15,15 @@ import { select, showView, useRemembered, useSelected } from "../state/remembere
 import { openDialog } from "../state/session";
 import { TaskView } from "../task/TaskView";
 import { BatchView } from "../tree/BatchView";
+import { focusFilter } from "../tree/filter";
 import { batchKey, treeRows } from "../tree/rows";
+import { useSelection } from "../tree/selection";
 import { Header } from "./Header";
 import { Sidebar } from "./Sidebar";
 
 const VIEWS = {
   home: HomeView,
-  tasks: Selection,
+  tasks: Tasks,
   inbox: InboxView,
   review: ReviewView,
   grid: GridView,
@@ -30,11 +33,15 @@ const VIEWS = {
 
 export function Workspace() {
   const view = useRemembered((now) => now.view);
-  const View = VIEWS[view] ?? Selection;
-  useForgetLandedMessages(useOverview().tasks);
+  const View = VIEWS[view] ?? Tasks;
+  const { tasks } = useOverview();
+  // A diff has a find of its own.
+  const showsDiff = useRemembered((now) => now.view === "review" || (now.view === "tasks" && now.tab === "changes"));
+  useForgetLandedMessages(tasks);
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },
+    { ...BINDINGS.filter, key: showsDiff ? undefined : BINDINGS.filter.key, when: tasks.length > 0, run: focusFilter },
     { label: "Run pipeline…", group: "Create", run: () => openDialog("pipeline") },
     ...(["home", "tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
       ...BINDINGS[name],
@@ -56,7 +63,12 @@ export function Workspace() {
   );
 }
 
-function Selection() {
+function Tasks() {
+  const ids = useSelection((now) => now.ids);
+  return ids ? <Chosen ids={ids} /> : <Shown />;
+}
+
+function Shown() {
   const overview = useOverview();
   const selected = useSelected();
   const first = selected ? undefined : treeRows(overview, {}).find(({ kind }) => kind !== "fold")?.key;

@@ -1,12 +1,12 @@
 // Tells the human that they are needed, in any project, without taking the focus.
 
-import { useQueries } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { call, notify, setTitle } from "../api/backend";
+import { notify, setTitle } from "../api/backend";
 import type { Overview } from "../api/generated";
 import type { Machine } from "../api/place";
-import { fullName, type Placed, placed, useProjects } from "../state/projects";
-import { needsHuman } from "./counts";
+import { fullName, type Placed, placed } from "../state/projects";
+import { useOthers } from "./everywhere";
+import { needsHuman } from "./standing";
 
 type Need = { key: string; title: string; text: string };
 export type Needs = { project: Placed; needs: Need[] };
@@ -25,16 +25,7 @@ export function needsOf(overview: Overview, host: Machine): Needs {
 
 /** What waits in the projects that are not on screen. One that cannot be read is left out. */
 export function useElsewhere(shown: string | undefined): Needs[] {
-  return useQueries({
-    queries: useProjects()
-      .filter(({ place }) => place !== shown)
-      .map(({ id, host, place }) => ({
-        queryKey: ["needs", place, id],
-        queryFn: async () => needsOf(await call("overview", {}, place), host),
-        staleTime: Infinity,
-        gcTime: 0,
-      })),
-  }).flatMap(({ data }) => data ?? []);
+  return useOthers(shown).flatMap(({ project, overview }) => (overview ? needsOf(overview, project.host) : []));
 }
 
 export const countOf = (all: Needs[]) => all.reduce((sum, { needs }) => sum + needs.length, 0);

@@ -20,7 +20,7 @@ test("a run, a race and a gathered batch are each one thing to finish", () => {
   ];
   expect(counts(overview(tasks, { batches }))).toMatchObject({
     total: 3,
-    finished: 1,
+    landed: 1,
     underWay: 1,
     review: 1,
     needYou: 0,

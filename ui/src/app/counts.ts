@@ -1,14 +1,7 @@
 import type { Overview, State, Task } from "../api/generated";
 import { standsAlone } from "../task/purpose";
 import { isBusy } from "../task/status";
-
-/** What was asked of a coordinator does not wait on the human. Nor does a notice, unless it is of a broken run. */
-export function needsHuman({ inbox, tasks, batches }: Overview) {
-  const broken = new Set(batches.flatMap(({ id, pipeline }) => (pipeline?.state === "broken" ? id : [])));
-  const isStuck = (id: string) =>
-    tasks.some((task) => task.id === id && task.parent === null && broken.has(task.batch ?? ""));
-  return inbox.filter((item) => !item.for_parent && (item.kind !== "notice" || isStuck(item.task)));
-}
+import { standings } from "./standing";
 
 /**
  * The state of each thing that the human asked for. A pipeline's run or a contest is one such thing, however many
@@ -33,21 +26,28 @@ function outcomes({ tasks, batches }: Overview): State[] {
   ];
 }
 
+export type Counts = ReturnType<typeof counts>;
+
 export function counts(overview: Overview) {
   const { tasks } = overview;
-  const having = (wanted: State) => tasks.filter(({ role, state }) => role === "worker" && state === wanted).length;
+  const tests = standings(overview);
   const all = outcomes(overview);
   const costs = tasks.flatMap(({ usage }) => usage.cost_usd ?? []);
   return {
-    running: having("running"),
-    needYou: needsHuman(overview).length,
-    review: tasks.filter(({ state }) => state === "review").length,
-    queued: having("queued"),
-    /** These three count outcomes, for the progress bar. */
+    working: tasks.filter(tests.working).length,
+    needYou: tasks.filter(tests.needsYou).length,
+    review: tasks.filter(tests.review).length,
+    queued: tasks.filter(tests.queued).length,
+    /** These four count outcomes, for the progress bar. */
     underWay: all.filter((state) => state === "running").length,
-    finished: all.filter((state) => state === "landed" || state === "done").length,
+    landed: all.filter((state) => state === "landed").length,
+    nothingToLand: all.filter((state) => state === "done").length,
     total: all.length,
     /** Null until some agent has reported one. */
     cost: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : null,
   };
+}
+
+export function progressWords({ landed, nothingToLand, total }: Pick<Counts, "landed" | "nothingToLand" | "total">) {
+  return `${landed} of ${total} landed${nothingToLand > 0 ? `, ${nothingToLand} with nothing to land` : ""}`;
 }

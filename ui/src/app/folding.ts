@@ -1,15 +1,21 @@
 // Whether the sidebar is folded to a rail. Until the human chooses, it folds in Review when the window is narrow.
 
 import { useMedia } from "../design/useMedia";
-import { useRemembered } from "../state/remembered";
+import { useRemembered, type View } from "../state/remembered";
 
 const NARROW = "(width < 1440px)";
 
+const placeOf = (view: View) => (view === "review" ? "review" : "elsewhere");
+
+function setFolded(folded: boolean) {
+  useRemembered.setState((now) => ({ folded: { ...now.folded, [placeOf(now.view)]: folded } }));
+}
+
+export const unfoldSidebar = () => setFolded(false);
+
 export function useSidebarFolded() {
-  const where = useRemembered((now) => (now.view === "review" ? "review" : "elsewhere"));
+  const where = useRemembered((now) => placeOf(now.view));
   const chosen = useRemembered((now) => now.folded[where]);
   const isNarrow = useMedia(NARROW);
-  const folded = chosen ?? (where === "review" && isNarrow);
-  const setFolded = (next: boolean) => useRemembered.setState((now) => ({ folded: { ...now.folded, [where]: next } }));
-  return [folded, setFolded] as const;
+  return [chosen ?? (where === "review" && isNarrow), setFolded] as const;
 }

@@ -5,6 +5,7 @@ import { BINDINGS, type Binding, spell } from "./keys";
 
 const ALL: Binding[] = [
   ...Object.values(BINDINGS),
+  { group: "Selection", label: "Select the task, in the tree", key: "Space" },
   { group: "Terminal", label: "Copy", chord: "c" },
   { group: "Terminal", label: "Paste", chord: "v" },
   { group: "Terminal", label: "New line without sending", key: "Shift Enter" },

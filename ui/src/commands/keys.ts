@@ -33,6 +33,11 @@ export const BINDINGS = {
   import: { label: "Import plans", group: "Create", key: "p" },
   next: { label: "Next in the list", group: "Lists", key: "j", repeats: true },
   previous: { label: "Previous in the list", group: "Lists", key: "k", repeats: true },
+  filter: { label: "Filter the tasks", group: "Lists", key: "/" },
+  selectNext: { label: "Select the next task too", group: "Selection", key: "J", repeats: true },
+  selectPrevious: { label: "Select the previous task too", group: "Selection", key: "K", repeats: true },
+  selectAll: { label: "Select all listed tasks", group: "Selection", key: "a", withControl: true },
+  endSelection: { label: "End the selection", group: "Selection", key: "Escape" },
   type: { label: "Type in the terminal", group: "Task", key: "Enter" },
   tab: { label: "Show a tab", group: "Task", key: "1–7" },
   first: { label: "Move to the front of the queue", group: "Task", key: "f" },
@@ -57,6 +62,7 @@ export const BINDINGS = {
   wholeBatch: { label: "Apply the answer to the whole batch", group: "Inbox", key: "b" },
   general: { label: "Make the answer a decision for the project", group: "Inbox", key: "w" },
   recommended: { label: "Accept the plan’s recommendations", group: "Inbox", key: "y", decides: true },
+  beside: { label: "Show the plan or the terminal", group: "Inbox", key: "e" },
   dismiss: { label: "Dismiss", group: "Inbox", key: "d", decides: true },
   find: { label: "Find in the terminal", group: "Terminal", chord: "f" },
 } satisfies Record<string, Binding>;
@@ -68,8 +74,11 @@ export const spellChord = (letter: string) => `${MAC ? "⌘" : "Ctrl Shift "}${l
 
 export function spell({ key, chord, withControl }: Pick<Binding, "key" | "chord" | "withControl">) {
   if (chord) return spellChord(chord);
-  if (withControl) return SEND_KEYS;
-  return key?.length === 1 ? key.toUpperCase() : key;
+  if (key === undefined) return undefined;
+  if (withControl) return key === "Enter" ? SEND_KEYS : `${MAC ? "⌘" : "Ctrl "}${key.toUpperCase()}`;
+  if (key === "Escape") return "Esc";
+  if (/^[A-Z]$/.test(key)) return `Shift ${key}`;
+  return key.length === 1 ? key.toUpperCase() : key;
 }
 
 export const isWithin = ({ target }: Event, selector: string) =>

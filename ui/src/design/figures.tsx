@@ -13,6 +13,14 @@ export function duration(ms: number) {
   return `${Math.floor(seconds / 86_400)}d`;
 }
 
+/** "16:23", with the day unless that is today. */
+export function clock(at: number, now = Date.now()) {
+  const date = new Date(at);
+  const time = date.toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit" });
+  if (date.toDateString() === new Date(now).toDateString()) return time;
+  return `${date.toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" })}, ${time}`;
+}
+
 /** The time from `since` to `until`, or to now. */
 export function Elapsed({ since, until }: { since: number; until?: number | null }) {
   const [now, setNow] = useState(Date.now);

@@ -1,5 +1,5 @@
 import "./overlays.css";
-import { type LucideIcon, X } from "lucide-react";
+import { Check, type LucideIcon, X } from "lucide-react";
 import { Dialog, DropdownMenu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { IconButton } from "./Button";
@@ -70,6 +70,16 @@ export function MenuItem({
   return (
     <DropdownMenu.Item className="item" onSelect={onSelect}>
       <Icon />
+      {children}
+    </DropdownMenu.Item>
+  );
+}
+
+/** One of a menu's alternatives. */
+export function MenuChoice({ on, onSelect, children }: { on: boolean; onSelect(): void; children: ReactNode }) {
+  return (
+    <DropdownMenu.Item className="item" role="menuitemradio" aria-checked={on} onSelect={onSelect}>
+      <Check visibility={on ? undefined : "hidden"} />
       {children}
     </DropdownMenu.Item>
   );

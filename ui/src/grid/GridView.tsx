@@ -18,7 +18,11 @@ export function GridView() {
   const running = useOverview().tasks.filter((task) => (task.alive && task.state === "running") || task.id === focused);
   if (running.length === 0)
     return (
-      <Empty icon={LayoutGrid} title="No agent is running" text="Every running terminal appears here, side by side." />
+      <Empty
+        icon={LayoutGrid}
+        title="No agent is open"
+        text="The terminal of every agent that has started appears here, side by side."
+      />
     );
   return (
     <Tiles count={running.length}>

@@ -1,11 +1,14 @@
-import { Layers } from "lucide-react";
+import { Layers, SquareCheckBig } from "lucide-react";
 import { lazy } from "react";
 import type { Batch, Join } from "../api/generated";
+import { progressWords } from "../app/counts";
+import { Button } from "../design/Button";
 import { useOverview } from "../state/queries";
 import { isBusy, isComplete } from "../task/status";
 import { TaskLink } from "../task/TaskLink";
 import { Allowance } from "./Allowance";
 import { HandOver } from "./HandOver";
+import { selectTasks } from "./selection";
 import { Workers } from "./Workers";
 
 const RunView = lazy(() => import("../pipeline/RunView"));
@@ -21,13 +24,21 @@ export function BatchView({ batch }: { batch: Batch }) {
   if (batch.pipeline) return <RunView batch={batch} progress={batch.pipeline} />;
   const judges = all.filter(({ purpose }) => purpose === "judge");
   const work = all.filter(({ purpose }) => purpose !== "judge");
-  const finished = work.filter((task) => isComplete(task) || task.purpose === "loser");
+  const progress = {
+    landed: work.filter((task) => isComplete(task) && task.state === "landed").length,
+    nothingToLand: work.filter(({ state }) => state === "done").length,
+    total: work.length,
+  };
+  const selectAll = () => selectTasks(all.flatMap(({ id, state }) => (state === "closed" ? [] : id)));
   return (
     <div className="pane">
       <header className="task-header batch-header">
         <div className="row">
           <Layers data-tone="grey" />
           <h1 className="grow clip">{batch.title}</h1>
+          <Button icon={SquareCheckBig} onClick={selectAll}>
+            Select its tasks
+          </Button>
           <HandOver batch={batch} />
         </div>
         <p className="facts muted small">
@@ -38,7 +49,9 @@ export function BatchView({ batch }: { batch: Batch }) {
             </span>
           ) : (
             <span className="figure">
-              {finished.length} of {work.length} finished
+              {batch.join === "all"
+                ? progressWords(progress)
+                : `${work.filter(isBusy).length} of ${work.length} still trying`}
             </span>
           )}
           <Allowance batch={batch} busy={all.some(isBusy)} />

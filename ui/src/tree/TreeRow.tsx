@@ -1,25 +1,37 @@
-import { ChevronDown, ChevronRight, Flag, GitCompareArrows, Layers, Workflow } from "lucide-react";
+import {
+  ChevronDown,
+  ChevronRight,
+  Flag,
+  GitCompareArrows,
+  Layers,
+  Square,
+  SquareCheck,
+  SquareMinus,
+  Workflow,
+} from "lucide-react";
 import type { MouseEvent } from "react";
 import type { Batch, Join, Slots, Task } from "../api/generated";
-import { Countdown, LineCounts, plural } from "../design/figures";
+import { LineCounts, plural } from "../design/figures";
 import { Prose } from "../design/states";
 import { RUN_STATES } from "../pipeline/states";
-import { setRowOpen } from "../state/remembered";
-import { noteOn, StatusIcon } from "../task/status";
+import { StatusIcon } from "../task/status";
+import { describeLimit, detailOf, Marks } from "./progress";
 import type { Row } from "./rows";
-import { slotUse } from "./Workers";
 
 const INDENT = 14;
 
-type Props = { row: Row; clash?: string; selected: boolean; onChoose(): void };
+type Props = {
+  row: Row;
+  clash?: string;
+  isCursor: boolean;
+  /** Undefined unless several tasks are being selected. */
+  tick?: boolean | "mixed";
+  onClick(event: MouseEvent): void;
+};
 
-export function TreeRow({ row, clash, selected, onChoose }: Props) {
+export function TreeRow({ row, clash, isCursor, tick, onClick }: Props) {
   const Chevron = row.open ? ChevronDown : ChevronRight;
-  function onClick(event: MouseEvent) {
-    const onChevron = event.target instanceof Element && event.target.closest(".chevron");
-    if (onChevron || row.kind === "fold") setRowOpen(row.key, !row.open);
-    else onChoose();
-  }
+  const Tick = tick === "mixed" ? SquareMinus : tick ? SquareCheck : Square;
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree holds the focus and takes the keys
     <div
@@ -27,11 +39,13 @@ export function TreeRow({ row, clash, selected, onChoose }: Props) {
       className="item tree-row"
       role="treeitem"
       aria-level={row.depth + 1}
-      aria-selected={selected}
+      aria-selected={tick === undefined ? isCursor : tick === true}
+      data-cursor={isCursor || undefined}
       aria-expanded={row.open}
       style={{ paddingLeft: 8 + row.depth * INDENT }}
       onClick={onClick}
     >
+      {tick !== undefined && <Tick className="tick" data-on={tick !== false} />}
       {row.kind === "task" && <TaskLine task={row.task} clash={clash} />}
       {row.kind === "batch" && <BatchLine batch={row.batch} />}
       {row.kind === "fold" && (
@@ -56,7 +70,7 @@ export function TreeRow({ row, clash, selected, onChoose }: Props) {
   );
 }
 
-const groupDetail = (kind: string, slots: Slots | null) => (slots ? `${kind} · ${slotUse(slots)}` : kind);
+const groupDetail = (kind: string, slots: Slots | null) => (slots ? `${kind} · ${describeLimit(slots)}` : kind);
 
 function supporting(tasks: Task[]) {
   const isRun = tasks.some(({ purpose }) => purpose === "step");
@@ -92,7 +106,11 @@ function TaskLine({ task, clash }: { task: Task; clash?: string }) {
   return (
     <>
       <StatusIcon task={task} />
-      <Lines title={task.title} detail={leads ? groupDetail("Coordinator", task.slots) : noteOn(task)} strong={leads} />
+      <Lines
+        title={task.title}
+        detail={leads ? groupDetail("Coordinator", task.slots) : detailOf(task)}
+        strong={leads}
+      />
       {clash && (
         <GitCompareArrows data-tone="amber" role="img" aria-label={clash}>
           <title>{clash}</title>
@@ -103,11 +121,7 @@ function TaskLine({ task, clash }: { task: Task; clash?: string }) {
           <title>{task.flag}</title>
         </Flag>
       )}
-      {task.retry_at !== null && (
-        <span className="figure small muted" title="When it tries again">
-          <Countdown key={task.retry_at} to={task.retry_at} />
-        </span>
-      )}
+      <Marks task={task} />
       {task.reverted && <span className="tag muted">Reverted</span>}
       {task.state === "review" && task.submission && <LineCounts {...task.submission.stat} />}
     </>

@@ -3,19 +3,16 @@
 import "./tree.css";
 import { ArrowUpToLine, Minus, Pause, Play, Plus, Users } from "lucide-react";
 import type { Slots, Task } from "../api/generated";
+import { isAtWork } from "../app/standing";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
-import { LineCounts, plural } from "../design/figures";
+import { LineCounts } from "../design/figures";
 import { Empty, Prose } from "../design/states";
 import { byId, VirtualList } from "../design/VirtualList";
 import { act, useOverview } from "../state/queries";
 import { StatusIcon, sentence, statusOf } from "../task/status";
 import { openTask } from "../task/TaskLink";
-
-export function slotUse({ used, limit, paused }: Slots) {
-  const use = limit === null ? `${used} running` : `${used} of ${plural(limit, "slot")}`;
-  return paused ? `${use} · paused` : use;
-}
+import { describeLimit, Marks } from "./progress";
 
 export function Workers({ of, slots, tasks }: { of: string; slots: Slots | null; tasks: Task[] }) {
   // A coordinator's batch has a limit and a pause of its own, which matter when they are the tighter.
@@ -46,8 +43,8 @@ function Limits({ of, slots, batch }: { of: string; slots: Slots; batch?: string
   const { machine } = useOverview();
   const limit = slots.limit ?? machine.limit ?? Math.max(1, slots.used);
   const change = (by: number) => () => act("set_limits", { of, max_parallel: limit + by });
-  const fewer = { label: "Run fewer at once", group: "Queue", when: limit > 1, run: change(-1) };
-  const more = { label: "Run more at once", group: "Queue", run: change(1) };
+  const fewer = { label: "Lower max parallel", group: "Queue", when: limit > 1, run: change(-1) };
+  const more = { label: "Raise max parallel", group: "Queue", run: change(1) };
   const pause = {
     label: slots.paused ? "Resume the queue" : "Pause the queue",
     group: "Queue",
@@ -59,15 +56,15 @@ function Limits({ of, slots, batch }: { of: string; slots: Slots; batch?: string
   return (
     <div className="bar limits">
       <span className="grow clip muted">
-        {batch ? `Batch “${batch}”` : "All workers"} · {slotUse(slots)}
+        {batch ? `Batch “${batch}”` : "All workers"} · {describeLimit(slots)}
       </span>
-      <span className="muted">At once</span>
+      <span className="muted">Max parallel</span>
       <div className="stepper">
         <IconButton icon={Minus} label={fewer.label} disabled={!fewer.when} onClick={fewer.run} />
         <output className="figure">{limit}</output>
         <IconButton icon={Plus} label={more.label} onClick={more.run} />
       </div>
-      <Button icon={slots.paused ? Play : Pause} title="Agents that are running carry on" onClick={pause.run}>
+      <Button icon={slots.paused ? Play : Pause} title="Tasks that have started carry on" onClick={pause.run}>
         {pause.label}
       </Button>
     </div>
@@ -85,8 +82,9 @@ function Worker({ of, task }: { of: string; task: Task }) {
           {label}
         </span>
         <span className="grow clip muted small">
-          <Prose text={sentence(task.reason) ?? task.summary ?? ""} />
+          <Prose text={(isAtWork(task) ? task.doing : null) ?? sentence(task.reason) ?? task.summary ?? ""} />
         </span>
+        <Marks task={task} />
         {task.verdict?.score != null && (
           <span className="figure small muted">score {task.verdict.score.toFixed(2)}</span>
         )}

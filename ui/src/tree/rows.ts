@@ -4,7 +4,7 @@ import type { Batch, Overview, Task } from "../api/generated";
 import { isSpent } from "../task/purpose";
 import { isComplete } from "../task/status";
 
-export type Fold = "queued" | "in review" | "finished" | "supporting" | "closed";
+export type Fold = "queued" | "in review" | "landed" | "with nothing to land" | "supporting" | "closed";
 
 export type Row = {
   key: string;
@@ -17,6 +17,15 @@ export type Row = {
 const FOLD_FROM = 4;
 
 export const batchKey = (id: string) => `batch:${id}`;
+
+export const flatRows = (tasks: Task[]): Row[] => tasks.map((task) => ({ kind: "task", key: task.id, depth: 0, task }));
+
+/** The tasks that selecting a row selects. A coordinator is a task like any other, and does not bring its workers. */
+export function tasksOf({ tasks }: Overview, row: Row): Task[] {
+  if (row.kind === "task") return [row.task];
+  if (row.kind === "fold") return row.tasks;
+  return tasks.filter(({ batch, role, state }) => batch === row.batch.id && role === "worker" && state !== "closed");
+}
 
 /** The tasks beneath each coordinator and batch, by row key; those at the top are under "". */
 export function families({ tasks, batches }: Overview) {
@@ -64,7 +73,7 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
 
   function folded(owner: string, fold: Fold, tasks: Task[], depth: number): Row[] {
     if (tasks.length < (fold === "closed" || fold === "supporting" ? 1 : FOLD_FROM)) return taskRows(tasks, depth);
-    const key = `${fold.replace(" ", "-")}:${owner}`;
+    const key = `${fold.replaceAll(" ", "-")}:${owner}`;
     const open = opened[key] ?? fold === "in review";
     // The task on screen keeps its row when it moves into a fold.
     const shown = open ? tasks : tasks.filter(({ id }) => id === selected);
@@ -77,7 +86,8 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
       if (task.sent_back && task.state === "queued") return null;
       if (isSpent(task)) return inInbox.has(task.id) ? null : "supporting";
       if (task.state === "review") return "in review";
-      return task.state === "queued" ? "queued" : isComplete(task) ? "finished" : null;
+      if (isComplete(task)) return task.state === "landed" ? "landed" : "with nothing to land";
+      return task.state === "queued" ? "queued" : null;
     };
     const having = (fold: Fold | null) => tasks.filter((task) => foldOf(task) === fold);
     // Lone tasks come first, or one that needs the human could sit below fifty workers.
@@ -87,7 +97,8 @@ export function treeRows(overview: Overview, opened: Record<string, boolean>, se
       ...between,
       ...folded(owner, "queued", having("queued"), depth),
       ...folded(owner, "in review", having("in review"), depth),
-      ...folded(owner, "finished", having("finished"), depth),
+      ...folded(owner, "landed", having("landed"), depth),
+      ...folded(owner, "with nothing to land", having("with nothing to land"), depth),
       ...folded(owner, "supporting", having("supporting"), depth),
     ];
   }
