@@ -35,13 +35,11 @@ export function Workspace() {
   const view = useRemembered((now) => now.view);
   const View = VIEWS[view] ?? Tasks;
   const { tasks } = useOverview();
-  // A diff has a find of its own.
-  const showsDiff = useRemembered((now) => now.view === "review" || (now.view === "tasks" && now.tab === "changes"));
   useForgetLandedMessages(tasks);
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
     { ...BINDINGS.import, run: () => openDialog("import") },
-    { ...BINDINGS.filter, key: showsDiff ? undefined : BINDINGS.filter.key, when: tasks.length > 0, run: focusFilter },
+    { ...BINDINGS.filter, when: tasks.length > 0, run: focusFilter },
     { label: "Run pipeline…", group: "Create", run: () => openDialog("pipeline") },
     ...(["home", "tasks", "inbox", "review", "grid", "timeline", "settings"] as const).map((name) => ({
       ...BINDINGS[name],

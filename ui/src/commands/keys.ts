@@ -54,7 +54,7 @@ export const BINDINGS = {
   whole: { label: "Show the whole file", group: "Review", key: "z" },
   split: { label: "Split or unified diff", group: "Review", key: "u" },
   since: { label: "What is new, or all changes", group: "Review", key: "w" },
-  details: { label: "Show or hide the plan and messages", group: "Review", key: "e" },
+  details: { label: "Show or hide the plan and answers", group: "Review", key: "e" },
   keepFinding: { label: "Keep the finding as a comment", group: "Review", key: "+", decides: true },
   dropFinding: { label: "Drop the finding", group: "Review", key: "-", decides: true },
   option: { label: "Answer with an option", group: "Inbox", key: "1–9" },

@@ -17,6 +17,8 @@ type Remembered = {
   sidebarWidth: number;
   /** Where the human folded or unfolded the sidebar. Review has a choice of its own. */
   folded: { review?: boolean; elsewhere?: boolean };
+  /** The size of a diff's text, in percent. */
+  reviewZoom: number;
   theme: Theme;
   /** The key of the selected tree row, by place. */
   selected: Record<string, string>;
@@ -33,6 +35,7 @@ export const useRemembered = create<Remembered>(() => ({
   tab: "terminal",
   sidebarWidth: 288,
   folded: {},
+  reviewZoom: 100,
   theme: "system",
   selected: {},
   open: {},
