@@ -23,8 +23,9 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   await window.click("Review");
   await window.sees("const", ".diff-line.added .syntax-keyword");
   await window.press("e");
-  await window.sees("all 42 pass", ".review-details");
   await window.sees("Do Add tax", ".review-details");
+  await window.click("Check passed");
+  await window.sees("all 42 pass", ".review-details");
   await window.press("e", "u");
   await window.sees("const rate = 1.5;", ".diff-pair .added");
 
@@ -50,7 +51,15 @@ test("comment on a line, see only the fix at the second look, approve, land and 
   await window.sees("Since my last look", "[aria-pressed=true]");
   await window.sees("1.2", ".diff-line.added");
   expect(await window.texts(".diff-line:is(.added, .deleted)")).toEqual(["const rate = 1.5;", "const rate = 1.2;"]);
-  expect(await window.texts(".diff-comment")).toEqual([]);
+  await window.sees("Tax is 20%", "[data-kind=code]:has(.added) + [data-kind=sent]");
+  await window.sees("const rate = 1.5;", ".diff-quote");
+  await window.press(";");
+  await window.sees("Line changed", ".diff-comment[aria-current]");
+  await window.press(":");
+  await window.seesNo(".diff-comment");
+  await window.click("Undo");
+  await window.sees("1 comment not resolved", ".decision");
+  await window.sees("Tax is 20%", ".diff-comment.sent");
   await window.press("w");
   await window.sees("const rate = 1;", ".diff-line.deleted");
   await window.sees("", viewed("README.md"));

@@ -44,7 +44,7 @@ test("a 20,000-line diff keeps only the lines in view in the page, and colours t
   expect((await window.texts(".diff-line")).length).toBeLessThan(100);
 });
 
-test("among many files, the keys move from file to line, and the whole of a file can be shown", async () => {
+test("among many files, the keys move from file to line, a file is shown whole, and text is found", async () => {
   const world = new World();
   const names = Array.from({ length: 40 }, (_, n) => `src/part${n + 1}.ts`);
   world.commit(Object.fromEntries(names.map((name) => [name, source(60, name)])));
@@ -69,4 +69,17 @@ test("among many files, the keys move from file to line, and the whole of a file
   await window.sees('value1 = compute("src/part14.ts"', ".diff-line.same");
   await window.press("}", "Down", "m");
   await window.sees("", "[placeholder^='Comment on line 21']:focus");
+
+  // That file has not been in view, so its lines have not been fetched.
+  await window.press("Escape", "Control+f");
+  await window.sees("", ".diff-find :focus");
+  await window.type('VALUE50 = compute("src/part39');
+  await window.sees("1 of 2", ".diff-find");
+  await window.sees("part39", ".diff-line.deleted mark.current");
+  await window.press("Enter");
+  await window.sees("2 of 2", ".diff-find");
+  await window.press("Escape", "Control+=", "Control+=");
+  await window.sees("125%", ".diff-zoom");
+  await window.sees('value50 = compute("src/part39', ".diff-line.added[aria-current]");
+  expect(await window.run(() => document.querySelector(".diff-line[aria-current]").offsetHeight)).toBe(25);
 });

@@ -1,11 +1,13 @@
 import "./commands.css";
 import { Modal } from "../design/overlays";
+import { REVIEW_KEYS } from "../review/keys";
 import { closeDialog } from "../state/session";
 import { BINDINGS, type Binding, spell } from "./keys";
 
 const ALL: Binding[] = [
   ...Object.values(BINDINGS),
   { group: "Selection", label: "Select the task, in the tree", key: "Space" },
+  ...Object.values(REVIEW_KEYS),
   { group: "Terminal", label: "Copy", chord: "c" },
   { group: "Terminal", label: "Paste", chord: "v" },
   { group: "Terminal", label: "New line without sending", key: "Shift Enter" },

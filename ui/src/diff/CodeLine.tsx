@@ -1,14 +1,12 @@
 import { memo } from "react";
 import type { Side } from "../api/generated";
-import type { Line } from "./patch";
+import { Marked } from "./Marked";
+import { type Line, LONGEST_LINE, shownText } from "./patch";
 import type { CodeRow } from "./rows";
+import type { Match } from "./search";
 import type { Token } from "./tokens";
 
 const SIGNS: Partial<Record<Line["kind"], string>> = { added: "+", deleted: "−" };
-/** Laying out a minified file's one line would freeze the window. */
-const LONGEST_LINE = 10_000;
-/** These make code read in another order than it runs. */
-const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
 
 type Props = {
   row: CodeRow;
@@ -17,6 +15,9 @@ type Props = {
   newTokens?: Token[];
   /** The side that the cursor is on, if it is on this row. */
   cursor?: Side;
+  /** What is being searched for, and the match that the reader is on if it is in this row. */
+  pattern?: RegExp;
+  match?: Match;
   onPoint(row: CodeRow, side: Side): void;
   onComment?(row: CodeRow, side: Side): void;
 };
@@ -27,6 +28,8 @@ export const CodeLine = memo(function CodeLine({
   oldTokens,
   newTokens,
   cursor,
+  pattern,
+  match,
   onPoint,
   onComment,
 }: Props) {
@@ -41,6 +44,8 @@ export const CodeLine = memo(function CodeLine({
       "aria-label": `Comment on ${side} line ${number} of ${row.path}`,
       onClick: () => onComment(row, side),
     };
+    const text = shownText(line);
+    const tokens = side === "new" ? newTokens : oldTokens;
     return (
       <div
         className={`diff-line ${line.kind}`}
@@ -54,7 +59,14 @@ export const CodeLine = memo(function CodeLine({
           {...commenting}
         />
         <code data-sign={SIGNS[line.kind]}>
-          <Text text={line.text} tokens={side === "new" ? newTokens : oldTokens} />
+          <Marked
+            tokens={tokens && text === line.text ? tokens : [{ text }]}
+            pattern={pattern}
+            current={match?.side === side ? match.start : undefined}
+          />
+          {line.text.length > LONGEST_LINE && (
+            <span className="tag">{line.text.length - LONGEST_LINE} more characters not shown</span>
+          )}
         </code>
       </div>
     );
@@ -67,26 +79,3 @@ export const CodeLine = memo(function CodeLine({
     </div>
   );
 });
-
-function Text({ text, tokens }: { text: string; tokens?: Token[] }) {
-  if (text.length > LONGEST_LINE) {
-    return (
-      <>
-        {text.slice(0, LONGEST_LINE)}
-        <span className="tag">{text.length - LONGEST_LINE} more characters not shown</span>
-      </>
-    );
-  }
-  const spelled = text.replace(REORDERING, (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase()}⟩`);
-  if (!tokens || spelled !== text) return spelled;
-  return tokens.map(({ text, scope, changed }, index) =>
-    scope || changed ? (
-      // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one line have no other identity
-      <span key={index} className={`${scope ? `syntax-${scope}` : ""}${changed ? " changed" : ""}`}>
-        {text}
-      </span>
-    ) : (
-      text
-    ),
-  );
-}

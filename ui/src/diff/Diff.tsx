@@ -1,13 +1,14 @@
 import "./diff.css";
-import { Columns2, FileDiff, PanelLeft } from "lucide-react";
-import { lazy, type ReactNode } from "react";
+import { Columns2, PanelLeft } from "lucide-react";
+import { type CSSProperties, lazy, type ReactNode, useState } from "react";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
-import { Button, IconButton } from "../design/Button";
+import { IconButton } from "../design/Button";
 import { LineCounts, plural } from "../design/figures";
-import { Boundary, Empty } from "../design/states";
+import { Boundary } from "../design/states";
 import type { Props } from "./DiffViewer";
 import { usePreference } from "./preferences";
+import { lineHeightAt, useZoom, Zoom } from "./Zoom";
 
 const DiffViewer = lazy(() => import("./DiffViewer"));
 
@@ -30,9 +31,11 @@ export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
   ]);
   const sum = (what: "additions" | "deletions") => files.reduce((total, file) => total + file[what], 0);
   const viewed = files.filter((file) => file.viewed).length;
-  const nothing = since === null ? "where this task started" : `submission ${since}`;
+  const [steps, setSteps] = useState<HTMLElement | null>(null);
+  const zoom = useZoom();
+  const sizes = { "--zoom": zoom / 100, "--code-line": `${lineHeightAt(zoom)}px` } as CSSProperties;
   return (
-    <div className="pane diff">
+    <div className="pane diff" style={sizes}>
       <div className="diff-bar row small">
         {files.length > 1 && (
           <IconButton
@@ -48,25 +51,20 @@ export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
         <span className="grow clip muted">
           {props.reviewing && viewed > 0 && `${viewed} of ${files.length} viewed`}
         </span>
-        <Button
-          kind="quiet"
+        <div ref={setSteps} className="diff-steps" />
+        <Zoom />
+        <IconButton
           icon={Columns2}
-          title={`Split or unified (${spell(BINDINGS.split)})`}
+          label={`Split or unified (${spell(BINDINGS.split)})`}
           aria-pressed={split}
           onClick={() => setSplit(!split)}
-        >
-          Split
-        </Button>
+        />
         {tools}
       </div>
       <div className="diff-layout">
-        {files.length === 0 ? (
-          <Empty icon={FileDiff} title="No changes" text={`No file differs from ${nothing}.`} />
-        ) : (
-          <Boundary what="the diff">
-            <DiffViewer key={`${submission} ${since}`} {...props} showFiles={showFiles} />
-          </Boundary>
-        )}
+        <Boundary what="the diff">
+          <DiffViewer key={`${submission} ${since}`} {...props} showFiles={showFiles} toolbar={steps} />
+        </Boundary>
         {aside}
       </div>
     </div>

@@ -1,3 +1,4 @@
+import { MessageSquare } from "lucide-react";
 import type { FileChange } from "../api/generated";
 import { Button } from "../design/Button";
 import { Notice } from "../design/states";
@@ -5,16 +6,47 @@ import { CommentCard, CommentEditor } from "./Comments";
 import { FileHeader } from "./FileHeader";
 import { Images } from "./Images";
 import type { CodeRow, Row } from "./rows";
+import { SentCard } from "./SentCard";
+import type { Match } from "./search";
+import { hasGaps } from "./useBodies";
 import type { Reading } from "./useReading";
 
-type Props = { row: Exclude<Row, CodeRow>; file: FileChange; reading: Reading; onWritten(): void };
+type Props = { row: Exclude<Row, CodeRow>; reading: Reading; pattern?: RegExp; match?: Match; onWritten(): void };
 
 /** Any row but a line of code. */
-export function DiffRow({ row, file, reading, onWritten }: Props) {
+export function DiffRow({ row, reading, pattern, match, onWritten }: Props) {
   const { task } = reading;
+  const file = reading.byPath.get(row.path);
+  if (row.kind === "absent") {
+    return (
+      <div className="diff-file absent row">
+        <MessageSquare data-tone="violet" />
+        <span className="diff-path mono clip" title={row.path}>
+          <bdi>{row.path}</bdi>
+        </span>
+        <span className="grow clip muted small">{row.text}</span>
+      </div>
+    );
+  }
+  if (row.kind === "sent") {
+    const showLine = (file: FileChange) => {
+      void reading.showWhole(file);
+      reading.reveal({ ...row, side: row.comment.side });
+    };
+    return (
+      <SentCard
+        task={task}
+        comment={row.comment}
+        adrift={row.adrift}
+        isCurrent={row.key === reading.cursor?.key}
+        onShowLine={file && hasGaps(file) ? () => showLine(file) : undefined}
+      />
+    );
+  }
+  if (!file) return null;
   switch (row.kind) {
     case "file":
-      return <FileHeader file={file} reading={reading} />;
+      return <FileHeader file={file} reading={reading} pattern={pattern} match={match} />;
     case "folded":
       return (
         <div className="diff-gap row muted">

@@ -13,6 +13,9 @@ import type { FileChange } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { Button, IconButton } from "../design/Button";
 import { LineCounts, plural } from "../design/figures";
+import { Marked } from "./Marked";
+import { nameOf } from "./rows";
+import type { Match } from "./search";
 import { hasGaps } from "./useBodies";
 import type { Reading } from "./useReading";
 
@@ -28,9 +31,11 @@ export function FileIcon({ file }: { file: FileChange }) {
   return <Icon data-tone={tone} role="img" aria-label={file.status} />;
 }
 
-export function FileHeader({ file, reading }: { file: FileChange; reading: Reading }) {
+type Props = { file: FileChange; reading: Reading; pattern?: RegExp; match?: Match };
+
+export function FileHeader({ file, reading, pattern, match }: Props) {
   const folded = reading.isFolded(file);
-  const name = file.old_path ? `${file.old_path} → ${file.path}` : file.path;
+  const name = nameOf(file);
   return (
     <div className="diff-file row" data-current={file.path === reading.cursor?.path}>
       <IconButton
@@ -41,7 +46,9 @@ export function FileHeader({ file, reading }: { file: FileChange; reading: Readi
       />
       <FileIcon file={file} />
       <span className="diff-path mono clip" title={name}>
-        <bdi>{name}</bdi>
+        <bdi>
+          <Marked tokens={[{ text: name }]} pattern={pattern} current={match?.start} />
+        </bdi>
       </span>
       {file.tests_removed > 0 && (
         <span className="tag" data-tone="red">

@@ -1,16 +1,15 @@
 import { Check, ChevronDown, ChevronRight, FlaskConicalOff, MessageSquare } from "lucide-react";
 import { type KeyboardEvent, memo, useId, useState } from "react";
-import type { Comment } from "../api/generated";
 import { LineCounts } from "../design/figures";
 import { VirtualList } from "../design/VirtualList";
 import { FileIcon } from "./FileHeader";
 import { type Node, withoutShut } from "./tree";
 
-type Props = { nodes: Node[]; comments: Comment[]; current?: string; onChoose(path: string): void };
+type Props = { nodes: Node[]; commented: Set<string>; current?: string; onChoose(path: string): void };
 
 const keyOf = (node: Node) => node.key;
 
-export const FileTree = memo(function FileTree({ nodes, comments, current, onChoose }: Props) {
+export const FileTree = memo(function FileTree({ nodes, commented, current, onChoose }: Props) {
   const id = useId();
   const [shut, setShut] = useState<string[]>([]);
   // The arrows can rest on a folder, until the diff moves to another file.
@@ -73,9 +72,7 @@ export const FileTree = memo(function FileTree({ nodes, comments, current, onCho
             {file ? <FileIcon file={file} /> : <Chevron data-tone="grey" />}
             <span className={!file || file.viewed || file.generated ? "grow clip muted" : "grow clip"}>{name}</span>
             {!!file?.tests_removed && <FlaskConicalOff data-tone="red" role="img" aria-label="Tests removed" />}
-            {comments.some(({ path }) => path === key) && (
-              <MessageSquare data-tone="violet" role="img" aria-label="Has comments" />
-            )}
+            {commented.has(key) && <MessageSquare data-tone="violet" role="img" aria-label="Has comments" />}
             {file?.viewed && <Check data-tone="green" role="img" aria-label="Viewed" />}
             {file && !file.viewed && !file.binary && file.additions + file.deletions > 0 && <LineCounts {...file} />}
           </div>

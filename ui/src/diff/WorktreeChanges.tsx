@@ -3,7 +3,9 @@ import { explain } from "../api/errors";
 import type { Task } from "../api/generated";
 import { Button } from "../design/Button";
 import { Empty, Notice, Pending } from "../design/states";
+import { Summary } from "../review/Summary";
 import { Conflicts, TestsRemoved } from "../review/Warnings";
+import { showTab } from "../state/remembered";
 import { NoWorktree } from "../task/NoWorktree";
 import { Diff } from "./Diff";
 import { hasChanges, useLiveChanges } from "./useLiveChanges";
@@ -16,6 +18,7 @@ export function WorktreeChanges({ task }: { task: Task }) {
   if (!read.data) return <Pending read={read} what="changes" />;
   const { submission, head, files } = read.data;
   const live = submission === null;
+  const hasReported = !live || task.state === "done";
   return (
     <>
       {stalled !== null && (
@@ -23,11 +26,16 @@ export function WorktreeChanges({ task }: { task: Task }) {
           <Button onClick={() => read.refetch()}>Try again</Button>
         </Notice>
       )}
-      {(live || task.state === "landing") && <Conflicts task={task} head={head} />}
-      <TestsRemoved files={files} />
       <Diff
         task={task.id}
         changes={read.data}
+        lead={
+          <div className="review-lead">
+            <TestsRemoved files={files} />
+            {(live || task.state === "landing") && <Conflicts task={task} head={head} />}
+            {hasReported && <Summary task={task} submission={task.submission} onOutput={() => showTab("checks")} />}
+          </div>
+        }
         scope={
           <span className="tag" data-tone={live ? "blue" : "grey"} title={live ? "Committed or not" : undefined}>
             {live ? "Live worktree" : `Submission ${submission}`}

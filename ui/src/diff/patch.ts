@@ -69,6 +69,15 @@ export async function fetchText(repo: string | null, task: string, id: string) {
   return new TextDecoder().decode(bytes);
 }
 
+/** Laying out a minified file's one line would freeze the window. */
+export const LONGEST_LINE = 10_000;
+/** These make code read in another order than it runs. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+
+/** A line as it is drawn and searched. */
+export const shownText = ({ text }: Pick<Line, "text">) =>
+  text.slice(0, LONGEST_LINE).replace(REORDERING, (mark) => `⟨U+${mark.charCodeAt(0).toString(16).toUpperCase()}⟩`);
+
 export const isCode = ({ kind }: Line) => kind !== "hunk" && kind !== "note";
 
 export type Pair = { old?: Line; new?: Line };

@@ -1,8 +1,9 @@
 // All files of a change, with their comments, as one list of rows.
 
 import type { Explained } from "../api/errors";
-import type { Comment, FileChange, Side } from "../api/generated";
+import type { Comment, FileChange, SentComment, Side } from "../api/generated";
 import { isCode, type Line, type Pair, pairUp } from "./patch";
+import { withSent } from "./sent";
 import type { Body } from "./useBodies";
 import { type Block, blocksOf } from "./useTokens";
 
@@ -19,6 +20,8 @@ export type Row =
       | { kind: "remark"; text: string; hunk?: boolean }
       | { kind: "failed"; error: Explained }
       | { kind: "comment"; comment: Comment; adrift: boolean }
+      | { kind: "sent"; comment: SentComment; adrift: boolean }
+      | { kind: "absent"; text: string }
       | { kind: "editor"; writing: Writing; text: string }
     ));
 
@@ -73,7 +76,7 @@ function lineRows(path: string, lines: Line[], split: boolean) {
   return rows;
 }
 
-function bodyRows(file: FileChange, body: Body | undefined, split: boolean): Row[] {
+export function bodyRows(file: FileChange, body: Body | undefined, split: boolean): Row[] {
   const { path } = file;
   const one = (kind: "unread" | "images"): Row[] => [{ kind, key: `${kind}:${path}`, path }];
   const remark = (text: string): Row[] => [{ kind: "remark", key: `remark:${path}`, path, text }];
@@ -86,6 +89,8 @@ function bodyRows(file: FileChange, body: Body | undefined, split: boolean): Row
   return images.concat(lineRows(path, body.lines, split && isTwoSided(file)));
 }
 
+export const nameOf = ({ path, old_path }: FileChange) => (old_path ? `${old_path} → ${path}` : path);
+
 export const isTwoSided = ({ status }: FileChange) => status !== "added" && status !== "deleted";
 
 function isAt(row: Row, { side, line, quote }: Place) {
@@ -93,13 +98,16 @@ function isAt(row: Row, { side, line, quote }: Place) {
   return own?.text === quote && (side === "new" ? own.after : own.before) === line;
 }
 
-type View = { split: boolean; folded: boolean; comments: Comment[]; writing?: Writing };
+const isSentOnLine = (row?: Row) => row?.kind === "sent" && !row.adrift;
 
-export function fileRows(file: FileChange, body: Body | undefined, { split, folded, comments, writing }: View): Row[] {
+type View = { split: boolean; folded: boolean; comments: Comment[]; sent?: SentComment[]; writing?: Writing };
+
+export function fileRows(file: FileChange, body: Body | undefined, view: View): Row[] {
+  const { split, folded, comments, sent = [], writing } = view;
   const { path } = file;
   const header: Row = { kind: "file", key: `file:${path}`, path };
-  if (folded) return file.viewed ? [header] : [header, { kind: "folded", key: `folded:${path}`, path }];
-  const rows = [header, ...bodyRows(file, body, split)];
+  if (folded) return withSent(file.viewed ? [header] : [header, { kind: "folded", key: `folded:${path}`, path }], sent);
+  const rows = withSent([header, ...bodyRows(file, body, split)], sent);
   const places: (Comment | Writing)[] = comments.filter((comment) => comment.path === path);
   if (writing?.path === path && writing.id === undefined) places.push(writing);
   for (const place of places.toReversed()) {
@@ -110,7 +118,10 @@ export function fileRows(file: FileChange, body: Body | undefined, { split, fold
       "text" in place && place.id !== writing?.id
         ? { kind: "comment", key, path, comment: place, adrift: at < 0 }
         : { kind: "editor", key, path, writing: writing ?? place, text: "text" in place ? place.text : "" };
-    rows.splice(Math.max(at, 0) + 1, 0, row);
+    // It follows what was said about the line before.
+    let below = Math.max(at, 0) + 1;
+    while (at >= 0 && isSentOnLine(rows[below])) below++;
+    rows.splice(below, 0, row);
   }
   return rows;
 }

@@ -46,5 +46,10 @@ export function useBodies(task: string, changes: Changes) {
     if (!whole.current.delete(file.path)) whole.current.add(file.path);
     return load(file);
   }
-  return { bodies, load, retry, toggleWhole };
+
+  function showWhole(file: FileChange) {
+    whole.current.add(file.path);
+    return load(file);
+  }
+  return { bodies, load, retry, toggleWhole, showWhole };
 }

@@ -1,14 +1,26 @@
 import type { KeyboardEvent } from "react";
 import { BINDINGS } from "../commands/keys";
-import { useCommands } from "../commands/registry";
+import { type Command, useCommands } from "../commands/registry";
+import { REVIEW_KEYS } from "../review/keys";
+import { resolveComment } from "./notes";
 import { isChange, type Row } from "./rows";
 import type { Reading } from "./useReading";
 
-/** `at` is the row that keys act on. Returns the handler for the keys that need the diff to have the focus. */
-export function useDiffKeys(reading: Reading, at: number, focus: () => void) {
-  const { rows, files, reviewing, cursor } = reading;
-  const file = reading.byPath.get(rows[at]?.path ?? "");
-  const index = file ? files.indexOf(file) : -1;
+/** What the keys ask of the viewer. Only a diff with a summary above it has `showSummary`. */
+type Viewer = { focus(): void; find(): void; showSummary?(): void };
+
+export type DiffCommands = ReturnType<typeof useDiffKeys>["commands"];
+
+const isComment = ({ kind }: Row) => kind === "comment" || kind === "sent";
+
+/** `at` is the row that keys act on. `onArrow` handles the keys that need the diff to have the focus. */
+export function useDiffKeys(reading: Reading, at: number, { focus, find, showSummary }: Viewer) {
+  const { task, rows, files, reviewing, cursor } = reading;
+  const here = rows[at];
+  const pointed = here?.key === cursor?.key ? here : undefined;
+  // Above the first file there may be comments on files that the diff does not have.
+  const index = files.findIndex(({ path }) => path === here?.path);
+  const file = files[Math.max(index, 0)];
   const side = cursor?.side ?? "new";
 
   function seek(by: number, wanted: (row: Row, index: number) => boolean, from = at + by) {
@@ -29,34 +41,63 @@ export function useDiffKeys(reading: Reading, at: number, focus: () => void) {
   function markAndGoOn() {
     if (!file) return;
     reading.mark(file);
-    const others = [...files.slice(index + 1), ...files.slice(0, index)];
+    const place = files.indexOf(file);
+    const others = [...files.slice(place + 1), ...files.slice(0, place)];
     if (!file.viewed) reading.goToFile(others.find(({ viewed }) => !viewed)?.path);
   }
   function comment() {
-    const onLine = rows[at]?.key === cursor?.key && rows[at]?.kind === "code";
-    const row = onLine ? rows[at] : seek(1, (row) => row.path === file?.path && isChange(row), at);
+    if (pointed?.kind === "code") return reading.comment(pointed, side);
+    const above = rows[at - 1];
+    if (pointed && isComment(pointed) && above?.kind === "code") return reading.comment(above, side);
+    const row = seek(1, (row) => row.path === file?.path && isChange(row), at);
     if (row?.kind === "code") reading.comment(row, side);
   }
 
-  useCommands([
-    { ...BINDINGS.nextFile, run: focusing(() => reading.goToFile(files[index + 1]?.path)) },
-    { ...BINDINGS.previousFile, run: focusing(() => reading.goToFile(files[index - 1]?.path)) },
-    { ...BINDINGS.nextChange, run: focusing(() => seek(1, startsChange)) },
-    { ...BINDINGS.previousChange, run: focusing(() => seek(-1, startsChange)) },
-    { ...BINDINGS.fold, run: () => file && reading.fold(file) },
-    { ...BINDINGS.whole, run: () => file && reading.toggleWhole(file) },
-    { ...BINDINGS.viewed, when: reviewing, run: markAndGoOn },
-    { ...BINDINGS.comment, when: reviewing, run: comment },
-  ]);
+  const hasFiles = files.length > 0;
+  const commands = {
+    nextFile: {
+      ...BINDINGS.nextFile,
+      when: hasFiles,
+      run: focusing(() => reading.goToFile(files[index + 1]?.path)),
+    },
+    previousFile: {
+      ...BINDINGS.previousFile,
+      when: hasFiles,
+      run: focusing(() => reading.goToFile(files[index - 1]?.path)),
+    },
+    nextChange: { ...BINDINGS.nextChange, when: hasFiles, run: focusing(() => seek(1, startsChange)) },
+    previousChange: { ...BINDINGS.previousChange, when: hasFiles, run: focusing(() => seek(-1, startsChange)) },
+    fold: { ...BINDINGS.fold, run: () => file && reading.fold(file) },
+    whole: { ...BINDINGS.whole, run: () => file && reading.toggleWhole(file) },
+    viewed: { ...BINDINGS.viewed, when: reviewing, run: markAndGoOn },
+    comment: { ...BINDINGS.comment, when: reviewing && hasFiles, run: comment },
+    nextComment: {
+      ...REVIEW_KEYS.nextComment,
+      run: focusing(() => seek(1, isComment, pointed ? at + 1 : at) ?? seek(1, isComment, 0)),
+    },
+    resolve: {
+      ...REVIEW_KEYS.resolve,
+      when: pointed?.kind === "sent",
+      run: () => pointed?.kind === "sent" && resolveComment(task, pointed.comment),
+    },
+    find: { ...REVIEW_KEYS.find, when: hasFiles, run: find },
+    summary: {
+      label: "Back to the summary",
+      group: "Review",
+      when: hasFiles && showSummary !== undefined,
+      run: focusing(() => showSummary?.()),
+    },
+  } satisfies Record<string, Command>;
+  useCommands(Object.values(commands));
 
-  return (event: KeyboardEvent) => {
+  function onArrow(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return;
-    const row = rows[at];
     if (event.key === "ArrowDown" || event.key === "ArrowUp")
-      seek(event.key === "ArrowDown" ? 1 : -1, ({ kind }) => kind === "code" || kind === "file");
-    else if (row && (event.key === "ArrowLeft" || event.key === "ArrowRight"))
-      reading.point(row, event.key === "ArrowLeft" ? "old" : "new");
+      seek(event.key === "ArrowDown" ? 1 : -1, ({ kind }) => kind === "code" || kind === "file" || kind === "sent");
+    else if (here && (event.key === "ArrowLeft" || event.key === "ArrowRight"))
+      reading.point(here, event.key === "ArrowLeft" ? "old" : "new");
     else return;
     event.preventDefault();
-  };
+  }
+  return { commands, onArrow };
 }

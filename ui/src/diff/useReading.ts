@@ -5,11 +5,13 @@ import type { Changes, FileChange, Side } from "../api/generated";
 import { markViewed } from "./notes";
 import { usePreference } from "./preferences";
 import { type CodeRow, fileRows, placeOf, type Row, startsFolded, type Writing } from "./rows";
+import type { Match } from "./search";
+import { absentRows, sentByPath } from "./sent";
 import { fileTree } from "./tree";
 import { useBodies } from "./useBodies";
 
 /** `scroll` says where to hold the row, until the human scrolls. */
-export type Cursor = { key: string; path: string; side: Side; scroll?: "start" | "auto" };
+export type Cursor = { key: string; path: string; side: Side; scroll?: "start" | "auto" | "center" };
 export type Reading = ReturnType<typeof useReading>;
 
 export function useReading(task: string, changes: Changes, reviewing: boolean) {
@@ -23,16 +25,26 @@ export function useReading(task: string, changes: Changes, reviewing: boolean) {
   const files = useMemo(() => nodes.flatMap(({ file }) => file ?? []), [nodes]);
   const byPath = useMemo(() => new Map(files.map((file) => [file.path, file])), [files]);
   const comments = useMemo(() => (reviewing ? changes.comments : []), [reviewing, changes.comments]);
+  const sent = useMemo(() => sentByPath(changes.sent_comments, files), [changes.sent_comments, files]);
+  const commented = useMemo(() => new Set([...comments.map(({ path }) => path), ...sent.keys()]), [comments, sent]);
   const isFolded = useCallback(
     (file: FileChange) => folds.get(file.path) ?? startsFolded({ ...file, viewed: reviewing && file.viewed }),
     [folds, reviewing],
   );
   const rows = useMemo(
     () =>
-      files.flatMap((file) =>
-        fileRows(file, bodies.get(file.path), { split, folded: isFolded(file), comments, writing }),
+      absentRows(sent, byPath, changes.since).concat(
+        files.flatMap((file) =>
+          fileRows(file, bodies.get(file.path), {
+            split,
+            folded: isFolded(file),
+            comments,
+            sent: sent.get(file.path),
+            writing,
+          }),
+        ),
       ),
-    [files, bodies, split, isFolded, comments, writing],
+    [files, byPath, changes.since, bodies, split, isFolded, comments, sent, writing],
   );
 
   const goToFile = useCallback(
@@ -66,8 +78,16 @@ export function useReading(task: string, changes: Changes, reviewing: boolean) {
   }
   const fold = (file: FileChange) => setFolded(file, !isFolded(file));
 
+  /** Goes to a row, unfolding its file if need be. */
+  function reveal({ key, path, side }: Pick<Match, "key" | "path" | "side">) {
+    const file = byPath.get(path);
+    const isName = key === `file:${path}`;
+    if (file && isFolded(file) && !isName) setFolds((now) => new Map(now).set(path, false));
+    setCursor({ key, path, side, scroll: isName ? "start" : "center" });
+  }
+
   return {
-    ...{ task, reviewing, split, nodes, files, byPath, comments, rows, ...loading },
-    ...{ cursor, setCursor, goToFile, point, isFolded, fold, mark, writing, setWriting, comment },
+    ...{ task, reviewing, split, nodes, files, byPath, commented, bodies, rows, ...loading },
+    ...{ cursor, setCursor, goToFile, point, reveal, isFolded, fold, mark, writing, setWriting, comment },
   };
 }

@@ -1,13 +1,13 @@
 // The virtual list of a diff's rows: which are in view, and what stays still when rows come and go.
 
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Row } from "./rows";
 import type { Reading } from "./useReading";
+import { lineHeightAt, useZoom } from "./Zoom";
 
 /** Guesses; rows are measured. */
-const HEIGHTS: Record<Row["kind"], number> = {
-  code: 20,
+const HEIGHTS: Record<Exclude<Row["kind"], "code">, number> = {
   remark: 24,
   file: 36,
   folded: 48,
@@ -15,16 +15,40 @@ const HEIGHTS: Record<Row["kind"], number> = {
   failed: 56,
   images: 260,
   comment: 76,
+  sent: 100,
+  absent: 36,
   editor: 140,
 };
 
+function useHeight() {
+  const element = useRef<HTMLDivElement>(null);
+  const [height, setHeight] = useState(0);
+  useLayoutEffect(() => {
+    const measured = element.current;
+    if (!measured) return;
+    const measure = () => setHeight(measured.offsetHeight);
+    const observer = new ResizeObserver(measure);
+    observer.observe(measured);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return [element, height] as const;
+}
+
 export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
   const element = useRef<HTMLElement>(null);
+  const [leadElement, leadHeight] = useHeight();
+  const zoom = useZoom();
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => element.current,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: (index) => HEIGHTS[rows[index]?.kind ?? "code"],
+    // A height that was measured at one zoom says nothing about another.
+    getItemKey: useCallback((index: number) => `${zoom} ${rows[index]?.key ?? index}`, [rows, zoom]),
+    estimateSize(index) {
+      const kind = rows[index]?.kind ?? "code";
+      return kind === "code" ? lineHeightAt(zoom) : HEIGHTS[kind];
+    },
+    scrollMargin: leadHeight,
     overscan: 12,
     // Clear of the pinned file name, and with a few lines to read beyond the cursor.
     scrollPaddingStart: cursor?.key.startsWith("file:") ? 0 : HEIGHTS.file + 40,
@@ -34,23 +58,23 @@ export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
   const cursorAt = useMemo(() => rows.findIndex(({ key }) => key === cursor?.key), [rows, cursor?.key]);
 
   // Files above the view load, fold and change. The row at the top stays where it is.
-  const anchor = useRef<{ key: unknown; offset: number }>(undefined);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a change of rows moves them
+  const anchor = useRef<{ key?: string; offset: number }>(undefined);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only these move the rows
   useLayoutEffect(() => {
     const held = anchor.current;
     const item = held && list.measurementsCache[rows.findIndex(({ key }) => key === held.key)];
     if (item && element.current) element.current.scrollTop = item.start - held.offset;
-  }, [rows]);
+  }, [rows, zoom, leadHeight]);
   useLayoutEffect(() => {
     const top = list.scrollOffset ?? 0;
     const item = shown.find(({ end, index }) => end > top && rows[index]?.kind !== "unread");
-    anchor.current = item && top > 0 ? { key: item.key, offset: item.start - top } : undefined;
+    anchor.current = item && top > leadHeight ? { key: rows[item.index]?.key, offset: item.start - top } : undefined;
   });
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: files that load meanwhile move the target
   useEffect(() => {
     if (cursor?.scroll && cursorAt >= 0) list.scrollToIndex(cursorAt, { align: cursor.scroll });
-  }, [cursor, cursorAt, rows.length]);
+  }, [cursor, cursorAt, rows.length, zoom]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: only opening the editor shows it
   useEffect(() => {
     if (writing) list.scrollToIndex(rows.findIndex(({ kind }) => kind === "editor"));
@@ -64,7 +88,8 @@ export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
   const top = list.scrollOffset ?? 0;
   const first = shown.find(({ end }) => end > top + HEIGHTS.file - 1);
   const firstRow = first && rows[first.index];
-  const nameInView = firstRow?.kind === "file" && top - (first?.start ?? 0) < 1;
+  const nameInView = top <= leadHeight || (firstRow?.kind === "file" && top - (first?.start ?? 0) < 1);
   const pinnedPath = nameInView ? undefined : firstRow?.path;
-  return { element, list, shown, pinnedPath, at: inView ? cursorAt : startIndex, release };
+  const paddingTop = (shown[0]?.start ?? leadHeight) - leadHeight;
+  return { element, leadElement, list, shown, paddingTop, pinnedPath, at: inView ? cursorAt : startIndex, release };
 }

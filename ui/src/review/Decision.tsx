@@ -15,15 +15,24 @@ import { useSession } from "../state/session";
 import { useCommitMessage, useMessageRefusal } from "./commitMessage";
 import { MessageButton, MessageEditor } from "./MessageEditor";
 import { useApproval } from "./useApproval";
+import { useLandMode } from "./useLandMode";
 
-type Props = { task: Task; submission: Submission; comments: Comment[]; approvable: boolean };
+type Props = {
+  task: Task;
+  submission: Submission;
+  comments: Comment[];
+  /** How many of the comments that were sent are not resolved. */
+  unresolved?: number;
+  approvable: boolean;
+};
 
-export function Decision({ task, submission, comments, approvable }: Props) {
+export function Decision({ task, submission, comments, unresolved = 0, approvable }: Props) {
   const [text, setText] = useDraft(`changes:${task.id}`);
   const [writing, setWriting] = useState(false);
   const [editing, setEditing] = useState(() => useSession.getState().messageToEdit === task.id);
   useEffect(() => useSession.setState({ messageToEdit: null }), []);
   const message = useCommitMessage(task, submission);
+  const byPullRequest = useLandMode(task.target) === "pull_request";
   const refusal = useMessageRefusal(task);
   const approval = useApproval(task, submission);
   const request = useRequest("request_changes", () => setText(""));
@@ -131,8 +140,10 @@ export function Decision({ task, submission, comments, approvable }: Props) {
       {problems}
       <div className="row">
         <span className="clip muted small">
-          Submission {submission.number} lands on <code>{task.target}</code>
+          Submission {submission.number} {byPullRequest ? "becomes a pull request for" : "lands on"}{" "}
+          <code>{task.target}</code>
           {comments.length > 0 && <span data-tone="violet"> · {plural(comments.length, "comment")} not sent</span>}
+          {unresolved > 0 && <span data-tone="blue"> · {plural(unresolved, "comment")} not resolved</span>}
         </span>
         <MessageButton message={message} onClick={edit} />
         <Button keys={spell(BINDINGS.requestChanges)} onClick={() => setWriting(true)}>

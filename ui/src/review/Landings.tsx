@@ -44,7 +44,13 @@ export function Landings({ roomy }: { roomy: boolean }) {
     <section className="landings" aria-label="Landing queue">
       {all.length > 0 && (
         <button type="button" className="row small" aria-expanded={open} onClick={() => setOpen(!open)}>
-          <span className="label figure">{counts.map(([word, tasks]) => `${tasks.length} ${word}`).join(" · ")}</span>
+          <span className="label figure">
+            {counts
+              .map(([word, tasks]) =>
+                word === "proposed" ? plural(tasks.length, "open pull request") : `${tasks.length} ${word}`,
+              )
+              .join(" · ")}
+          </span>
           <span className="grow clip muted">{!open && landing.map(({ title }) => title).join(", ")}</span>
           <Chevron data-tone="grey" />
         </button>
@@ -67,7 +73,7 @@ function subjectOf({ target, tasks }: Train, check: TrainCheck) {
   return `${target} with ${count === tasks.length ? plural(count, "task") : `${count} of the ${tasks.length} tasks`}`;
 }
 
-const RunningCheck = ({ train, check }: { train: Train; check: TrainCheck }) => (
+export const RunningCheck = ({ train, check }: { train: Train; check: TrainCheck }) => (
   <p className="landing row small muted">
     <ListChecks data-tone="blue" />
     <span className="clip">

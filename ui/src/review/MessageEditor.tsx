@@ -3,8 +3,8 @@ import { type ReactNode, useId } from "react";
 import { BINDINGS, SEND_KEYS, spell } from "../commands/keys";
 import { Button } from "../design/Button";
 import { Form, TextArea } from "../design/fields";
-import { useRead } from "../state/queries";
 import type { CommitMessage } from "./commitMessage";
+import { useLandMode } from "./useLandMode";
 
 type Props = {
   target: string;
@@ -17,8 +17,7 @@ type Props = {
 
 export function MessageEditor({ target, message, ready, onApprove, onClose, children }: Props) {
   const hint = useId();
-  const settings = useRead("settings", { target }).data;
-  const rebases = (settings?.project.land ?? settings?.repository.land) === "rebase";
+  const rebases = useLandMode(target) === "rebase";
   return (
     <Form className="footer message-editor stack" ready={ready} onSend={onApprove}>
       {children}

@@ -6,9 +6,12 @@ import { LineCounts, plural } from "../design/figures";
 import { Empty, Notice } from "../design/states";
 import { useOverview } from "../state/queries";
 import { select } from "../state/remembered";
+import { actionsFor } from "../task/actions";
 import { hasLineage, Lineage } from "../task/Lineage";
+import { ServerBar } from "../task/ServerBar";
 import { StatusIcon, sentence } from "../task/status";
 import { Facts } from "../task/TaskHeader";
+import { TaskTools } from "../task/TaskTools";
 import { refusesMessage } from "./commitMessage";
 import { Landings } from "./Landings";
 import { SubmissionReview } from "./SubmissionReview";
@@ -24,33 +27,45 @@ export function ReviewView() {
     <div className="pane review-view">
       {task?.submission ? (
         <Queue label="To review" items={waiting} cursor={cursor} row={(task) => <Waiting task={task} radar={radar} />}>
-          <header className="task-header">
+          <header className="task-header review-header">
             <div className="row">
               <StatusIcon task={task} />
-              <h1 className="grow clip">{task.title}</h1>
-              <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
-                Open task
-              </Button>
+              <h1 className="grow clip" title={task.title}>
+                {task.title}
+              </h1>
+              <TaskTools key={task.id} task={task} more={actionsFor(task).filter(({ short }) => short !== "Review")}>
+                <Button kind="quiet" icon={SquareTerminal} onClick={() => select(task.id, "terminal")}>
+                  Open task
+                </Button>
+              </TaskTools>
             </div>
-            <Facts task={task} />
-            {hasLineage(task) && <Lineage task={task} />}
           </header>
+          <ServerBar task={task} />
           <Flag task={task} />
-          {task.reason && !refusesMessage(task, task.reason) && <Notice title={sentence(task.reason) ?? ""} />}
-          <CameBack task={task} />
-          <SubmissionReview key={task.id} task={task} latest={task.submission} />
+          <SubmissionReview key={task.id} task={task} latest={task.submission} above={<Standing task={task} />} />
         </Queue>
       ) : (
         <Empty
           icon={CheckCheck}
           title="Nothing to review"
-          text="Finished work waits here. Nothing lands until you approve it."
+          text="Work that is sent to review waits here. Nothing lands until you approve it."
         />
       )}
       <Landings roomy={!task} />
     </div>
   );
 }
+
+const Standing = ({ task }: { task: Task }) => (
+  <>
+    {task.reason && !refusesMessage(task, task.reason) && <Notice title={sentence(task.reason) ?? ""} />}
+    <CameBack task={task} />
+    <div className="review-facts">
+      <Facts task={task} />
+      {hasLineage(task) && <Lineage task={task} />}
+    </div>
+  </>
+);
 
 function Waiting({ task: { id, title, submission, sent_back, evidence }, radar }: { task: Task; radar?: Radar }) {
   const conflicts = radar?.conflicts.find(({ task }) => task === id);

@@ -3,28 +3,28 @@
 
 import "./review.css";
 import { PanelRight } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Submission, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
 import { Notice, Pending } from "../design/states";
-import { Words } from "../design/Words";
 import { Diff } from "../diff/Diff";
 import { usePreference } from "../diff/preferences";
-import { CheckVerdict } from "./Check";
 import { Decision } from "./Decision";
-import { Details } from "./Details";
-import { EvidenceLines, NoCheck } from "./Evidence";
-import { NextFinding, OpinionLine } from "./Opinion";
+import { Details, type Page } from "./Details";
+import { NextFinding } from "./Opinion";
+import { Summary } from "./Summary";
 import { useLook } from "./useLook";
-import { VerdictLine } from "./Verdict";
 import { Conflicts, TestsRemoved } from "./Warnings";
 
 /** From this width there is room for the plan beside the diff. */
 const WIDE = 1500;
 
-export function SubmissionReview({ task, latest }: { task: Task; latest: Submission }) {
+/** `above` stands over the summary, and scrolls away with it. */
+type Props = { task: Task; above?: ReactNode };
+
+export function SubmissionReview({ task, latest, above }: Props & { latest: Submission }) {
   const [first, setFirst] = useState(latest);
   const replaced = first.number !== latest.number;
   const shown = replaced ? first : latest;
@@ -35,16 +35,23 @@ export function SubmissionReview({ task, latest }: { task: Task; latest: Submiss
           <Button onClick={() => setFirst(latest)}>Show submission {latest.number}</Button>
         </Notice>
       )}
-      <Look key={shown.number} task={task} submission={shown} replaced={replaced} />
+      <Look key={shown.number} task={task} submission={shown} replaced={replaced} above={above} />
     </div>
   );
 }
 
-function Look({ task, submission, replaced }: { task: Task; submission: Submission; replaced: boolean }) {
+function Look({ task, submission, replaced, above }: Props & { submission: Submission; replaced: boolean }) {
   const { read, changes, all, previous, onlyNew, setOnlyNew } = useLook(task.id, submission.number, replaced);
   const [details, setDetails] = usePreference("details", window.innerWidth >= WIDE);
+  const [page, setPage] = useState<Page>("plan");
+  function show(page: Page) {
+    setPage(page);
+    setDetails(true);
+  }
+  const toggleDetails = () => (details ? setDetails(false) : show("plan"));
   useCommands([
-    { ...BINDINGS.details, run: () => setDetails(!details) },
+    { ...BINDINGS.details, run: toggleDetails },
+    { label: "Show the check’s output", group: "Review", when: submission.check !== null, run: () => show("checks") },
     { ...BINDINGS.since, when: previous !== null, run: () => setOnlyNew(!onlyNew) },
   ]);
   // A test removed in an earlier submission is still removed by what lands.
@@ -69,51 +76,45 @@ function Look({ task, submission, replaced }: { task: Task; submission: Submissi
     <Button
       kind="quiet"
       icon={PanelRight}
-      title={`The plan, your messages and the check’s output (${spell(BINDINGS.details)})`}
+      title={`The plan, your answers and the check’s output (${spell(BINDINGS.details)})`}
       aria-pressed={details}
-      onClick={() => setDetails(!details)}
+      onClick={toggleDetails}
     >
-      Context
+      Plan and answers
     </Button>
+  );
+  const lead = (
+    <div className="review-lead">
+      {above}
+      <TestsRemoved files={[...files.values()]} />
+      <Conflicts task={task} />
+      <Summary task={task} submission={submission} onOutput={() => show("checks")} />
+    </div>
   );
   return (
     <>
-      <div className="summary">
-        {submission.summary ? <Words text={submission.summary} /> : <p className="muted">The agent gave no summary.</p>}
-        {submission.check ? (
-          <button type="button" title="Show its output" onClick={() => setDetails(true)}>
-            <CheckVerdict check={submission.check} />
-          </button>
-        ) : (
-          <NoCheck />
-        )}
-        {task.evidence && !replaced && <EvidenceLines evidence={task.evidence} onOpen={() => setDetails(true)} />}
-        {submission.opinion && <OpinionLine opinion={submission.opinion} />}
-        {task.verdict && !replaced && (
-          <button type="button" title="Show its feedback" onClick={() => setDetails(true)}>
-            <VerdictLine verdict={task.verdict} />
-          </button>
-        )}
-      </div>
-      <TestsRemoved files={[...files.values()]} />
-      <Conflicts task={task} />
       {findings[0] && <NextFinding key={findings[0].id} task={task.id} finding={findings[0]} left={findings.length} />}
       {changes ? (
         <Diff
           reviewing
           task={task.id}
           changes={changes}
+          lead={lead}
           scope={scope}
           tools={tools}
-          aside={details && <Details task={task} submission={submission} />}
+          aside={details && <Details task={task} submission={submission} page={page} onPage={setPage} />}
         />
       ) : (
-        <Pending read={read} what="the diff" />
+        <div className="pane scroll">
+          {read.error && lead}
+          <Pending read={read} what="the diff" />
+        </div>
       )}
       <Decision
         task={task}
         submission={submission}
         comments={all?.comments.filter(({ suggested_by }) => !suggested_by) ?? []}
+        unresolved={all?.sent_comments.length}
         approvable={changes !== undefined && !replaced}
       />
     </>

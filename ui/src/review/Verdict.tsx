@@ -1,4 +1,4 @@
-// What a task's gate made of its result.
+// What a task's pass condition made of its result.
 
 import "./review.css";
 import { Check, CircleCheck, CircleHelp, CircleX, Contrast, X } from "lucide-react";

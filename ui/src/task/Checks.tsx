@@ -4,13 +4,14 @@ import type { Occasion, Submission, Task, Verification } from "../api/generated"
 import { Elapsed } from "../design/figures";
 import { Empty, Pending } from "../design/states";
 import { CheckLog, CheckVerdict } from "../review/Check";
+import { EvidenceLines } from "../review/Evidence";
 import { VerdictReport } from "../review/Verdict";
 import { useRead } from "../state/queries";
 
 const OCCASIONS: Record<Occasion, (submission: number | null) => string> = {
   worktree: () => "Its worktree",
   submission: (number) => `Submission ${number ?? 1}`,
-  gate: () => "Gate",
+  gate: () => "Pass condition",
   new_tests: () => "New tests, old code",
   old_tests: () => "Old tests, new code",
   baseline: () => "For comparison",
@@ -18,7 +19,7 @@ const OCCASIONS: Record<Occasion, (submission: number | null) => string> = {
   landing: (number) => `Landing of ${number}`,
 };
 
-/** The gate's verdict, and every run of a check, each with its own output. */
+/** The pass condition's verdict, and every run of a check, each with its own output. */
 export function Checks({ task }: { task: Task }) {
   const detail = useRead("task", { task: task.id });
   const [chosen, choose] = useState<number>();
@@ -43,6 +44,12 @@ export function Checks({ task }: { task: Task }) {
         <section aria-label="Verdict" tabIndex={0}>
           <VerdictReport verdict={task.verdict} />
         </section>
+      )}
+      {task.evidence && (
+        <EvidenceLines
+          evidence={task.evidence}
+          onOpen={() => choose(task.evidence?.new_tests_run ?? task.evidence?.old_tests_run ?? undefined)}
+        />
       )}
       <ol>
         {checking && <li className="row small muted">Checking…</li>}

@@ -4,6 +4,8 @@ import { Button } from "../design/Button";
 import { Boundary } from "../design/states";
 import { useRead } from "../state/queries";
 import { TaskTerminal } from "../terminal/TaskTerminal";
+import { Exchange } from "./Exchange";
+import { answersIn } from "./exchanges";
 
 const Markdown = lazy(() => import("../design/Markdown"));
 
@@ -44,6 +46,17 @@ export function TerminalOrConversation({ task }: { task: Task }) {
 function Part({ from, text }: Turn) {
   if (from === "agent") return <Markdown text={text} />;
   if (from === "tool") return <p className="tool clip mono muted small">● {text}</p>;
+  const answers = answersIn({ text, from: "human" });
+  if (answers.length > 0) {
+    return (
+      <div className="told stack">
+        {answers.map((answered) => (
+          // A transcript does not say who answered.
+          <Exchange key={answered.question} {...answered} by={null} />
+        ))}
+      </div>
+    );
+  }
   if (text.length <= LONGEST_OPEN) return <p className="told verbatim">{text}</p>;
   return (
     <details className="told">

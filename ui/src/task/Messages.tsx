@@ -4,10 +4,12 @@ import type { Message, Receipt, Sender, Task } from "../api/generated";
 import { SEND_KEYS } from "../commands/keys";
 import { Button } from "../design/Button";
 import { Form, TextArea } from "../design/fields";
-import { Elapsed } from "../design/figures";
+import { Elapsed, plural } from "../design/figures";
 import { Empty, Pending, Prose, Refusal } from "../design/states";
 import { act, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
+import { Exchange } from "./Exchange";
+import { answersIn } from "./exchanges";
 import { sentence, type Tone } from "./status";
 
 export const SENDERS: Record<Sender, string> = { human: "You", coordinator: "Coordinator", coppice: "Coppice" };
@@ -45,10 +47,11 @@ export function Messages({ task }: { task: Task }) {
 
 export function MessageCard({ message }: { message: Message }) {
   const params = { message: message.id };
+  const answers = answersIn(message);
   return (
     <li className="message">
       <div className="row">
-        <strong>{SENDERS[message.from]}</strong>
+        <strong>{answers.length > 0 ? plural(answers.length, "answer") : SENDERS[message.from]}</strong>
         <span className="grow muted small">
           <Elapsed since={message.created_at} /> ago
         </span>
@@ -56,7 +59,13 @@ export function MessageCard({ message }: { message: Message }) {
           {sentence(message.receipt)}
         </span>
       </div>
-      <p className="verbatim">{message.from === "coppice" ? <Prose text={message.text} /> : message.text}</p>
+      {answers.map((answered, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a message does not change
+        <Exchange key={index} {...answered} />
+      ))}
+      {answers.length === 0 && (
+        <p className="verbatim">{message.from === "coppice" ? <Prose text={message.text} /> : message.text}</p>
+      )}
       {(message.reason || message.receipt === "queued") && (
         <div className="row">
           <span className="grow muted small">{sentence(message.reason)}</span>
@@ -66,7 +75,7 @@ export function MessageCard({ message }: { message: Message }) {
                 Withdraw
               </Button>
               <Button title="Type it into the agent’s terminal now" onClick={() => act("deliver", params)}>
-                Deliver
+                Send now
               </Button>
             </>
           )}

@@ -1,9 +1,11 @@
 import { screen } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
-import { expect, test, vi } from "vitest";
-import { openLink } from "../api/backend";
+import { beforeEach, expect, test, vi } from "vitest";
+import { call, openLink } from "../api/backend";
 import { show, task } from "../testing/fixtures";
 import { TaskHeader } from "./TaskHeader";
+
+beforeEach(() => void vi.mocked(call).mockResolvedValue(null));
 
 test("a pull request opens outside, and work that is not yet on the target cannot be reverted", async () => {
   vi.mocked(openLink).mockResolvedValue();

@@ -1,24 +1,22 @@
-import { Ellipsis, GitBranch } from "lucide-react";
+import { GitBranch } from "lucide-react";
 import { openLink } from "../api/backend";
 import type { Task } from "../api/generated";
 import { spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
-import { Button, IconButton } from "../design/Button";
+import { Button } from "../design/Button";
 import { dollars, Elapsed } from "../design/figures";
-import { Menu, MenuItem } from "../design/overlays";
 import { complain } from "../state/queries";
+import { AttachmentsButton } from "./Attachments";
 import { actionsFor } from "./actions";
-import { EditDialog } from "./EditDialog";
 import { hasLineage, Lineage } from "./Lineage";
 import { ranNoAgent } from "./purpose";
-import { RedoDialog } from "./RedoDialog";
 import { RevertDialog } from "./RevertDialog";
 import { StatusIcon, statusOf } from "./status";
+import { TaskTools } from "./TaskTools";
 
 export function TaskHeader({ task }: { task: Task }) {
-  const actions = actionsFor(task);
-  useCommands(actions);
-  const [main, ...others] = actions;
+  const [main, ...others] = actionsFor(task);
+  useCommands(main ? [main] : []);
   const { label, tone } = statusOf(task);
   return (
     <header className="task-header">
@@ -31,26 +29,18 @@ export function TaskHeader({ task }: { task: Task }) {
           {label}
         </span>
         <span className="grow" />
-        {main && (
-          <Button key={main.label} icon={main.icon} keys={spell(main)} title={main.label} onClick={main.run}>
-            {main.short}
-          </Button>
-        )}
-        {others.length > 0 && (
-          <Menu align="end" trigger={<IconButton icon={Ellipsis} label="More actions" />}>
-            {others.map(({ label, icon, run }) => (
-              <MenuItem key={label} icon={icon} onSelect={run}>
-                {label}
-              </MenuItem>
-            ))}
-          </Menu>
-        )}
+        <AttachmentsButton task={task} />
+        <TaskTools task={task} more={others}>
+          {main && (
+            <Button key={main.label} icon={main.icon} keys={spell(main)} title={main.label} onClick={main.run}>
+              {main.short}
+            </Button>
+          )}
+        </TaskTools>
       </div>
       <Facts task={task} />
       {hasLineage(task) && <Lineage task={task} />}
       <RevertDialog />
-      <EditDialog />
-      <RedoDialog />
     </header>
   );
 }

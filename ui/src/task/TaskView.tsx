@@ -11,6 +11,7 @@ import { WorktreeChanges } from "../diff/WorktreeChanges";
 import { Answering } from "../inbox/Answering";
 import { KINDS } from "../inbox/kinds";
 import { openMessageEditor, refusesMessage } from "../review/commitMessage";
+import { RunningCheck } from "../review/Landings";
 import { SubmissionReview } from "../review/SubmissionReview";
 import { Flag } from "../review/Warnings";
 import { useOverview } from "../state/queries";
@@ -22,14 +23,15 @@ import { TerminalOrConversation } from "./Conversation";
 import { Messages } from "./Messages";
 import { Prompt } from "./Prompt";
 import { isSpent } from "./purpose";
+import { ServerBar } from "./ServerBar";
 import { sentence } from "./status";
 import { TaskHeader } from "./TaskHeader";
 
-const hasFailedGate = ({ submission, verdict }: Task) =>
+const didNotPass = ({ submission, verdict }: Task) =>
   submission?.check?.passed === false || (verdict !== null && verdict.grade !== "valid");
 
 export function TaskView({ task }: { task: Task }) {
-  const { tasks, inbox } = useOverview();
+  const { tasks, inbox, trains } = useOverview();
   const tabs: [Tab, string][] = [
     ["terminal", "Terminal"],
     ["changes", "Changes"],
@@ -49,6 +51,7 @@ export function TaskView({ task }: { task: Task }) {
     })),
   );
 
+  const train = trains.find(({ check }) => check && !check.is_ahead && check.tasks.includes(task.id));
   const saidInReview = (text: string | null) => tab === "changes" && refusesMessage(task, text);
   const item = inbox.find((item) => item.task === task.id && !saidInReview(item.text));
   const saidBelow =
@@ -58,6 +61,7 @@ export function TaskView({ task }: { task: Task }) {
   return (
     <Tabs.Root className="pane" value={tab} onValueChange={(name) => showTab(name as Tab)}>
       <TaskHeader task={task} />
+      <ServerBar task={task} />
       <Tabs.List className="tabs" aria-label="Task">
         {tabs.map(([name, label]) => (
           <Tabs.Trigger key={name} value={name}>
@@ -65,7 +69,7 @@ export function TaskView({ task }: { task: Task }) {
             {name === "changes" && task.submission && task.state !== "running" && (
               <LineCounts {...task.submission.stat} />
             )}
-            {name === "checks" && hasFailedGate(task) && (
+            {name === "checks" && didNotPass(task) && (
               <CircleX data-tone={isSpent(task) ? "grey" : "red"} role="img" aria-label="failed" />
             )}
           </Tabs.Trigger>
@@ -74,6 +78,7 @@ export function TaskView({ task }: { task: Task }) {
       <Tabs.Content className="pane" value={tab} tabIndex={-1}>
         <Flag task={task} />
         {!saidBelow && <Reason task={task} />}
+        {train?.check && <RunningCheck train={train} check={train.check} />}
         {tab === "terminal" && <TerminalOrConversation key={task.id} task={task} />}
         {tab === "changes" &&
           (task.state === "review" && task.submission ? (

@@ -117,21 +117,27 @@ export function actionsFor(task: Task): Action[] {
       run: () => act("restore", params),
     },
     {
-      label: "Stop the task",
-      short: "Stop",
+      label: "Stop agent: its work stays, and Resume carries on",
+      short: "Stop agent",
       icon: Square,
       when: allows("stop"),
       run: () => stop(task),
     },
     {
-      label: "Finish: submit the work as it stands",
-      short: "Finish",
+      label: "Send to review, as the work stands",
+      short: "Send to review",
       icon: Check,
       // In any other state its work has been submitted already.
       when: allows("finish") && ["running", "stopped", "failed"].includes(task.state),
       run: () => act("finish", params),
     },
-    { label: "Close the task", short: "Close", icon: Archive, when: allows("close"), run: () => close(task) },
+    {
+      label: "Close task: put its worktree away",
+      short: "Close task",
+      icon: Archive,
+      when: allows("close"),
+      run: () => close(task),
+    },
     { label: "Edit the task", short: "Edit", icon: Pencil, when: allows("edit"), run: () => askToEdit(task) },
     {
       label: "Restore its worktree",

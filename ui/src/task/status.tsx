@@ -35,13 +35,13 @@ export type Status = { label: string; icon: LucideIcon; tone: Tone };
 const STATES: Record<State, Status> = {
   interviewing: { label: "Waiting for your answers", icon: MessageCircleQuestion, tone: "amber" },
   queued: { label: "Queued", icon: CircleDashed, tone: "grey" },
-  running: { label: "Running", icon: Circle, tone: "blue" },
+  running: { label: "Started", icon: Circle, tone: "blue" },
   checking: { label: "Checking", icon: ListChecks, tone: "blue" },
   review: { label: "In review", icon: Eye, tone: "violet" },
   landing: { label: "Landing", icon: CircleArrowUp, tone: "green" },
   proposed: { label: "Pull request open", icon: GitPullRequest, tone: "violet" },
   landed: { label: "Landed", icon: GitMerge, tone: "green" },
-  done: { label: "Done", icon: CircleCheck, tone: "green" },
+  done: { label: "Nothing to land", icon: CircleCheck, tone: "green" },
   failed: { label: "Failed", icon: CircleX, tone: "red" },
   stopped: { label: "Stopped", icon: CircleStop, tone: "grey" },
   closed: { label: "Closed", icon: Archive, tone: "grey" },
@@ -54,8 +54,8 @@ const ACTIVITIES: Record<Activity, Status> = {
   question: { label: "Has a question", icon: MessageCircleQuestion, tone: "amber" },
   permission: { label: "Needs permission", icon: ShieldAlert, tone: "amber" },
   rate_limited: { label: "Rate limited", icon: Hourglass, tone: "amber" },
-  parked: { label: "Parked", icon: Moon, tone: "grey" },
-  unknown: { label: "Running, status unknown", icon: CircleEllipsis, tone: "blue" },
+  parked: { label: "Idle, agent ended", icon: Moon, tone: "grey" },
+  unknown: { label: "Started, status unknown", icon: CircleEllipsis, tone: "blue" },
 };
 
 const BLOCKED: Status = { label: "Blocked", icon: CircleSlash, tone: "amber" };

@@ -31,7 +31,7 @@ export function LiveTerminal({ task, tile = false, shell = false }: Props) {
   const [finding, setFinding] = useState(0);
   const repo = useRemembered((now) => now.repo);
   const { connection, away } = useStanding();
-  const awaited = useHost() ?? "the engine";
+  const awaited = useHost() ?? "Coppice";
   const live = standing.kind === "live";
   const ended = standing.kind === "ended";
   // A shell outlives the agent's runs.
@@ -99,7 +99,7 @@ export function LiveTerminal({ task, tile = false, shell = false }: Props) {
               </span>
             )}
             {!shell && ended && "The agent has ended. This is its last screen."}
-            {away && !live && !ended && `Waiting for ${awaited}. Keys are not sent.`}
+            {away && !live && !ended && `Reconnecting to ${awaited}. Keys are not sent.`}
           </p>
         )}
       </div>

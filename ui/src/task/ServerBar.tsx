@@ -1,0 +1,76 @@
+import { ExternalLink, Globe, Hourglass, Square, X } from "lucide-react";
+import { useEffect } from "react";
+import { explain } from "../api/errors";
+import type { Server, Task } from "../api/generated";
+import { Button, IconButton } from "../design/Button";
+import { Elapsed } from "../design/figures";
+import { Notice } from "../design/states";
+import { useRemembered } from "../state/remembered";
+import { RunCommandDialog } from "./RunCommandDialog";
+import { elsewhere, openServer, setAttempt, stopServer, tryIt, useAttempt, watched } from "./server";
+
+/** The task's server: starting, running, or why it did not start. */
+export function ServerBar({ task }: { task: Task }) {
+  const attempt = useAttempt(task);
+  useEffect(() => {
+    watched.add(task.id);
+    return () => void watched.delete(task.id);
+  }, [task.id]);
+  if (attempt?.kind === "starting" && !task.server) return <Starting task={task} />;
+  return (
+    <>
+      {task.server && <Running task={task} server={task.server} />}
+      {attempt?.kind === "failed" && <Failure task={task} error={attempt.error} />}
+      {attempt?.kind === "asking" && <RunCommandDialog task={task} />}
+    </>
+  );
+}
+
+const Starting = ({ task }: { task: Task }) => (
+  <section className="server-bar row small" aria-label="Server">
+    <Hourglass data-tone="blue" />
+    <span className="grow clip" role="status">
+      Starting the server, and waiting for its port{task.port !== null && ` (${task.port})`}…
+    </span>
+    <Button kind="quiet" onClick={() => stopServer(task)}>
+      Cancel
+    </Button>
+  </section>
+);
+
+function Running({ task, server }: { task: Task; server: Server }) {
+  const machine = elsewhere(useRemembered((now) => now.repo));
+  return (
+    <section className="server-bar row small" aria-label="Server">
+      <Globe data-tone="green" />
+      <p>
+        {machine === null ? "Running at " : `Running on ${machine}, and reachable only there, at `}
+        <code>{server.url}</code>
+      </p>
+      <span className="grow clip muted" title={server.command}>
+        for <Elapsed key={server.started_at} since={server.started_at} /> · <code>{server.command}</code>
+      </span>
+      {machine === null && (
+        <Button kind="quiet" icon={ExternalLink} onClick={() => openServer(server)}>
+          Open
+        </Button>
+      )}
+      <Button kind="quiet" icon={Square} onClick={() => stopServer(task)}>
+        Stop server
+      </Button>
+    </section>
+  );
+}
+
+function Failure({ task, error }: { task: Task; error: unknown }) {
+  const { message, hint } = explain(error);
+  const [title = "", ...lines] = message.split("\n");
+  const output = lines.join("\n").trim();
+  return (
+    <Notice error title={title} text={output ? <span className="mono">{output}</span> : hint}>
+      <Button onClick={() => setAttempt(task, { kind: "asking" })}>Change the command</Button>
+      <Button onClick={() => tryIt(task)}>Try again</Button>
+      <IconButton icon={X} label="Dismiss" onClick={() => setAttempt(task)} />
+    </Notice>
+  );
+}
