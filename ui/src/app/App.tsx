@@ -1,7 +1,7 @@
 import "./app.css";
 import { useState } from "react";
 import { Toaster } from "sonner";
-import { requestQuit, type Start } from "../api/backend";
+import { isDesktop, requestQuit, type Start } from "../api/backend";
 import { KeysList } from "../commands/KeysList";
 import { BINDINGS } from "../commands/keys";
 import { Palette } from "../commands/Palette";
@@ -11,6 +11,7 @@ import { NewTask } from "../create/NewTask";
 import { Button } from "../design/Button";
 import { Boundary, Failed, Loading, Notice, Refusal } from "../design/states";
 import { setTheme, THEMES, type Theme } from "../design/theme";
+import { usePresence } from "../home/presence";
 import { HostsDialog } from "../hosts/Hosts";
 import { HostWait, LinkDown } from "../hosts/standing";
 import { RunPipeline } from "../pipeline/RunPipeline";
@@ -40,20 +41,21 @@ export function App({ start }: { start: Start }) {
   const here = overview && needsOf(overview, host);
 
   useAttention(here, useElsewhere(here?.project.place));
+  usePresence();
   useKeyboard();
   useCommands([
     { ...BINDINGS.keys, run: () => openDialog("keys") },
     { ...BINDINGS.palette, run: () => openDialog("palette") },
     { ...BINDINGS.leave, run: leave },
     { label: "Open a repository…", group: "Anywhere", when: repo !== null, run: () => showProject(null) },
-    { label: "Remote hosts…", group: "Anywhere", run: () => openDialog("hosts") },
+    { label: "Remote hosts…", group: "Anywhere", when: isDesktop, run: () => openDialog("hosts") },
     ...(Object.keys(THEMES) as Theme[]).map((name) => ({
       label: `Theme: ${THEMES[name]}`,
       group: "Anywhere",
       when: name !== theme,
       run: () => setTheme(name),
     })),
-    { ...BINDINGS.quit, run: () => save().then(requestQuit) },
+    { ...BINDINGS.quit, when: isDesktop, run: () => save().then(requestQuit) },
   ]);
 
   function page() {

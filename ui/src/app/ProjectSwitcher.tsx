@@ -1,5 +1,6 @@
 import { Check, ChevronsUpDown, FolderGit2, FolderOpen, Server, Unplug } from "lucide-react";
 import logo from "../../../src-tauri/icons/icon.svg";
+import { isDesktop } from "../api/backend";
 import { Menu, MenuItem } from "../design/overlays";
 import { describe, HostTag } from "../hosts/standing";
 import { useProjects } from "../state/projects";
@@ -58,9 +59,11 @@ export function ProjectSwitcher() {
       <MenuItem icon={FolderOpen} onSelect={() => showProject(null)}>
         Open a repository…
       </MenuItem>
-      <MenuItem icon={Server} onSelect={() => openDialog("hosts")}>
-        Remote hosts…
-      </MenuItem>
+      {isDesktop && (
+        <MenuItem icon={Server} onSelect={() => openDialog("hosts")}>
+          Remote hosts…
+        </MenuItem>
+      )}
     </Menu>
   );
 }

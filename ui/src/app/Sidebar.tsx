@@ -15,6 +15,7 @@ import {
 import { BINDINGS, type Binding, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button, IconButton } from "../design/Button";
+import { useEntries } from "../inbox/queue";
 import { useOverview } from "../state/queries";
 import { setSidebarWidth, showView, useRemembered } from "../state/remembered";
 import { openDialog } from "../state/session";
@@ -25,12 +26,13 @@ import { useSidebarFolded } from "./folding";
 const withKey = (binding: Binding, label = binding.label) => `${label} (${spell(binding)})`;
 
 function useLinks() {
-  const overview = useOverview();
-  const { needYou, review } = counts(overview);
+  const { review } = counts(useOverview());
+  const { entries } = useEntries();
+  const isNeeded = entries.some(({ item }) => !item.for_parent && item.kind !== "notice");
   return [
     { name: "home", icon: House, count: 0, tone: "grey" },
     { name: "tasks", icon: ListTree, count: 0, tone: "grey" },
-    { name: "inbox", icon: Inbox, count: overview.inbox.length, tone: needYou > 0 ? "amber" : "grey" },
+    { name: "inbox", icon: Inbox, count: entries.length, tone: isNeeded ? "amber" : "grey" },
     { name: "review", icon: Eye, count: review, tone: "violet" },
     { name: "grid", icon: LayoutGrid, count: 0, tone: "grey" },
     { name: "timeline", icon: ChartGantt, count: 0, tone: "grey" },

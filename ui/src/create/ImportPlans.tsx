@@ -2,7 +2,7 @@ import "./create.css";
 import { FolderOpen } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
-import { pickFolder } from "../api/backend";
+import { isDesktop, pickFolder } from "../api/backend";
 import type { Split } from "../api/generated";
 import { SEND_KEYS } from "../commands/keys";
 import { Button } from "../design/Button";
@@ -67,12 +67,13 @@ export function ImportPlans() {
     closeDialog();
   });
 
-  const count = listing.error ? 0 : plansToRun(preview).length;
+  const count = listing.error ? 0 : listing.starting.length;
   const ready = count > 0 && listing.isCurrent && !spawning.isPending;
   async function start() {
-    if (!(await listing.stillHolds())) return;
+    const confirmed = await listing.confirm();
+    if (!confirmed) return;
     spawning.mutate({
-      ...request,
+      ...confirmed,
       max_parallel: limitOf(limit ?? ""),
       interview,
       target: launch.target,
@@ -112,7 +113,7 @@ export function ImportPlans() {
                   ))}
                 </Select>
               </Field>
-              {host === null && (
+              {host === null && isDesktop && (
                 <Button icon={FolderOpen} onClick={browse}>
                   Choose…
                 </Button>
@@ -126,13 +127,7 @@ export function ImportPlans() {
                 onSaved={inspection.refetch}
               />
             )}
-            <PlanList
-              preview={preview}
-              error={listing.error}
-              folder={listing.folder}
-              named={listing.named}
-              onNamed={listing.setNamed}
-            />
+            <PlanList listing={listing} />
           </div>
           <div className="modal-body stack scroll">
             <Field label="Instruction for each plan: {plan}, {title} and {path} are filled in">
@@ -145,7 +140,11 @@ export function ImportPlans() {
               />
             </Field>
             <div className="field example">
-              <span className="label">What the first agent is told</span>
+              <span className="label">
+                {listing.starting[0] === plansToRun(preview)[0]
+                  ? "What the first agent is told"
+                  : "What an agent is told, with the first plan as the example"}
+              </span>
               {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
               <pre className="scroll" tabIndex={0}>
                 {preview?.example}
@@ -174,7 +173,13 @@ export function ImportPlans() {
           </div>
         </div>
         <div className="footer stack">
-          {listing.changed && (
+          {listing.doubt === "inseparable" && (
+            <Notice
+              title="Nothing was started, because these plans cannot be imported by themselves"
+              text="Tick them all, and stop the ones that you do not want yet."
+            />
+          )}
+          {listing.doubt === "changed" && (
             <Notice
               title="Nothing was started, because the plans have changed"
               text="The list now shows what will run."
@@ -183,7 +188,10 @@ export function ImportPlans() {
           <StartRefusal target={launch.target} error={spawning.error} retry={start} />
           <div className="row">
             <span className="grow muted small">
-              Each plan gets its own worktree. Nothing lands until you approve it.
+              {count > 0 && count < plansToRun(preview).length
+                ? "Import the folder again later to add the rest."
+                : "Each plan gets its own worktree."}{" "}
+              Nothing lands until you approve it.
             </span>
             <Button kind="primary" type="submit" keys={SEND_KEYS} disabled={!ready}>
               {count === 0 ? "Nothing to start" : `Start ${plural(count, "task")}`}

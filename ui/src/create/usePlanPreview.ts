@@ -1,10 +1,11 @@
-// What an import would do. Starting it sends the very `request` that was previewed.
+// What an import would do. Starting it sends only what has just been previewed.
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import type { PlanPreview, Split } from "../api/generated";
-import { useRead } from "../state/queries";
+import { request as ask, complain, useRead } from "../state/queries";
 import { plansToRun } from "./planFiles";
+import { chooseAmong, type Ticked } from "./ticking";
 
 const PREVIEW_AFTER_MS = 200;
 
@@ -23,7 +24,7 @@ export function usePlanPreview(typedFolder: string, typedTemplate: string, split
   const folder = useDebounced(typedFolder);
   const template = useDebounced(typedTemplate);
   const [namedIn, setNamedIn] = useState(new Map<string, string[]>());
-  const [changed, setChanged] = useState(false);
+  const [doubt, setDoubt] = useState<"changed" | "inseparable" | null>(null);
   const named = namedIn.get(folder) ?? [];
   // Naming a file overrules the guess that it is a note, so only the human's choices are named.
   const request = { plans: [folder, ...named], split, template: template || undefined };
@@ -34,12 +35,35 @@ export function usePlanPreview(typedFolder: string, typedTemplate: string, split
   });
   const preview = folder === "" ? undefined : read.data;
 
-  /** Reads the files again, since they may have been edited while the list was on screen. */
-  async function stillHolds() {
+  const [tickedIn, setTickedIn] = useState(new Map<string, Ticked>());
+  const list = `${split} ${folder}`;
+  const ticked = tickedIn.get(list) ?? null;
+  const setTicked = (next: Ticked) => setTickedIn(new Map(tickedIn).set(list, next));
+  const { starting, lacking } = useMemo(() => chooseAmong(plansToRun(preview), ticked), [preview, ticked]);
+
+  function setNamed(paths: string[]) {
+    setNamedIn(new Map(namedIn).set(folder, paths));
+    if (ticked) setTicked(new Set([...ticked, ...paths.filter((path) => !named.includes(path))]));
+  }
+
+  /**
+   * What to start, or nothing if the list on screen is no longer true. The files are read again, since they may have
+   * been edited meanwhile.
+   */
+  async function confirm() {
     const { data, error } = await read.refetch();
     const differs = outcome(data) !== outcome(preview);
-    setChanged(differs);
-    return !error && !differs;
+    setDoubt(differs ? "changed" : null);
+    if (error || differs) return undefined;
+    if (starting.length === plansToRun(preview).length) return request;
+
+    const some = { ...request, plans: starting.map(({ path }) => path) };
+    const alone = await ask("preview_plans", some).catch((error) => void complain(error));
+    if (!alone) return undefined;
+    const paths = plansToRun(alone).map(({ path }) => path);
+    const isSame = paths.toSorted().join("\n") === some.plans.toSorted().join("\n");
+    setDoubt(isSame ? null : "inseparable");
+    return isSame ? some : undefined;
   }
 
   return {
@@ -48,9 +72,15 @@ export function usePlanPreview(typedFolder: string, typedTemplate: string, split
     error: read.error,
     folder,
     named,
-    setNamed: (paths: string[]) => setNamedIn(new Map(namedIn).set(folder, paths)),
+    setNamed,
+    ticked,
+    setTicked,
+    starting,
+    lacking,
     isCurrent: folder === typedFolder && template === typedTemplate && !read.isFetching && !read.error,
-    changed,
-    stillHolds,
+    doubt,
+    confirm,
   };
 }
+
+export type Listing = ReturnType<typeof usePlanPreview>;

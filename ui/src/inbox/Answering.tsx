@@ -1,7 +1,8 @@
 import "./inbox.css";
 import { Square, SquareCheck } from "lucide-react";
-import { type KeyboardEvent, useRef, useState } from "react";
-import type { InboxItem, Task } from "../api/generated";
+import { type KeyboardEvent, useLayoutEffect, useRef, useState } from "react";
+import { toast } from "sonner";
+import type { Answer, Answered, InboxItem, Task } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
@@ -13,7 +14,7 @@ import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/c
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
 import { select, useDraft } from "../state/remembered";
-import { forTheBatch, KINDS, ownWords, wantsAnswer } from "./kinds";
+import { dependants, firstLine, forTheBatch, KINDS, ownWords, wantsAnswer } from "./kinds";
 import { Report, Request } from "./Report";
 
 type Props = {
@@ -21,20 +22,46 @@ type Props = {
   task: Task;
   /** Single keys answer. Only in the inbox, where they mean nothing else. */
   keyed?: boolean;
+  /** The answer has a column to itself. */
+  roomy?: boolean;
   /** Given while the terminal is out of sight. */
   onTerminal?(): void;
 };
 
-export function Answering({ item, task, keyed = false, onTerminal }: Props) {
+function acknowledge({ title }: Task, { answer, general }: Answer, { items, missed }: Answered) {
+  const notes = [
+    firstLine(answer).slice(0, 80),
+    items.length > 1 && `Also sent to ${plural(items.length - 1, "other")}`,
+    missed.length > 0 && `${missed.length} could not be answered`,
+    general && "Now a decision for the project",
+  ];
+  toast(`Answered “${title}”`, { id: "answered", description: notes.filter(Boolean).join(" · "), duration: 3000 });
+}
+
+/** It only grows, up to its `max-height`, so that what is below it does not jump while a line is deleted. */
+function fitToText(field: HTMLTextAreaElement | null) {
+  if (field && field.scrollHeight > field.clientHeight)
+    field.style.height = `${field.scrollHeight + field.offsetHeight - field.clientHeight}px`;
+}
+
+export function Answering({ item, task, keyed = false, roomy = false, onTerminal }: Props) {
   const [text, setText] = useDraft(`answer:${item.id}`);
   const [wholeBatch, setWholeBatch] = useState(false);
   const [general, setGeneral] = useState(false);
   const [ticked, setTicked] = useState<string[]>([]);
   const field = useRef<HTMLTextAreaElement>(null);
-  const answering = useRequest("answer", () => setText(""));
+  const sent = useRef<Answer>(undefined);
+  const answering = useRequest("answer", (answered) => {
+    setText("");
+    // The inbox moves on at once, so nothing else shows what was sent.
+    if (keyed && sent.current) acknowledge(task, sent.current, answered);
+  });
+  useLayoutEffect(() => fitToText(field.current));
   const ready = useSettled() && !answering.isPending && !answering.isSuccess;
-  const answer = (answer: string) =>
-    answering.mutate({ item: item.id, answer, whole_batch: wholeBatch, ...(general && { general }) });
+  function answer(answer: string) {
+    sent.current = { item: item.id, answer, whole_batch: wholeBatch, ...(general && { general }) };
+    answering.mutate(sent.current);
+  }
   const tick = (option: string) =>
     setTicked(item.options.filter((other) => ticked.includes(other) !== (other === option)));
   const choose = item.multiple ? tick : answer;
@@ -86,12 +113,13 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         <p className="facts muted small">
           <span data-tone={tone}>
             {label}
+            {question && " from the agent"}
             {item.for_parent && " for its coordinator"}
           </span>
           <span>
             <Elapsed since={item.created_at} /> ago
           </span>
-          {item.unblocks > 0 && <span>holds up {plural(item.unblocks, "task")}</span>}
+          {item.unblocks > 0 && <span>{dependants(item)}</span>}
         </p>
         <div className="asked">
           {item.kind === "permission" ? (
@@ -144,16 +172,17 @@ export function Answering({ item, task, keyed = false, onTerminal }: Props) {
         </div>
       )}
       {own && (
-        <Form className="composer" ready={ready && words !== ""} onSend={sendWords}>
+        <Form className={roomy ? "composer roomy" : "composer"} ready={ready && words !== ""} onSend={sendWords}>
           <TextArea
             ref={field}
-            rows={Math.min(8, Math.max(question ? 2 : 1, text.split("\n").length))}
+            rows={roomy ? 6 : question ? 2 : 1}
             aria-label="Your answer"
             placeholder={`${own.placeholder}${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
             value={text}
             onText={setText}
             onKeyDown={onFieldKey}
           />
+          {roomy && <span className="grow muted small composer-hint">Enter sends. Shift-Enter starts a new line.</span>}
           <Button type="submit" disabled={!ready || words === ""}>
             {own.verb}
           </Button>

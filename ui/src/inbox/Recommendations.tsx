@@ -1,14 +1,23 @@
+import { toast } from "sonner";
 import type { InboxItem } from "../api/generated";
 import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
-import { Refusal } from "../design/states";
+import { plural } from "../design/figures";
+import { Prose, Refusal } from "../design/states";
 import { useSettled } from "../state/cursor";
 import { useRequest } from "../state/queries";
+import { firstLine } from "./kinds";
 
 /** All that one task's agent recommends, which one key accepts. */
 export function Recommendations({ items }: { items: InboxItem[] }) {
-  const accepting = useRequest("accept_recommended");
+  const accepting = useRequest("accept_recommended", (answered) =>
+    toast(`Accepted ${plural(answered.length, "recommendation")}`, {
+      id: "answered",
+      description: null,
+      duration: 3000,
+    }),
+  );
   const ready = useSettled() && !accepting.isPending;
   const accept = () => accepting.mutate({ items: items.map(({ id }) => id) });
   useCommands([{ ...BINDINGS.recommended, when: ready, run: accept }]);
@@ -18,7 +27,10 @@ export function Recommendations({ items }: { items: InboxItem[] }) {
         <ul>
           {items.map(({ id, text, recommended }) => (
             <li key={id} className="verbatim">
-              <span className="muted">{text}</span> <strong>{recommended.join("; ")}</strong>
+              <span className="muted">
+                <Prose text={firstLine(text)} />
+              </span>{" "}
+              <strong>{recommended.join("; ")}</strong>
             </li>
           ))}
         </ul>

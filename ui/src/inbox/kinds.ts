@@ -19,7 +19,7 @@ export const KINDS: Record<InboxKind, Status> = {
   comment: { label: "Pull request comment", icon: MessageSquareText, tone: "violet" },
   dialog: { label: "Dialog", icon: MessageCircleQuestion, tone: "amber" },
   permission: { label: "Permission", icon: ShieldAlert, tone: "amber" },
-  idle: { label: "Idle without finishing", icon: CirclePause, tone: "amber" },
+  idle: { label: "Idle without submitting", icon: CirclePause, tone: "amber" },
   undelivered: { label: "Message waiting", icon: MailWarning, tone: "amber" },
   failed: { label: "Failed", icon: CircleX, tone: "red" },
   paused: { label: "Batch paused", icon: CirclePause, tone: "red" },
@@ -31,6 +31,18 @@ export const KINDS: Record<InboxKind, Status> = {
   plan_changed: { label: "Plan changed", icon: FilePen, tone: "amber" },
   notice: { label: "Notice", icon: Info, tone: "blue" },
 };
+
+/** For a row of a list, where Markdown's marks would only be noise. */
+export function firstLine(text: string) {
+  const line = text.trimStart().split("\n", 1)[0] ?? "";
+  return line
+    .replace(/^#+ /, "")
+    .replace(/\*\*(\S(?:[^*]*\S)?)\*\*/g, "$1")
+    .replace(/:$/, "");
+}
+
+export const dependants = ({ unblocks }: InboxItem) =>
+  unblocks === 1 ? "1 task depends on it" : `${unblocks} tasks depend on it`;
 
 /** An agent is blocked until this is answered. */
 export const wantsAnswer = ({ kind }: InboxItem) => kind === "question" || kind === "dialog" || kind === "permission";

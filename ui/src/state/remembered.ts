@@ -20,6 +20,9 @@ type Remembered = {
   /** The size of a diff's text, in percent. */
   reviewZoom: number;
   theme: Theme;
+  /** When the human last pressed a key or clicked, and when their last absence began. 0 is never. */
+  seenAt: number;
+  leftAt: number;
   /** The key of the selected tree row, by place. */
   selected: Record<string, string>;
   /** Tree rows that the human opened or shut. */
@@ -37,6 +40,8 @@ export const useRemembered = create<Remembered>(() => ({
   folded: {},
   reviewZoom: 100,
   theme: "system",
+  seenAt: 0,
+  leftAt: 0,
   selected: {},
   open: {},
   drafts: {},

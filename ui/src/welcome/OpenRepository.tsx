@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { FolderGit2, FolderOpen } from "lucide-react";
 import { useEffect, useState } from "react";
-import { call, pickFolder } from "../api/backend";
+import { call, isDesktop, pickFolder } from "../api/backend";
 import { type Machine, placeOf } from "../api/place";
 import { Button } from "../design/Button";
 import { Form, Input, Select } from "../design/fields";
@@ -79,10 +79,10 @@ export function OpenRepository({ home, asked, onAsked }: Props) {
           value={path}
           onText={setPath}
         />
-        <Button kind={chosen ? "primary" : "plain"} type="submit" disabled={!ready}>
+        <Button kind={chosen || !isDesktop ? "primary" : "plain"} type="submit" disabled={!ready}>
           {chosen && opening.isPending ? "Opening…" : "Open"}
         </Button>
-        {!chosen && (
+        {!chosen && isDesktop && (
           <Button kind="primary" icon={FolderOpen} onClick={browse}>
             Choose folder…
           </Button>

@@ -1,6 +1,7 @@
 import "./welcome.css";
 import { FlaskConical, Server } from "lucide-react";
 import logo from "../../../src-tauri/icons/icon.svg";
+import { isDesktop } from "../api/backend";
 import { Button } from "../design/Button";
 import { Refusal } from "../design/states";
 import { useRequest } from "../state/queries";
@@ -24,17 +25,19 @@ export function Welcome(props: Props) {
 
         <OpenRepository {...props} />
 
-        <section className="card">
-          <div className="row">
-            <div className="grow">
-              <h2>Working on another machine?</h2>
-              <p className="muted">Run agents on a server or in a container, and follow them here.</p>
+        {isDesktop && (
+          <section className="card">
+            <div className="row">
+              <div className="grow">
+                <h2>Working on another machine?</h2>
+                <p className="muted">Run agents on a server or in a container, and follow them here.</p>
+              </div>
+              <Button icon={Server} onClick={() => openDialog("hosts")}>
+                Remote hosts…
+              </Button>
             </div>
-            <Button icon={Server} onClick={() => openDialog("hosts")}>
-              Remote hosts…
-            </Button>
-          </div>
-        </section>
+          </section>
+        )}
 
         <section className="card stack">
           <div className="row">

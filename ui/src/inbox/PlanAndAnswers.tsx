@@ -1,0 +1,59 @@
+// What an answer should agree with: the task's plan, its earlier answers and the project's decisions.
+
+import type { Task } from "../api/generated";
+import { Button } from "../design/Button";
+import { Pending, Refusal } from "../design/states";
+import { Words } from "../design/Words";
+import { useRead } from "../state/queries";
+import { showView } from "../state/remembered";
+
+export function PlanAndAnswers({ task }: { task: Task }) {
+  const detail = useRead("task", { task: task.id });
+  const decisions = useRead("decisions", {});
+  const answers = detail.data?.questions.filter(({ answer }) => answer !== null) ?? [];
+  const decided = decisions.data ?? [];
+  return (
+    <section className="pane inbox-aside" aria-label="Plan and answers">
+      {detail.data ? (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <div className="scroll" tabIndex={0}>
+          {answers.length > 0 && (
+            <details className="settled">
+              <summary>Your earlier answers ({answers.length})</summary>
+              {answers.map(({ item, question, answer }) => (
+                <Settled key={item} question={question} answer={answer ?? ""} />
+              ))}
+            </details>
+          )}
+          {decided.length > 0 && (
+            <details className="settled">
+              <summary>Decisions for the project ({decided.length})</summary>
+              {decided.map(({ id, question, text }) => (
+                <Settled key={id} question={question} answer={text} />
+              ))}
+              <Button onClick={() => showView("settings")}>Edit in Settings</Button>
+            </details>
+          )}
+          <Refusal error={decisions.error} />
+          <div className="inbox-plan">
+            <p className="label clip">{task.plan ?? "Prompt"}</p>
+            <Words text={detail.data.plan_text ?? detail.data.prompt} />
+          </div>
+        </div>
+      ) : (
+        <Pending read={detail} what="the plan" />
+      )}
+    </section>
+  );
+}
+
+const Settled = ({ question, answer }: { question: string | null; answer: string }) => (
+  <div>
+    {question && (
+      <div className="muted">
+        <Words text={question} />
+      </div>
+    )}
+    <p className="verbatim">{answer}</p>
+  </div>
+);
