@@ -13,7 +13,7 @@ const { midFlight, tour, tourCompositions, tourPipeline, tourTroubles } = await 
 const { addCompositions, addPipeline } = await load("window-compositions.ts");
 const { addTroubles } = await load("window-troubles.ts");
 
-const IN_DOCS = ["task", "review", "timeline", "pipeline"];
+const IN_DOCS = ["task", "home", "inbox", "review", "timeline", "pipeline"];
 const folder = process.argv[2];
 const sizes = folder
   ? [

@@ -24,7 +24,7 @@ test("the sample's workers are under their coordinator, and carry on when it is 
   await window.find("Resume the queue");
 
   await window.click("More actions");
-  await window.click("Close the task");
+  await window.click("Close task");
   await window.sees("Batch ·", TOP);
   await window.sees("Closed", ".task-header");
   await window.sees(asker.title, BENEATH);

@@ -40,6 +40,6 @@ test("from the first screen to landed work, by keyboard alone", async () => {
   await window.sees("Sky", ".diff-line");
   await window.find("Approve");
   await window.press("Control+Enter");
-  await window.sees("1/1", ".header");
+  await window.sees("1 of 1 landed", ".header");
   expect([world.git("show", "main:colour.txt"), world.git("show", "main:name.txt")]).toEqual(["Blue", "Sky"]);
 });

@@ -81,7 +81,7 @@ test("when the engine goes away the window says so, takes over, and keeps a draf
   await window.press("n");
   await window.fill("Prompt", "Half a thought");
   await world.killEngine();
-  await window.sees("The engine is away");
+  await window.sees("Reconnecting to Coppice");
   await window.seesNo(".app > .notice");
   expect((await world.api("engine_status")).pid).toBe(window.pid);
   expect(await window.run(() => document.activeElement.value)).toBe("Half a thought");

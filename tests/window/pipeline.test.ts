@@ -55,7 +55,7 @@ test("a pipeline is previewed, trusted, followed on its graph, stopped, and resu
   await window.click("Resume");
   await live("In review");
   await window.sees("$1.00 of $3.00", "main header");
-  await window.sees("0/1", ".header");
+  await window.sees("0 of 1 landed", ".header");
   await window.click("End", ".node-face");
   await window.sees("hello", ".diff-line");
 });
