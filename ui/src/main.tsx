@@ -1,12 +1,15 @@
 import "./design/tokens.css";
 import "./design/base.css";
 import "./design/controls.css";
+import "./phone/phone.css";
+import "./phone/views.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { isDesktop, launch } from "./api/backend";
 import { App } from "./app/App";
 import { isWithin } from "./commands/keys";
 import { followTheme, loadTextFace } from "./design/theme";
+import { followSelection } from "./phone/listing";
 import { Paired } from "./phone/Paired";
 import { followSize } from "./phone/size";
 import { followEngine } from "./state/live";
@@ -20,6 +23,7 @@ restore(start.remembered);
 if (!isDesktop) useRemembered.subscribe(() => void save());
 followTheme();
 followSize();
+followSelection();
 if (start.path === useRemembered.getState().repo) start.path = null;
 // The first screen opens a repository named on the command line, and explains a bad one.
 if (start.path) showProject(null);

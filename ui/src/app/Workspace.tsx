@@ -8,6 +8,8 @@ import { Boundary, Empty } from "../design/states";
 import { GridView } from "../grid/GridView";
 import { HomeView } from "../home/HomeView";
 import { InboxView } from "../inbox/InboxView";
+import { PhoneWorkspace } from "../phone/PhoneWorkspace";
+import { usePhone } from "../phone/size";
 import { useForgetLandedMessages } from "../review/commitMessage";
 import { ReviewView } from "../review/ReviewView";
 import { useOverview } from "../state/queries";
@@ -35,6 +37,7 @@ export function Workspace() {
   const view = useRemembered((now) => now.view);
   const View = VIEWS[view] ?? Tasks;
   const { tasks } = useOverview();
+  const isPhone = usePhone();
   useForgetLandedMessages(tasks);
   useCommands([
     { ...BINDINGS.new, run: () => openDialog("new") },
@@ -46,16 +49,18 @@ export function Workspace() {
       run: () => showView(name),
     })),
   ]);
+  const page = (
+    <Boundary key={view} what="the view">
+      <View />
+    </Boundary>
+  );
+  if (isPhone) return <PhoneWorkspace>{page}</PhoneWorkspace>;
   return (
     <>
       <Header />
       <div className="workspace">
         <Sidebar />
-        <main className="pane">
-          <Boundary key={view} what="the view">
-            <View />
-          </Boundary>
-        </main>
+        <main className="pane">{page}</main>
       </div>
     </>
   );

@@ -54,6 +54,7 @@ export function Diff({ scope, tools, aside, ...props }: Props & Slots) {
         <div ref={setSteps} className="diff-steps" />
         <Zoom />
         <IconButton
+          className="button quiet icon diff-split"
           icon={Columns2}
           label={`Split or unified (${spell(BINDINGS.split)})`}
           aria-pressed={split}

@@ -10,6 +10,7 @@ import { Form, Switch, TextArea } from "../design/fields";
 import { Elapsed, plural } from "../design/figures";
 import { Refusal } from "../design/states";
 import { Words } from "../design/Words";
+import { usePhone } from "../phone/size";
 import { openMessageEditor, refusesMessage, withoutCliAdvice } from "../review/commitMessage";
 import { useSettled } from "../state/cursor";
 import { act, useRequest } from "../state/queries";
@@ -50,6 +51,7 @@ export function Answering({ item, task, keyed = false, roomy = false, onTerminal
   const [general, setGeneral] = useState(false);
   const [ticked, setTicked] = useState<string[]>([]);
   const field = useRef<HTMLTextAreaElement>(null);
+  const isPhone = usePhone();
   const sent = useRef<Answer>(undefined);
   const answering = useRequest("answer", (answered) => {
     setText("");
@@ -78,7 +80,8 @@ export function Answering({ item, task, keyed = false, roomy = false, onTerminal
   function onFieldKey(event: KeyboardEvent) {
     if (event.key === "Escape") field.current?.blur();
     const isPlain = !event.shiftKey && !event.ctrlKey && !event.metaKey && !event.nativeEvent.isComposing;
-    if (event.key !== "Enter" || !isPlain) return;
+    // A phone's keyboard has no Shift-Enter, so there Enter starts a new line.
+    if (event.key !== "Enter" || !isPlain || isPhone) return;
     event.preventDefault();
     field.current?.form?.requestSubmit();
   }
@@ -175,9 +178,9 @@ export function Answering({ item, task, keyed = false, roomy = false, onTerminal
         <Form className={roomy ? "composer roomy" : "composer"} ready={ready && words !== ""} onSend={sendWords}>
           <TextArea
             ref={field}
-            rows={roomy ? 6 : question ? 2 : 1}
+            rows={isPhone ? 1 : roomy ? 6 : question ? 2 : 1}
             aria-label="Your answer"
-            placeholder={`${own.placeholder}${keyed ? ` (${spell(BINDINGS.other)})` : ""}`}
+            placeholder={`${own.placeholder}${keyed && !isPhone ? ` (${spell(BINDINGS.other)})` : ""}`}
             value={text}
             onText={setText}
             onKeyDown={onFieldKey}

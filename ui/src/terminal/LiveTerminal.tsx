@@ -7,6 +7,7 @@ import { BINDINGS, spell } from "../commands/keys";
 import { useCommands } from "../commands/registry";
 import { Button } from "../design/Button";
 import { Notice } from "../design/states";
+import { usePhone } from "../phone/size";
 import { useHost, useRemembered } from "../state/remembered";
 import { useStanding } from "../state/session";
 import { type Attachment, attach, type Standing } from "./attach";
@@ -32,6 +33,7 @@ export function LiveTerminal({ task, tile = false, shell = false }: Props) {
   const repo = useRemembered((now) => now.repo);
   const { connection, away } = useStanding();
   const awaited = useHost() ?? "Coppice";
+  const isPhone = usePhone();
   const live = standing.kind === "live";
   const ended = standing.kind === "ended";
   // A shell outlives the agent's runs.
@@ -59,10 +61,11 @@ export function LiveTerminal({ task, tile = false, shell = false }: Props) {
 
   useEffect(() => {
     if (!term || !host.current) return;
-    if (tile) return shrink(term, host.current);
+    // Looking from a phone must not narrow the terminal at the desk.
+    if (tile || isPhone) return shrink(term, host.current);
     if (live) return fill(term, host.current, (size) => attachment.current?.wish(size));
     if (ended) showEnd(term, host.current);
-  }, [term, tile, live, ended]);
+  }, [term, tile, isPhone, live, ended]);
 
   useCommands([
     { ...BINDINGS.type, when: live && !tile, run: () => term?.focus() },
