@@ -91,7 +91,7 @@ export function App({ start }: { start: Start }) {
       {dialog === "hosts" && <HostsDialog />}
       {dialog === "keys" && <KeysList />}
       {quitting && <QuitDialog status={quitting} />}
-      <Toaster className="toaster" theme={theme} position="bottom-left" offset={8} />
+      <Toaster className="toaster" theme={theme} position="bottom-left" offset={{ left: 8, bottom: 46 }} />
     </OverviewContext>
   );
 }

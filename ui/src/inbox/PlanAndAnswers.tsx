@@ -1,16 +1,18 @@
 // What an answer should agree with: the task's plan, its earlier answers and the project's decisions.
 
-import type { Task } from "../api/generated";
+import type { ProjectDecision, Task } from "../api/generated";
 import { Button } from "../design/Button";
 import { Pending, Refusal } from "../design/states";
 import { Words } from "../design/Words";
 import { useRead } from "../state/queries";
 import { showView } from "../state/remembered";
+import { Exchange } from "../task/Exchange";
+import { talkOf } from "../task/exchanges";
 
 export function PlanAndAnswers({ task }: { task: Task }) {
   const detail = useRead("task", { task: task.id });
   const decisions = useRead("decisions", {});
-  const answers = detail.data?.questions.filter(({ answer }) => answer !== null) ?? [];
+  const answers = detail.data ? talkOf(detail.data).answered.filter(({ answer }) => answer !== null) : [];
   const decided = decisions.data ?? [];
   return (
     <section className="pane inbox-aside" aria-label="Plan and answers">
@@ -19,9 +21,10 @@ export function PlanAndAnswers({ task }: { task: Task }) {
         <div className="scroll" tabIndex={0}>
           {answers.length > 0 && (
             <details className="settled">
-              <summary>Your earlier answers ({answers.length})</summary>
-              {answers.map(({ item, question, answer }) => (
-                <Settled key={item} question={question} answer={answer ?? ""} />
+              <summary>Earlier answers ({answers.length})</summary>
+              {answers.map((answered, index) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: a question may be asked twice
+                <Exchange key={index} {...answered} />
               ))}
             </details>
           )}
@@ -29,7 +32,7 @@ export function PlanAndAnswers({ task }: { task: Task }) {
             <details className="settled">
               <summary>Decisions for the project ({decided.length})</summary>
               {decided.map(({ id, question, text }) => (
-                <Settled key={id} question={question} answer={text} />
+                <Decision key={id} question={question} text={text} />
               ))}
               <Button onClick={() => showView("settings")}>Edit in Settings</Button>
             </details>
@@ -47,13 +50,13 @@ export function PlanAndAnswers({ task }: { task: Task }) {
   );
 }
 
-const Settled = ({ question, answer }: { question: string | null; answer: string }) => (
+const Decision = ({ question, text }: Pick<ProjectDecision, "question" | "text">) => (
   <div>
     {question && (
       <div className="muted">
         <Words text={question} />
       </div>
     )}
-    <p className="verbatim">{answer}</p>
+    <p className="verbatim">{text}</p>
   </div>
 );

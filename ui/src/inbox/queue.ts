@@ -59,7 +59,9 @@ export function useEntries() {
 export function useInbox() {
   const { here, entries } = useEntries();
   const { at } = usePosition();
-  const current = follow(entries, at, here.project.place);
+  // A form that is open belongs to the project that it was opened on.
+  const mayLeave = useSession((now) => now.dialog === null);
+  const current = follow(mayLeave ? entries : within(entries, here.project.place), at, here.project.place);
   const own = current?.site.overview.inbox.indexOf(current.item);
   // biome-ignore lint/correctness/useExhaustiveDependencies: an entry is made afresh each time, and these say which it is
   useLayoutEffect(() => {

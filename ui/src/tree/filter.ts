@@ -51,6 +51,7 @@ export function filtered(overview: Overview, { text, standing, sort }: Filter): 
   const batches = new Map(overview.batches.map(({ id, title }) => [id, title]));
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   function hasWords(task: Task) {
+    if (words.length === 0) return true;
     const { title, name, agent, model, plan, batch } = task;
     const about = [title, name, agent, model, plan, batches.get(batch ?? ""), statusOf(task).label].join("\n");
     return words.every((word) => about.toLowerCase().includes(word));
