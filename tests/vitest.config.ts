@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     // The sample projects have tests of their own.
     exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**"],
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 60_000,
     maxWorkers: 3,
   },

@@ -92,7 +92,9 @@ impl Hosts {
     }
 
     fn through(&self, link: &Arc<coppice_api::Link>, repo: Option<String>) -> Client {
-        Client::from_env(self.home.clone(), None).through(link.clone(), repo)
+        let mut client = Client::from_env(self.home.clone(), None);
+        client.origin.is_window = true;
+        client.through(link.clone(), repo)
     }
 
     fn start(self: &Arc<Self>, name: String, settings: HostSettings) -> Remote {

@@ -1,6 +1,6 @@
 // What each of the four real CLIs must do under Coppice, against a scripted model.
 
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { realCli } from "../support/clis.ts";
 import { isAlive, pidFrom } from "../support/processes.ts";
 
@@ -45,6 +45,8 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     const next = await world.until(({ inbox }) => inbox.find((item) => item.id !== dialog.id && item.options.length));
     await world.text("answer", String(next.id), "1");
     const sleeper = await pidFrom(pidFile);
+    onTestFinished(await world.followAsWindow());
+    expect((await world.until(({ tasks }) => tasks[0].doing && tasks[0])).doing).toMatch(/^\w+: node -e |^Ran it/);
 
     const [stopped] = await world.json("stop", task.id);
     expect(stopped).toMatchObject({ state: "stopped", survivors: [] });

@@ -15,7 +15,7 @@ test("49 plans run five at a time, once each, and land only when approved", asyn
   await untilWorking(world, 5);
   expect(worker.started().sort()).toEqual(upTo(5));
   const queued = inState(await world.json("list"), "queued");
-  expect(queued.map(({ reason }) => reason)).toEqual(Array(44).fill("waiting for a slot: its batch runs 5 at a time"));
+  expect(queued.map(({ reason }) => reason)).toEqual(Array(44).fill("waiting its turn: its batch has max parallel 5"));
 
   worker.open(49);
   await world.text("wait");

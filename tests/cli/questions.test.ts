@@ -19,7 +19,7 @@ test("a question outlasts the engine, and its answer reaches the agent", async (
     kind: "question",
     text: "Tabs or spaces?",
     options: ["Tabs", "Spaces"],
-    unblocks: 1,
+    unblocks: 0,
   });
   expect((await world.json("list")).map(({ state, activity }) => [state, activity])).toEqual([
     ["running", "question"],

@@ -67,5 +67,5 @@ test("wait gives up at its timeout, and says what is left", async () => {
   const world = new World();
   world.agent("calm", "cat", "interactive");
   await world.untilTask(await world.task("Calm", "calm"), { alive: true });
-  expect(await world.fails("wait", "--timeout", "0")).toContain("Timed out with 1 running");
+  expect(await world.fails("wait", "--timeout", "0")).toContain("Timed out with 1 working");
 });

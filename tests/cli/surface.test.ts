@@ -18,9 +18,10 @@ test("list is a readable tree with no colour in a pipe, and a task is named by a
   );
   await untilWorking(world, 1);
   const lines = (await world.text("list")).trimEnd().split("\n");
-  expect(lines[0]).toBe("shop  10 queued · 2 running");
-  expect(lines[1]).toMatch(new RegExp(`^● \\w+ +${coordinator.id}  Coordinate plans/  1 of 1 slots`));
-  expect(lines[3]).toBe(`  ○ queued     ${tasks[1].id}  1.2 Step  waiting for a slot: its batch runs 1 at a time`);
+  // The coordinator may be between two turns.
+  expect(lines[0]).toMatch(/^shop {2}10 queued · (2 working|1 working · 1 idle)$/);
+  expect(lines[1]).toMatch(new RegExp(`^● \\w+ +${coordinator.id}  Coordinate plans/  1 started, max parallel 1`));
+  expect(lines[3]).toBe(`  ○ queued     ${tasks[1].id}  1.2 Step  waiting its turn: its batch has max parallel 1`);
   expect(lines.at(-1)).toBe("  ○ 7 more queued (--all lists them)");
 
   const [first] = tasks;

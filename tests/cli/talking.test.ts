@@ -141,7 +141,7 @@ test("idle is not done: one reminder, then the inbox, whatever the reply looks l
     activity: "idle",
     messages: [{ from: "coppice", receipt: "delivered" }],
   });
-  await world.text("answer", String(item.id), "Submit its work as it is");
+  await world.text("answer", String(item.id), "Send its work to review");
   expect((await world.json("show", task.id)).state).toBe("review");
 });
 

@@ -132,7 +132,7 @@ test("a race goes to the first to pass, not the first listed or the first to end
   expect(states(after)).toEqual({ slow: "stopped", wrong: "failed", right: "review" });
   expect(after.slow).toMatchObject({ alive: false, worktree: null, reason: "It lost to right." });
   expect([await world.json("inbox"), worktrees(world).length]).toEqual([[], 1]);
-  expect(await world.text("list")).toContain(`${batch.id} · 0 of 5 slots · won by ${after.right.id}`);
+  expect(await world.text("list")).toContain(`${batch.id} · 0 started, max parallel 5 · won by ${after.right.id}`);
   // Even a loser's unfinished work can be had back.
   await world.text("close", "slow");
   const { worktree } = await world.json("restore", "slow");

@@ -45,7 +45,7 @@ test("a coordinator cannot go above the human's ceiling, or nest more than two d
 
   await nested.call("spawn", { plans: ["plans"], agent: "worker", max_parallel: 9 });
   await untilWorking(world, 2);
-  expect((await world.json("show", "1.3")).reason).toContain("its coordinator runs 2 at a time");
+  expect((await world.json("show", "1.3")).reason).toContain("its coordinator has max parallel 2");
 });
 
 test("a token cannot read or steer a task outside its subtree, and a worker cannot spawn", async () => {

@@ -46,7 +46,7 @@ test("one spawn call runs 49 plans, and wait tells of each exactly once in small
     batches: [{ id: batch.batch, slots: { used: 5, limit: 5 } }],
     omitted: 0,
   });
-  expect(briefing.tasks.at(-1).reason).toContain("its batch runs 5 at a time");
+  expect(briefing.tasks.at(-1).reason).toContain("its batch has max parallel 5");
   expect(await mcp.call("wait", { timeout_s: 0 })).toMatchObject({ timed_out: true, changed: [], all_finished: false });
 
   worker.open(49);

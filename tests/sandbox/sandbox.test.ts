@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { LISTEN } from "../support/agents.ts";
 import { ended, pipeline, shellAgent } from "../support/compose.ts";
 import { ENGINES, podmanForFile } from "../support/podman.ts";
+import { takePorts } from "../support/ports.ts";
 import { needRoot, World, which } from "../support/world.ts";
 
 const { use, containers, imageWithout } = podmanForFile();
@@ -34,6 +35,20 @@ async function listener(where = { port: 0, host: "127.0.0.1" }) {
 }
 
 describe.each(Object.keys(ENGINES))("%s", (engine) => {
+  test("Try it runs in the sandbox, and the host reaches its one port", async () => {
+    await takePorts();
+    const world = setUp(engine);
+    await world.text("config", "project.run", "echo $COPPICE_HOME >>index.html; busybox httpd -f -p 127.0.0.1:$PORT");
+    const task = await start(world, "echo served from >index.html", "--follow");
+    const { url } = await world.api("start_server", { task: task.id });
+    const visits = await Promise.all([1, 2, 3].map(async () => (await fetch(url)).text()));
+    expect(visits).toEqual(Array(3).fill("served from\n/coppice\n"));
+    await world.text("close", task.id);
+    await world.untilTask(task, { server: null });
+    await expect(fetch(url)).rejects.toThrow();
+    expect(containers()).toBe("");
+  });
+
   test("an agent works and commits, and can reach nothing else", async () => {
     const world = setUp(engine);
     world.env.USERS_SECRET = "hunter2";

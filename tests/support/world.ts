@@ -179,6 +179,13 @@ export class World {
     throw new Error("The engine went away");
   }
 
+  /** Follows the engine as an open window does. Returns what ends that. */
+  async followAsWindow() {
+    const changes = this.#request("subscribe", null, { is_window: true });
+    await changes.next();
+    return () => changes.return();
+  }
+
   /** Waits until the task has all of `fields`, and returns it. */
   untilTask({ id }, fields) {
     const matches = (task) => task.id === id && Object.entries(fields).every(([key, value]) => task[key] === value);

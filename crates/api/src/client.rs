@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use coppice_core::{Error, ErrorCode, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 
@@ -48,10 +50,10 @@ impl Client {
     /// The same caller, at the engine that `link` leads to. `repo` is a path on that machine.
     pub fn through(self, link: Arc<Link>, repo: Option<String>) -> Self {
         let repo = repo.or(link.settings.repo.clone());
-        let automated = self.origin.automated;
+        let Origin { automated, is_window, .. } = self.origin;
         Self {
             link: Some(link),
-            origin: Origin { repo, automated, ..Origin::default() },
+            origin: Origin { repo, automated, is_window, ..Origin::default() },
             on_demand: true,
             ..self
         }
@@ -125,6 +127,13 @@ impl Client {
                 outcome => return outcome.map(|(reply, _)| reply),
             }
         }
+    }
+
+    /// Passes on a request whose sender may send it again, as a browser does after its link has dropped.
+    pub async fn relay(&self, method: &str, params: &Value, once: Option<Once>) -> Result<Box<RawValue>> {
+        let once = once.filter(|_| !calls::rule(method).is_some_and(|rule| rule.only_looks));
+        let mut connection = self.send(&Request { once, ..self.request(method, params)? }).await?;
+        wire::read::<Response<_>>(&mut connection).await?.into_result()
     }
 
     /// Every change committed after this returns is announced.

@@ -76,6 +76,11 @@ impl Home {
         self.data.join("engine.lock")
     }
 
+    /// `coppice web` writes its port here, and holds a lock on the file for as long as it serves.
+    pub fn web_port_file(&self) -> PathBuf {
+        self.data.join("web-port")
+    }
+
     pub fn engine_log(&self) -> PathBuf {
         self.data.join("engine.log")
     }

@@ -9,6 +9,7 @@ mod home;
 mod link;
 pub mod start;
 mod types;
+mod viewer;
 pub mod wire;
 
 pub use client::{Client, Events, Follower};
@@ -16,6 +17,7 @@ pub use coppice_core::{Error, ErrorCode, Result};
 pub use home::Home;
 pub use link::Link;
 pub use types::*;
+pub use viewer::Viewer;
 
 pub const SKILL: &str = include_str!("../../../skills/coppice-dispatch/SKILL.md");
 

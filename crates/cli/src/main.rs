@@ -10,6 +10,7 @@ mod output;
 mod remote;
 mod show;
 mod verbs;
+mod web;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

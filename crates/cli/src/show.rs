@@ -44,6 +44,9 @@ pub fn status(task: &Task) -> String {
     {
         return "interview".into();
     }
+    if task.state == State::Running && task.activity == Some(Activity::Parked) {
+        return "idle".into();
+    }
     task.activity
         .filter(|_| task.state == State::Running)
         .map_or(task.state.to_string(), |activity| activity.to_string())
@@ -65,6 +68,8 @@ pub fn line(task: &Task) -> String {
     let notes = [
         task.flag.as_ref().map(|_| "UNAPPROVED COMMITS ON THE TARGET".into()),
         task.slots.map(slots),
+        (task.activity == Some(Activity::Parked))
+            .then(|| "its agent was ended, and a message resumes it".into()),
         task.verdict.as_ref().filter(|verdict| verdict.passes()).map(grade),
         task.attempt.filter(|attempt| *attempt > 1).map(|attempt| format!("attempt {attempt}")),
         stat.map(|stat| format!("+{} −{}", stat.additions, stat.deletions)),
@@ -155,9 +160,8 @@ pub fn lines(tasks: &[Task]) -> String {
 }
 
 pub fn slots(slots: Slots) -> String {
-    let used = slots
-        .limit
-        .map_or(format!("{} running", slots.used), |limit| format!("{} of {limit} slots", slots.used));
+    let limit = slots.limit.map(|limit| format!(", max parallel {limit}")).unwrap_or_default();
+    let used = format!("{} started{limit}", slots.used);
     if slots.paused { used + ", paused" } else { used }
 }
 
@@ -171,17 +175,29 @@ pub fn outstanding<'a>(tasks: impl Iterator<Item = &'a Task>) -> Vec<&'a Task> {
     tasks
 }
 
-/// "5 running · 3 in review · 41 queued".
+/// "41 queued · 1 working · 4 waiting for an answer · 3 in review".
 pub fn tally<'a>(tasks: impl Iterator<Item = &'a Task>) -> String {
     let mut counts = BTreeMap::new();
-    outstanding(tasks)
+    for task in outstanding(tasks).into_iter().filter(|task| task.state != State::Closed) {
+        let (place, words) = match (task.state, task.activity) {
+            (State::Running, Some(Activity::Question | Activity::Permission)) => {
+                (1, "waiting for an answer".into())
+            }
+            (State::Running, Some(Activity::Idle | Activity::Parked)) => (2, "idle".into()),
+            (State::Running, Some(Activity::RateLimited)) => (3, "paused by a limit".into()),
+            (State::Running, _) => (0, "working".into()),
+            (State::Review, _) => (0, "in review".into()),
+            (State::Done, _) => (0, "with nothing to land".into()),
+            (State::Landed, _) if task.reverted.is_some() => (1, "reverted".into()),
+            (state, _) => (0, state.to_string()),
+        };
+        *counts.entry((task.state, place, words)).or_insert(0) += 1;
+    }
+    counts
         .into_iter()
-        .filter(|task| task.state != State::Closed)
-        .for_each(|task| *counts.entry(task.state).or_insert(0) += 1);
-    let part = |(state, count): (State, u32)| {
-        format!("{count} {}{state}", if state == State::Review { "in " } else { "" })
-    };
-    counts.into_iter().map(part).collect::<Vec<_>>().join(" · ")
+        .map(|((_, _, words), count)| format!("{count} {words}"))
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 pub fn usage(usage: Usage) -> Option<String> {

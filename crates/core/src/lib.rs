@@ -1,5 +1,6 @@
 //! The rules of Coppice that need no I/O and no clock: states, scheduling, plans and names.
 
+pub mod anchor;
 pub mod backlog;
 pub mod commands;
 pub mod commit_message;

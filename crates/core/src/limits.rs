@@ -17,6 +17,12 @@ pub fn check_prompt(what: &str, bytes: usize) -> Result<()> {
     check(bytes <= PROMPT_BYTES, message, "Shorten it, or put the detail in a file and name that file.")
 }
 
+/// All the files of one report. In base64 they still fit in one request.
+pub fn check_attachments(files: usize, bytes: usize) -> Result<()> {
+    let message = || "The attachments are over the limit of 20 files and 10 MiB together".to_owned();
+    check(files <= 20 && bytes <= 10 * MIB, message, "Attach fewer or smaller files, then report again.")
+}
+
 pub fn check_batch(tasks: usize) -> Result<()> {
     let message = || "The batch is over the limit of 10,000 tasks".to_owned();
     check(tasks <= BATCH_TASKS, message, "Split it into smaller batches.")

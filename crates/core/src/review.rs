@@ -1,5 +1,7 @@
 //! What a reviewer should look at less, and more.
 
+use crate::{Error, Result, text};
+
 const LOCK_FILES: [&str; 4] = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum"];
 const GENERATED_ENDINGS: [&str; 9] =
     [".lock", ".lockb", ".min.js", ".min.css", ".map", ".snap", ".pb.go", "_pb2.py", ".g.dart"];
@@ -39,6 +41,23 @@ pub fn count_tests(source: &str) -> u32 {
         .lines()
         .filter(|line| TEST_OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening)))
         .count() as u32
+}
+
+/// Of a file that may be attached to a report. SVG and HTML may not, since they can hold scripts.
+pub fn media_type(name: &str) -> Result<&'static str> {
+    let extension = name.rsplit_once('.').filter(|_| !name.contains(['/', '\0'])).unwrap_or_default().1;
+    Ok(match extension.to_lowercase().as_str() {
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        "mp4" => "video/mp4",
+        "webm" => "video/webm",
+        _ => {
+            let message = format!("`{}` is not an image or a recording", text::one_line(name, 100));
+            return Err(Error::invalid(message, "Attach PNG, JPEG, GIF, WebP, MP4 or WebM files."));
+        }
+    })
 }
 
 #[cfg(test)]

@@ -121,9 +121,9 @@ fn take(used: &mut HashMap<Pool, u32>, pools: &[Pool]) {
 
 fn no_slot(pool: &Pool, limit: u32) -> String {
     match pool {
-        Pool::Machine => format!("waiting for a slot: this machine runs {limit} at a time (max_agents)"),
-        Pool::Batch(_) => format!("waiting for a slot: its batch runs {limit} at a time"),
-        Pool::Coordinator(_) => format!("waiting for a slot: its coordinator runs {limit} at a time"),
+        Pool::Machine => format!("waiting its turn: this machine runs at most {limit} agents (max_agents)"),
+        Pool::Batch(_) => format!("waiting its turn: its batch has max parallel {limit}"),
+        Pool::Coordinator(_) => format!("waiting its turn: its coordinator has max parallel {limit}"),
         Pool::Named(name) => format!("waiting for the pool {name}, which takes {limit} at a time"),
         Pool::Human => "waiting for another task that needs the human".into(),
     }
@@ -150,7 +150,7 @@ mod tests {
         let limits = HashMap::from([(batch(0), 1), (Pool::Machine, 2)]);
         let decision = decide(&limits, 0, &[], &[queued(0, 0), queued(1, 0), queued(2, 1), queued(3, 1)]);
         assert_eq!(decision.start, [TaskId("0".into()), TaskId("2".into())]);
-        assert!(decision.waiting[&TaskId("1".into())].contains("its batch runs 1"));
+        assert!(decision.waiting[&TaskId("1".into())].contains("its batch has max parallel 1"));
         assert!(decision.waiting[&TaskId("3".into())].contains("max_agents"));
     }
 

@@ -198,7 +198,7 @@ words! {
         OldTests,
         /// Files as they are, to learn whether a failure says anything about a task.
         Baseline,
-        /// `coppice init` is trying it.
+        /// `coppice init` is trying it, or the human is trying a task's work.
         Trial,
     }
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub struct Config {
     /// Workers that may run at once on this machine.
     pub max_agents: NonZeroU32,
-    /// Workers waiting on the human that give up their slot.
+    /// How many workers that wait for an answer are left out of the count for max parallel.
     pub max_waiting: u32,
     /// Start nothing new while this many submissions await review.
     pub max_unreviewed: Option<NonZeroU32>,
@@ -38,6 +38,12 @@ pub struct Config {
     pub check_timeout_s: NonZeroU32,
     /// The most that the worktrees of landed and closed tasks may take. Past it, the oldest are deleted.
     pub max_trash_gb: f64,
+    /// The command that opens a folder in your editor. Without one, Coppice looks for a common editor.
+    pub editor: Vec<String>,
+    /// A command to run when something needs you. It gets the text on standard input and as `$COPPICE_TEXT`.
+    pub notify: Option<NotifyCommand>,
+    /// The names, other than this machine's loopback, by which browsers reach `coppice web`.
+    pub web_hosts: Vec<String>,
     pub agents: BTreeMap<String, AgentSettings>,
     /// By the path of the main checkout.
     pub projects: BTreeMap<String, ProjectSettings>,
@@ -45,6 +51,37 @@ pub struct Config {
     pub hosts: BTreeMap<String, HostSettings>,
     /// A pool that is not listed takes one task at a time.
     pub pools: BTreeMap<String, NonZeroU32>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a shell command, or a list of a program and its arguments")]
+enum CommandLine {
+    Shell(String),
+    Words(Vec<String>),
+}
+
+/// A shell command, or a program and its arguments, where `{title}` and a word that is just `{text}` are filled in.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "CommandLine")]
+pub struct NotifyCommand(pub Vec<String>);
+
+impl TryFrom<CommandLine> for NotifyCommand {
+    type Error = &'static str;
+
+    fn try_from(line: CommandLine) -> std::result::Result<Self, Self::Error> {
+        let words = match line {
+            CommandLine::Shell(script) if script.trim().is_empty() => Vec::new(),
+            CommandLine::Shell(script) => vec!["/bin/sh".into(), "-c".into(), script],
+            CommandLine::Words(words) => words,
+        };
+        // Agents write the text, and a word that holds more may be a script.
+        if words.iter().any(|word| word.contains("{text}") && word != "{text}") {
+            return Err(
+                "`{text}` must be a word of its own in a list. In a shell command, write \"$COPPICE_TEXT\"",
+            );
+        }
+        Ok(Self(words))
+    }
 }
 
 impl Default for Config {
@@ -62,6 +99,9 @@ impl Default for Config {
             check_retries: 2,
             check_timeout_s: const { NonZeroU32::new(30 * 60).expect("not zero") },
             max_trash_gb: 10.0,
+            editor: Vec::new(),
+            notify: None,
+            web_hosts: Vec::new(),
             agents: BTreeMap::new(),
             projects: BTreeMap::new(),
             sandboxes: BTreeMap::new(),
@@ -94,6 +134,10 @@ pub fn remote_hosts(home: &Home) -> Result<BTreeMap<String, HostSettings>> {
     let mut hosts = Config::load(&home.config_file())?.hosts;
     hosts.retain(|_, host| !host.command.is_empty());
     Ok(hosts)
+}
+
+pub fn web_hosts(home: &Home) -> Result<Vec<String>> {
+    Ok(Config::load(&home.config_file())?.web_hosts)
 }
 
 pub fn remote_host(home: &Home, name: &str) -> Result<HostSettings> {

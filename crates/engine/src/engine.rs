@@ -19,6 +19,7 @@ use crate::environment::stored::{self, Leases};
 use crate::store::{Store, TaskRow};
 use crate::support::OrWarn;
 use crate::support::keyed_mutex::KeyedMutex;
+use crate::support::servers::Servers;
 use crate::support::slots::Slots;
 use crate::support::stopping::Jobs;
 use crate::support::trains::Trains;
@@ -44,6 +45,9 @@ pub struct Engine {
     /// The projects that may have scratch worktrees.
     pub has_scratch: Mutex<HashSet<ProjectId>>,
     pub jobs: Jobs,
+    pub servers: Servers,
+    /// Each window that follows the engine holds a receiver of this. It has each working agent's latest step.
+    pub doing: watch::Sender<HashMap<TaskId, String>>,
     pub leases: Leases,
     pub watches: Watches,
     /// By task: the commit that is checked out at its path ahead of its start, once that is complete.
@@ -52,6 +56,7 @@ pub struct Engine {
     pub prewarming: tokio::sync::Mutex<()>,
     /// There are new plans whose files must be watched.
     pub plans_added: Notify,
+    pub window_opened: Notify,
     /// A pull request has been opened.
     pub proposed: Notify,
     /// By project and agent: held by the one task whose CLI may ask for the repository to be trusted.
@@ -89,11 +94,14 @@ impl Engine {
             clean_scratch: Mutex::default(),
             has_scratch: Mutex::default(),
             jobs: Jobs::default(),
+            servers: Servers::default(),
+            doing: watch::Sender::default(),
             leases: Leases::default(),
             prewarmed: KeyedMutex::new(),
             prewarming: tokio::sync::Mutex::default(),
             watches: Watches::default(),
             plans_added: Notify::new(),
+            window_opened: Notify::new(),
             proposed: Notify::new(),
             trusting: KeyedMutex::new(),
             next_start: Mutex::new(Instant::now()),

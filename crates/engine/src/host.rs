@@ -17,11 +17,12 @@ use crate::jobs;
 use crate::jobs::command;
 use crate::landing;
 use crate::logging;
+use crate::runner::doing;
 use crate::scheduler::reconcile;
 use crate::server;
 use crate::store::{Store, Touched};
 use crate::support::{OrWarn, files, reserve};
-use crate::tasks::{corrections, leases, plan_edits};
+use crate::tasks::{corrections, leases, notifying, plan_edits};
 
 /// The stack for the threads of a runtime that hosts the engine. In a debug build its nested jobs overflow the usual
 /// 2 MiB. Only what is used takes memory.
@@ -65,6 +66,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     engine.spawn(server::serve(engine.clone(), guests, true));
     engine.spawn(leases::sweep(engine.clone()));
     engine.spawn(plan_edits::follow(engine.clone()));
+    engine.spawn(notifying::follow(engine.clone()));
+    engine.spawn(doing::follow(engine.clone()));
     engine.spawn(corrections::follow(engine.clone()));
     engine.spawn(landing::follow_pull_requests(engine.clone()));
     let shared = engine.clone();

@@ -36,6 +36,6 @@ mod sandbox;
 mod store;
 mod support;
 
-pub use config::{config_schema, remote_host, remote_hosts};
+pub use config::{config_schema, remote_host, remote_hosts, web_hosts};
 pub use host::{Hosted, STACK_BYTES, host};
 pub use jobs::fence;

@@ -1,14 +1,6 @@
 // Generated from crates/api by `UPDATE=1 cargo test --workspace`. Do not edit.
 
-export type Calls = { 
-  resolve_comment: { params: ResolveComment; reply: null };
-  attachment: { params: GetAttachment; reply: string };
-  start_server: { params: StartServer; reply: Server };
-  stop_server: { params: StopServer; reply: null };
-  open_editor: { params: OpenEditor; reply: null };
-  devices: { params: ListDevices; reply: Devices };
-  pair_device: { params: PairDevice; reply: Pairing };
-  revoke_device: { params: RevokeDevice; reply: null };
+export type Calls = {
   engine_status: { params: GetEngineStatus; reply: EngineStatus };
   engine_stop: { params: StopEngine; reply: null };
   agents: { params: ListAgents; reply: Array<AgentInfo> };
@@ -28,6 +20,15 @@ export type Calls = {
   blob: { params: GetBlob; reply: string };
   mark_viewed: { params: MarkViewed; reply: null };
   save_comment: { params: SaveComment; reply: Array<Comment> };
+  resolve_comment: { params: ResolveComment; reply: null };
+  attachment: { params: GetAttachment; reply: string };
+  start_server: { params: StartServer; reply: Server };
+  stop_server: { params: StopServer; reply: null };
+  open_editor: { params: OpenEditor; reply: null };
+  devices: { params: ListDevices; reply: Devices };
+  pair_device: { params: PairDevice; reply: Pairing };
+  check_device: { params: CheckDevice; reply: Device };
+  revoke_device: { params: RevokeDevice; reply: null };
   radar: { params: GetRadar; reply: Radar };
   revert: { params: Revert; reply: Task };
   settings: { params: GetSettings; reply: Settings };
@@ -203,6 +204,11 @@ questions: Array<Exchange>,
  */
 is_interview: boolean, };
 
+/**
+ * `attachment` gives its content.
+ */
+export type Attachment = { name: string, media_type: string, bytes: number, };
+
 export type AwaitAnswer = { item: number, timeout_s: number, };
 
 /**
@@ -254,7 +260,7 @@ export type Changed = {
  */
 project: ProjectId | null, };
 
-export type Changes = { sent_comments: Array<SentComment>, 
+export type Changes = { 
 /**
  * The submission shown; null for the worktree as it is now.
  */
@@ -266,7 +272,16 @@ previous: number | null,
 /**
  * Set if only the changes since that submission are shown.
  */
-since: number | null, base: string, head: string, files: Array<FileChange>, comments: Array<Comment>, };
+since: number | null, base: string, head: string, files: Array<FileChange>, comments: Array<Comment>, 
+/**
+ * Those that went to the agent, and that the human has not resolved.
+ */
+sent_comments: Array<SentComment>, };
+
+/**
+ * Finds the device that a key belongs to, and notes that it was seen. An unknown key is `forbidden`.
+ */
+export type CheckDevice = { key: string, };
 
 export type CheckResult = { command: string, passed: boolean, duration_ms: number, 
 /**
@@ -332,6 +347,21 @@ text: string, };
  * The human vouches that a queued message can be typed now. Refused while a dialog is open.
  */
 export type Deliver = { message: number, };
+
+/**
+ * A browser that has a key to `coppice web`.
+ */
+export type Device = { id: number, name: string, created_at: number, 
+/**
+ * To the minute. Null if its key has never been used.
+ */
+last_seen_at: number | null, };
+
+export type Devices = { devices: Array<Device>, 
+/**
+ * Where `coppice web` is listening. Null if it is not running.
+ */
+port: number | null, };
 
 export type DiffStat = { files: number, additions: number, deletions: number, };
 
@@ -495,6 +525,11 @@ criteria?: string,
 agent?: string, model?: string, };
 
 /**
+ * One of the files of the task's report, in base64.
+ */
+export type GetAttachment = { task: string, name: string, };
+
+/**
  * One version of a file, in base64; 8 MiB at most.
  */
 export type GetBlob = { task: string, id: string, };
@@ -643,7 +678,7 @@ permission: Permission | null,
  */
 for_parent: boolean, 
 /**
- * Queued tasks that wait on this one, or on its slot.
+ * How many tasks that have yet to build depend on this one.
  */
 unblocks: number, created_at: number, };
 
@@ -722,6 +757,8 @@ export type Level = "ok" | "warning" | "problem";
 export type ListAgents = Record<symbol, never>;
 
 export type ListDecisions = Record<symbol, never>;
+
+export type ListDevices = Record<symbol, never>;
 
 export type ListGrants = Record<symbol, never>;
 
@@ -805,6 +842,11 @@ export type Occasion = "worktree" | "submission" | "gate" | "landing" | "new_tes
 export type OldTests = "unknown" | "pass" | "fail" | "unchanged";
 
 /**
+ * Opens the task's worktree in the human's editor, on the engine's machine.
+ */
+export type OpenEditor = { task: string, };
+
+/**
  * Remembers the request's repository as a project.
  */
 export type OpenProject = Record<symbol, never>;
@@ -855,6 +897,17 @@ export type Page = { text: string,
  * The offset of the next page, if there is one.
  */
 next: number | null, total_bytes: number, };
+
+/**
+ * Makes a key that acts as the human. It replaces any key of the same name that was never used.
+ */
+export type PairDevice = { name: string, };
+
+export type Pairing = { device: Device, 
+/**
+ * It is not stored, so it cannot be shown again.
+ */
+key: string, };
 
 /**
  * What the human can allow for a whole batch.
@@ -938,7 +991,7 @@ question: string | null, text: string, created_at: number, };
 
 export type ProjectId = string;
 
-export type ProjectSettings = { run?: string, 
+export type ProjectSettings = { 
 /**
  * A shell command that makes a fresh worktree ready.
  */
@@ -959,6 +1012,10 @@ test?: string,
  * A shell command that only builds the tests, to tell a failed build from a failed test.
  */
 build?: string, 
+/**
+ * A shell command that starts the project on `$PORT`, for "Try it" in the window.
+ */
+run?: string, 
 /**
  * Patterns, as in `.gitignore`, for the files that are tests. They replace the usual names.
  */
@@ -1097,12 +1154,21 @@ failed?: boolean,
 /**
  * What this run has cost, for an agent whose CLI does not say.
  */
-cost_usd?: number, };
+cost_usd?: number, 
+/**
+ * Images and recordings for the reviewer.
+ */
+attachments?: Array<Upload>, };
 
 /**
  * Sends `text` and the task's unsent line comments as one message. Either may be empty.
  */
 export type RequestChanges = { task: string, text: string, };
+
+/**
+ * Takes a comment that was sent out of the diff, or puts it back.
+ */
+export type ResolveComment = { task: string, id: number, resolved: boolean, };
 
 export type Restore = { task: string, };
 
@@ -1132,6 +1198,8 @@ deadline_s?: number, };
  * Queues a commit that undoes a landed task. It is merged and checked like any landing.
  */
 export type Revert = { task: string, };
+
+export type RevokeDevice = { id: number, };
 
 export type Role = "worker" | "coordinator";
 
@@ -1302,6 +1370,25 @@ is_no_answer?: boolean, };
  */
 export type Sender = "human" | "coordinator" | "coppice";
 
+/**
+ * A comment on an earlier submission, placed in the diff that is shown now.
+ */
+export type SentComment = { id: number, path: string, side: Side, 
+/**
+ * Null if the file has gone. 0 is the file as a whole.
+ */
+line: number | null, quote: string, text: string, 
+/**
+ * The submission that it was made on.
+ */
+submission: number, 
+/**
+ * The quoted line has been rewritten or removed, and `line` is the start of what is there now.
+ */
+line_changed: boolean, };
+
+export type Server = { url: string, command: string, started_at: number, };
+
 export type SetLimits = { 
 /**
  * A batch's id or a coordinator; by default the calling coordinator.
@@ -1338,7 +1425,7 @@ value: string | number | boolean | object | null, };
  */
 export type SetUpAgent = { agent: string, };
 
-export type Settings = { editor: Array<string>, notify: Array<string>, web_hosts: Array<string>, config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, max_trash_gb: number, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
+export type Settings = { config_file: string, max_agents: number, max_waiting: number, max_unreviewed: number | null, default_agent: string, park_after_s: number, start_gap_ms: number, rate_limit_wait_s: number, max_checks: number, check_retries: number, check_timeout_s: number, max_trash_gb: number, editor: Array<string>, notify: Array<string>, web_hosts: Array<string>, agents: { [key in string]: AgentSettings }, sandboxes: { [key in string]: Sandbox }, pools: { [key in string]: number }, hosts: { [key in string]: HostSettings }, 
 /**
  * The user's own for this project. They outrank the repository's.
  */
@@ -1490,6 +1577,11 @@ export type StartSample = {
 unattended?: boolean, };
 
 /**
+ * Starts the project's `run` command on a checkout of the task's work, and replies once its port takes connections.
+ */
+export type StartServer = { task: string, };
+
+/**
  * Where a task is in its life. `interviewing`: it has asked its questions, and waits for the answers with no agent.
  */
 export type State = "interviewing" | "queued" | "running" | "checking" | "review" | "landing" | "proposed" | "landed" | "done" | "failed" | "stopped" | "closed";
@@ -1513,6 +1605,8 @@ export type StopAll = Record<symbol, never>;
  * Ends the engine. Agents carry on under their holders.
  */
 export type StopEngine = Record<symbol, never>;
+
+export type StopServer = { task: string, };
 
 /**
  * What a stop was confirmed to have done.
@@ -1544,7 +1638,7 @@ base: string, summary: string | null,
  */
 message: string | null, stat: DiffStat, check: CheckResult | null, opinion: Opinion | null, created_at: number, };
 
-export type Task = { server: Server | null, doing: string | null, run_started_at: number | null, id: TaskId, 
+export type Task = { id: TaskId, 
 /**
  * Unique in its project, and accepted wherever an id is.
  */
@@ -1669,11 +1763,23 @@ port: number | null, exit_code: number | null, usage: Usage, created_at: number,
 /**
  * When its agent last printed or reported anything.
  */
-active_at: number | null, };
+active_at: number | null, 
+/**
+ * When its agent's process started. Null if it has none.
+ */
+run_started_at: number | null, 
+/**
+ * Its working agent's latest step, in one line. It is followed only while a window is open.
+ */
+doing: string | null, 
+/**
+ * The project's `run` command, while it is running on this task's work.
+ */
+server: Server | null, };
 
 export type TaskAction = "approve" | "request_changes" | "withdraw" | "revert" | "send" | "edit" | "prioritize" | "resume" | "stop" | "finish" | "close" | "restore" | "report" | "ask";
 
-export type TaskDetail = { attachments: Array<Attachment>, server: Server | null, doing: string | null, run_started_at: number | null, 
+export type TaskDetail = { 
 /**
  * With the plan's text in it.
  */
@@ -1686,6 +1792,10 @@ plan_text: string | null,
  * Those that are open or were answered, oldest first.
  */
 questions: Array<Exchange>, messages: Array<Message>, 
+/**
+ * Of its latest run's report.
+ */
+attachments: Array<Attachment>, 
 /**
  * Oldest first.
  */
@@ -1818,7 +1928,19 @@ port: number | null, exit_code: number | null, usage: Usage, created_at: number,
 /**
  * When its agent last printed or reported anything.
  */
-active_at: number | null, };
+active_at: number | null, 
+/**
+ * When its agent's process started. Null if it has none.
+ */
+run_started_at: number | null, 
+/**
+ * Its working agent's latest step, in one line. It is followed only while a window is open.
+ */
+doing: string | null, 
+/**
+ * The project's `run` command, while it is running on this task's work.
+ */
+server: Server | null, };
 
 export type TaskDiskUse = { task: TaskId, bytes: number, };
 
@@ -1917,6 +2039,11 @@ trusted: boolean | null, };
 export type Turn = { from: Speaker, text: string, };
 
 /**
+ * The agent's side reads the file, so that the engine opens no path that an agent has named.
+ */
+export type Upload = { name: string, base64: string, };
+
+/**
  * As the agent's CLI reported it. Null where it reported nothing.
  */
 export type Usage = { input_tokens: number | null, output_tokens: number | null, cost_usd: number | null, };
@@ -1955,18 +2082,3 @@ export type Withdraw = { message: number, };
  * Returns the grants that the project has left.
  */
 export type WithdrawGrant = { id: number, };
-
-export type SentComment = { id: number, path: string, side: Side, line: number | null, quote: string, text: string, submission: number, line_changed: boolean, };
-export type ResolveComment = { task: string, id: number, resolved: boolean, };
-export type Attachment = { name: string, media_type: string, bytes: number, };
-export type GetAttachment = { task: string, name: string, };
-export type Server = { url: string, command: string, started_at: number, };
-export type StartServer = { task: string, };
-export type StopServer = { task: string, };
-export type OpenEditor = { task: string, };
-export type ListDevices = Record<symbol, never>;
-export type Device = { id: number, name: string, created_at: number, last_seen_at: number | null, };
-export type Devices = { devices: Array<Device>, port: number | null, };
-export type PairDevice = { name: string, };
-export type Pairing = { device: Device, key: string, };
-export type RevokeDevice = { id: number, };

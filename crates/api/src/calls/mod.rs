@@ -4,6 +4,7 @@
 
 mod compose;
 mod create;
+mod devices;
 mod lenient;
 mod look;
 mod review;
@@ -15,6 +16,7 @@ mod talk;
 pub use compose::*;
 use coppice_core::task::Action;
 pub use create::*;
+pub use devices::*;
 pub use lenient::Strings;
 pub use look::*;
 pub use review::*;
@@ -59,6 +61,15 @@ macro_rules! each_call {
             blob: GetBlob => String, anyone().looks();
             mark_viewed: MarkViewed => (), human("review");
             save_comment: SaveComment => Vec<Comment>, human("review");
+            resolve_comment: ResolveComment => (), human("review");
+            attachment: GetAttachment => String, human("review").looks();
+            start_server: StartServer => Server, human("try a task's work").waits();
+            stop_server: StopServer => (), human("try a task's work");
+            open_editor: OpenEditor => (), human("open an editor");
+            devices: ListDevices => Devices, human("list the paired devices").looks();
+            pair_device: PairDevice => Pairing, human("pair a device");
+            check_device: CheckDevice => Device, human("serve the window").looks();
+            revoke_device: RevokeDevice => (), human("revoke a device");
             radar: GetRadar => Radar, anyone().looks();
             revert: Revert => Task, action(Action::Revert, "revert");
             // An agent's `env` may hold keys.

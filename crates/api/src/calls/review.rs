@@ -73,6 +73,38 @@ pub struct SaveComment {
     pub text: String,
 }
 
+/// Takes a comment that was sent out of the diff, or puts it back.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct ResolveComment {
+    pub task: String,
+    pub id: i64,
+    pub resolved: bool,
+}
+
+/// One of the files of the task's report, in base64.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct GetAttachment {
+    pub task: String,
+    pub name: String,
+}
+
+/// Starts the project's `run` command on a checkout of the task's work, and replies once its port takes connections.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct StartServer {
+    pub task: String,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct StopServer {
+    pub task: String,
+}
+
+/// Opens the task's worktree in the human's editor, on the engine's machine.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+pub struct OpenEditor {
+    pub task: String,
+}
+
 /// Tries the merges of all open tasks, in memory.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct GetRadar {}

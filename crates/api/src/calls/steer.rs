@@ -103,4 +103,8 @@ pub struct Report {
     pub failed: Option<bool>,
     /// What this run has cost, for an agent whose CLI does not say.
     pub cost_usd: Option<f64>,
+    /// Images and recordings for the reviewer.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    pub attachments: Vec<crate::Upload>,
 }

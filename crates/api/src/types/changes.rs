@@ -23,6 +23,9 @@ pub struct Changes {
     pub head: String,
     pub files: Vec<FileChange>,
     pub comments: Vec<Comment>,
+    /// Those that went to the agent, and that the human has not resolved.
+    #[serde(default)]
+    pub sent_comments: Vec<SentComment>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
@@ -75,6 +78,22 @@ pub struct Comment {
     /// The agent whose finding it is. It is not sent unless the human keeps it, by saving it again.
     #[serde(default)]
     pub suggested_by: Option<String>,
+}
+
+/// A comment on an earlier submission, placed in the diff that is shown now.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct SentComment {
+    pub id: i64,
+    pub path: String,
+    pub side: Side,
+    /// Null if the file has gone. 0 is the file as a whole.
+    pub line: Option<u32>,
+    pub quote: String,
+    pub text: String,
+    /// The submission that it was made on.
+    pub submission: u32,
+    /// The quoted line has been rewritten or removed, and `line` is the start of what is there now.
+    pub line_changed: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -52,3 +52,27 @@ pub struct Changed {
     /// Null: anything may have changed.
     pub project: Option<ProjectId>,
 }
+
+/// A browser that has a key to `coppice web`.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Device {
+    pub id: i64,
+    pub name: String,
+    pub created_at: i64,
+    /// To the minute. Null if its key has never been used.
+    pub last_seen_at: Option<i64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Devices {
+    pub devices: Vec<Device>,
+    /// Where `coppice web` is listening. Null if it is not running.
+    pub port: Option<u16>,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct Pairing {
+    pub device: Device,
+    /// It is not stored, so it cannot be shown again.
+    pub key: String,
+}

@@ -1,5 +1,6 @@
 //! What the engine tells its clients. Times are milliseconds since the Unix epoch.
 
+mod attachments;
 mod changes;
 mod compose;
 mod machine;
@@ -8,6 +9,7 @@ mod settings;
 mod talk;
 mod task;
 
+pub use attachments::*;
 pub use changes::*;
 pub use compose::*;
 pub use machine::*;

@@ -21,6 +21,12 @@ pub struct Settings {
     pub check_retries: u32,
     pub check_timeout_s: u32,
     pub max_trash_gb: f64,
+    #[serde(default)]
+    pub editor: Vec<String>,
+    #[serde(default)]
+    pub notify: Vec<String>,
+    #[serde(default)]
+    pub web_hosts: Vec<String>,
     pub agents: BTreeMap<String, AgentSettings>,
     pub sandboxes: BTreeMap<String, Sandbox>,
     pub pools: BTreeMap<String, u32>,
@@ -67,6 +73,10 @@ pub struct ProjectSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub build: Option<String>,
+    /// A shell command that starts the project on `$PORT`, for "Try it" in the window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub run: Option<String>,
     /// Patterns, as in `.gitignore`, for the files that are tests. They replace the usual names.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]

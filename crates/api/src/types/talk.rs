@@ -36,7 +36,7 @@ pub struct InboxItem {
     pub permission: Option<Permission>,
     /// It was asked of the task's coordinator. The human may answer too.
     pub for_parent: bool,
-    /// Queued tasks that wait on this one, or on its slot.
+    /// How many tasks that have yet to build depend on this one.
     pub unblocks: u32,
     pub created_at: i64,
 }

@@ -10,7 +10,7 @@ use coppice_core::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{DiffStat, Exchange, Message};
+use super::{Attachment, DiffStat, Exchange, Message};
 
 /// How many ports each task has to itself.
 pub const PORTS_EACH: u16 = 10;
@@ -99,6 +99,19 @@ pub struct Task {
     pub finished_at: Option<i64>,
     /// When its agent last printed or reported anything.
     pub active_at: Option<i64>,
+    /// When its agent's process started. Null if it has none.
+    pub run_started_at: Option<i64>,
+    /// Its working agent's latest step, in one line. It is followed only while a window is open.
+    pub doing: Option<String>,
+    /// The project's `run` command, while it is running on this task's work.
+    pub server: Option<Server>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Server {
+    pub url: String,
+    pub command: String,
+    pub started_at: i64,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, TS, schemars::JsonSchema)]
@@ -181,6 +194,9 @@ pub struct TaskDetail {
     /// Those that are open or were answered, oldest first.
     pub questions: Vec<Exchange>,
     pub messages: Vec<Message>,
+    /// Of its latest run's report.
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
     /// Oldest first.
     pub submissions: Vec<Submission>,
     /// Oldest first.

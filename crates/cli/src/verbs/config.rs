@@ -46,13 +46,19 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
             .json(key.split('.').try_fold(&settings, |table, name| table.get(name)).ok_or_else(missing)?);
     }
     // `true` is a fine shell command, and `1` a fine value for a variable.
-    let is_text = ["check", "setup", "test", "build", "instruction", "model"]
+    let is_text = ["check", "setup", "test", "build", "run", "instruction", "model"]
         .iter()
         .any(|name| key.ends_with(&format!(".{name}")))
         || key.contains(".env.")
         || key.contains(".checks.");
     let plain = |text: &str| {
-        if key.ends_with(".writable") || key.ends_with(".test_paths") { json!([text]) } else { json!(text) }
+        if key.ends_with(".writable") || key.ends_with(".test_paths") || key == "web_hosts" {
+            json!([text])
+        } else if let Some(words) = shlex::split(text).filter(|_| key == "editor") {
+            json!(words)
+        } else {
+            json!(text)
+        }
     };
     let typed =
         |text: String| serde_json::from_str(&text).ok().filter(|_| !is_text).unwrap_or_else(|| plain(&text));

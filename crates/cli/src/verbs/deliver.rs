@@ -3,7 +3,7 @@ use coppice_api::calls::{Deliver, Withdraw};
 
 use crate::{App, show};
 
-/// Type a queued message now, or take it back
+/// Send a queued message now, or take it back
 #[derive(clap::Args)]
 pub struct Args {
     /// The message's number, as `send` and `show` print it

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use crate::output::{DIM, paint};
 use crate::{App, show};
 
-/// Put finished results through a gate, and rank those that pass
+/// Put finished results through a pass condition (a gate), and rank those that pass
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   coppice judge batch-k3x9qa --type security-audit")]

@@ -59,6 +59,7 @@ mod stop;
 mod trust;
 mod viewed;
 mod wait;
+mod web;
 
 use clap::Subcommand;
 use coppice_api::{Error, Result, Task};
@@ -85,6 +86,8 @@ macro_rules! verbs {
             #[command(hide = true)]
             NetworkInside(inner::network::Inside),
             #[command(hide = true)]
+            PortInside(inner::port::Args),
+            #[command(hide = true)]
             Relay(inner::relay::Args),
             #[command(hide = true)]
             Scripted(inner::scripted::Args),
@@ -101,6 +104,7 @@ macro_rules! verbs {
                     Self::Man(args) => inner::man::run(args),
                     Self::Network(args) => inner::network::outside(args).await,
                     Self::NetworkInside(args) => inner::network::inside(args).await,
+                    Self::PortInside(args) => inner::port::run(args).await,
                     Self::Relay(args) => inner::relay::run(args).await,
                     Self::Scripted(args) => inner::scripted::run(args).await,
                 }
@@ -126,8 +130,9 @@ verbs! {
 
     Report: report, Ask: ask,
 
-    Projects: projects, Config: config, Trust: trust, Disk: disk, Mcp: mcp, Serve: serve, Bridge: bridge,
-    Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill, Completions: completions,
+    Projects: projects, Config: config, Trust: trust, Disk: disk, Web: web, Mcp: mcp, Serve: serve,
+    Bridge: bridge, Engine: engine, Doctor: doctor, Setup: setup, Demo: demo, Skill: skill,
+    Completions: completions,
 }
 
 /// Acts on each task in turn. One that is refused does not hold up the rest.

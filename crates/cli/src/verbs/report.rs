@@ -1,5 +1,5 @@
-use coppice_api::Result;
 use coppice_api::calls::Report;
+use coppice_api::{Result, Upload};
 
 use crate::{App, show};
 
@@ -15,13 +15,17 @@ pub struct Args {
     /// What this run cost, in dollars
     #[arg(long, value_name = "USD")]
     cost: Option<f64>,
+    /// An image or a recording to show the reviewer. Keep it outside the worktree, or it is submitted too
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<std::path::PathBuf>,
 }
 
 pub async fn run(app: &App, args: Args) -> Result<()> {
-    app.out.print(
-        &app.client
-            .call_again(Report { summary: args.summary, failed: Some(args.failed), cost_usd: args.cost })
-            .await?,
-        show::line,
-    )
+    let report = Report {
+        summary: args.summary,
+        failed: Some(args.failed),
+        cost_usd: args.cost,
+        attachments: Upload::read_all(&args.attach)?,
+    };
+    app.out.print(&app.client.call_again(report).await?, show::line)
 }

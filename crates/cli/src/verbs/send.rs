@@ -31,7 +31,7 @@ pub async fn run(app: &App, args: Args) -> Result<()> {
     }
     app.out.print(&message, |message| match message.receipt {
         Receipt::Queued => format!(
-            "{}\nIt goes by itself once its agent starts, or reports that it is idle. `coppice deliver {}` types it now.",
+            "{}\nIt goes by itself once its agent starts, or reports that it is idle. `coppice deliver {}` sends it now.",
             show::receipt(message),
             message.id
         ),

@@ -173,9 +173,9 @@ pub fn permit(phase: &Phase, facts: &Facts, action: Action, actor: Actor) -> Res
 
         (Resume, Stopped { .. } | Failed { .. }) => Ok(()),
         (Resume, Running) if !facts.has_process => Ok(()),
-        (Resume, _) => {
-            refuse("Only a stopped, failed or parked task can be resumed. Send it a message instead.")
-        }
+        (Resume, _) => refuse(
+            "Only a task that has stopped or failed, or whose idle agent was ended, can be resumed. Send it a message instead.",
+        ),
 
         (Stop, _) if phase.is_at_work() => Ok(()),
         (Stop, _) => Err(Refusal::Moot),

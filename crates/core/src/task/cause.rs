@@ -222,7 +222,7 @@ impl fmt::Display for Cause {
             }
             Self::GateRefused { grade, explanation } => {
                 format!(
-                    "Its gate's verdict is {}. {}",
+                    "The verdict of its pass condition is {}. {}",
                     grade.to_string().to_uppercase(),
                     text::tail(explanation, 8000)
                 )

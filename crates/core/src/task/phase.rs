@@ -277,7 +277,7 @@ impl Phase {
     pub fn reason(&self, target: &str) -> Option<String> {
         match self {
             Self::Interviewing => Some("waiting for your answers".into()),
-            Self::Checking { stage: Stage::AwaitingGate } => Some("waiting for its gate".into()),
+            Self::Checking { stage: Stage::AwaitingGate } => Some("waiting for its pass condition".into()),
             Self::Checking { stage: Stage::AwaitingOpinion } => Some("waiting for a second opinion".into()),
             Self::Checking { stage: Stage::AwaitingRivals { .. } } => {
                 Some("it has passed, and waits to be compared".into())

@@ -20,11 +20,12 @@ use crate::sandbox;
 use crate::store::{TaskRow, now};
 use crate::support::{OrWarn, files, running_time};
 
-/// A task has three lines of commands, each of which runs one at a time: its own, those of gates, and those of
-/// the trains that it leads.
+/// A task has four lines of commands, each of which runs one at a time: its own, those of gates, those of the
+/// trains that it leads, and those that the human tries.
 pub const OWN: &str = "cmd";
 const GATE: &str = "gate";
 const TRAIN: &str = "train";
+pub const TRIAL: &str = "try";
 
 const MOST_INTERRUPTIONS: u32 = 5;
 const LOG_FOR_AGENT: usize = 6000;
@@ -80,7 +81,7 @@ pub async fn abandon_all(engine: &Engine) {
     let sockets = engine.home.engine_socket().with_file_name("").read_dir().into_iter().flatten().flatten();
     for name in sockets.filter_map(|entry| entry.file_name().into_string().ok()).collect::<Vec<_>>() {
         let owner = name.strip_suffix(".sock").and_then(|stem| stem.rsplit_once('-'));
-        if let Some((id, line @ (OWN | GATE | TRAIN))) = owner
+        if let Some((id, line @ (OWN | GATE | TRAIN | TRIAL))) = owner
             && let Ok(task) = engine.store.task(&TaskId(id.into())).await
         {
             abandon(engine, &task, line).await;
@@ -90,6 +91,16 @@ pub async fn abandon_all(engine: &Engine) {
 
 /// Runs the command in a worktree, with a shadow of the git folder.
 pub async fn run(job: &Job<'_>, command: Command<'_>, worktree: &Worktree) -> Result<Ran> {
+    run_for(job, command, worktree, job.engine.config()?.check_timeout_s.get()).await
+}
+
+/// The same, for a server.
+pub async fn run_without_limit(job: &Job<'_>, command: Command<'_>, worktree: &Worktree) -> Result<Ran> {
+    run_for(job, command, worktree, u32::MAX).await
+}
+
+/// `limit` is in seconds.
+async fn run_for(job: &Job<'_>, command: Command<'_>, worktree: &Worktree, limit: u32) -> Result<Ran> {
     let own = worktree.clone();
     // A sandbox has a private git folder already.
     let shadow = job.git(move || (!own.guarded).then(|| own.shadow()).transpose()).await?;
@@ -97,7 +108,7 @@ pub async fn run(job: &Job<'_>, command: Command<'_>, worktree: &Worktree) -> Re
         shadow.iter().flat_map(|shadow| [shadow.folder.clone(), shadow.modules.clone()]).collect();
     // A command whose holder is killed has neither passed nor failed, so it is run again.
     for _ in 0..MOST_INTERRUPTIONS {
-        if let Some(ran) = Box::pin(run_once(job, command, worktree, &git_folders)).await? {
+        if let Some(ran) = Box::pin(run_once(job, command, worktree, &git_folders, limit)).await? {
             return Ok(ran);
         }
     }
@@ -117,12 +128,14 @@ async fn run_once(
     command: Command<'_>,
     worktree: &Worktree,
     git_folders: &[PathBuf],
+    limit: u32,
 ) -> Result<Option<Ran>> {
     let Job { engine, task, .. } = job;
     let Command { text: command, within, occasion, is_setup } = command;
     let line = match occasion {
         Occasion::Gate => GATE,
         Occasion::Landing => TRAIN,
+        Occasion::Trial => TRIAL,
         _ => OWN,
     };
     abandon(engine, task, line).await;
@@ -154,7 +167,6 @@ async fn run_once(
     };
     holder::start(engine, &sandbox::confine(engine, task, line, &worktree.path, spec, None).await?).await?;
 
-    let limit = engine.config()?.check_timeout_s.get();
     let holder = Holder::at(socket.clone());
     let ended = async {
         if let Ok(mut watch) = holder.watch().await {

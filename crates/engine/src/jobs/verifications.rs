@@ -75,7 +75,7 @@ pub fn heading(row: &VerificationRow) -> String {
     let when = match row.occasion {
         Occasion::Worktree => "in its worktree",
         Occasion::Submission => "on its submission",
-        Occasion::Gate => "as its gate",
+        Occasion::Gate => "as its pass condition",
         Occasion::NewTests => "with its new tests, on the old code",
         Occasion::OldTests => "with the old tests, on its code",
         Occasion::Baseline | Occasion::Trial => "for comparison",

@@ -47,6 +47,7 @@ impl Layers {
         repository.check = repository.check.filter(|_| check.is_none());
         repository.test = repository.test.filter(|_| own.test.is_none());
         repository.build = repository.build.filter(|_| own.build.is_none());
+        repository.run = repository.run.filter(|_| own.run.is_none());
         repository.agent = repository.agent.filter(|_| own.agent.is_none());
         repository.second_opinion = repository.second_opinion.filter(|_| own.second_opinion.is_none());
         repository.checks.retain(|name, _| !own.checks.contains_key(name));
@@ -67,6 +68,7 @@ impl Layers {
                     check: None,
                     test: None,
                     build: None,
+                    run: None,
                     agent: None,
                     second_opinion: None,
                     checks: Default::default(),
@@ -83,6 +85,7 @@ impl Layers {
             check: command(check.or(repository.check)),
             test: command(own.test.or(repository.test)),
             build: command(own.build.or(repository.build)),
+            run: command(own.run.or(repository.run)),
             test_paths: own.test_paths.or(repository.test_paths),
             require_evidence: own.require_evidence.or(repository.require_evidence),
             agent: command(own.agent.or(repository.agent)),
@@ -146,6 +149,7 @@ fn commands(settings: &ProjectSettings) -> Vec<String> {
         ("check", &settings.check),
         ("test", &settings.test),
         ("build", &settings.build),
+        ("run", &settings.run),
         ("agent", &settings.agent),
         ("second_opinion", &settings.second_opinion),
     ];

@@ -5,6 +5,7 @@ mod attend;
 mod decided;
 mod deliver;
 pub mod dialog;
+pub mod doing;
 mod exit;
 pub mod false_start;
 mod idle;

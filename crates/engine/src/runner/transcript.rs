@@ -1,7 +1,7 @@
 //! What a CLI's own transcript adds once a turn is over: the reply, and the tokens used.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use coppice_api::Usage;
@@ -14,6 +14,7 @@ use crate::agents::Digest;
 use crate::engine::Engine;
 use crate::store::{MessageRow, TaskRow, Tx};
 
+const END_BYTES: u64 = 64 * 1024;
 const SCREEN_AS_REPLY: usize = 8000;
 
 #[derive(Default)]
@@ -24,6 +25,15 @@ pub struct Reading {
 }
 
 pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
+    read_last(engine, task, u64::MAX).await
+}
+
+/// Only the latest turns. Its usage is not the whole conversation's.
+pub async fn read_end(engine: &Engine, task: &TaskRow) -> Result<Option<Digest>> {
+    Ok(read_last(engine, task, END_BYTES).await?.digest)
+}
+
+async fn read_last(engine: &Engine, task: &TaskRow, bytes: u64) -> Result<Reading> {
     let Some((cli, folder)) =
         super::agent_within(engine, task).ok().and_then(|agent| Some((agent.driver()?, agent.folder())))
     else {
@@ -45,7 +55,9 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
         );
         let path = found.as_ref().map(|(_, path)| path).or(task.transcript.as_ref());
         let digest_of = |path: &Path| {
-            let lines = BufReader::new(open(path)?).split(b'\n').map_while(std::io::Result::ok);
+            let mut file = open(path)?;
+            file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(bytes))).ok()?;
+            let lines = BufReader::new(file).split(b'\n').map_while(std::io::Result::ok);
             Some(cli.digest(&mut lines.filter_map(|line| serde_json::from_slice(&line).ok())))
         };
         let digest = path.map(Path::new).and_then(|path| {

@@ -9,6 +9,7 @@ mod carry;
 pub mod commits;
 mod container;
 mod home;
+pub mod inbound;
 mod network;
 mod programs;
 mod tools;
@@ -152,6 +153,7 @@ pub async fn confine(
 
     let mut mounts = own_folder.checkout(worktree, &objects);
     mounts.extend(earlier);
+    mounts.extend(inbound::mount(&spec.socket));
     let submodules = submodules.into_iter().filter(|(path, _)| files::is_plain_folder(worktree, path));
     mounts.extend(submodules.map(|(path, files)| Mount::read(files, worktree.join(path))));
     let tools = borrow_tools(engine, &project, task, worktree, &own_folder.folder).await?;

@@ -147,6 +147,10 @@ fn too_old(what: &str) -> Error {
 }
 
 async fn subscribe(cx: &Context, connection: &mut Connection) -> Result<()> {
+    let shows_steps = cx.origin.is_window.then(|| cx.doing.subscribe());
+    if shows_steps.is_some() {
+        cx.window_opened.notify_one();
+    }
     let mut commits = cx.store.commits();
     wire::write(connection, &Response::Ok(())).await?;
     loop {

@@ -237,6 +237,16 @@ queries! {
         query_scalar.fetch_optional("SELECT onto FROM approvals WHERE task = ? AND candidate = ? AND onto IS NOT NULL");
     fn review_notes(task: &TaskId) -> Option<ReviewNotesRow> =
         query_as.fetch_optional("SELECT * FROM review_notes WHERE task = ?");
+
+    fn devices() -> Vec<DeviceRow> = query_as.fetch_all("SELECT * FROM devices ORDER BY id");
+    fn device_with_key(key_hash: &str) -> Option<DeviceRow> =
+        query_as.fetch_optional("SELECT * FROM devices WHERE key_hash = ?");
+    fn add_device(name: &str, key_hash: &str, at: i64) -> DeviceRow =
+        query_as.fetch_one("INSERT INTO devices (name, key_hash, created_at) VALUES (?, ?, ?) RETURNING *");
+    fn see_device(at: i64, id: i64) -> Option<i64> =
+        query_scalar.fetch_optional("UPDATE devices SET last_seen_at = ? WHERE id = ? RETURNING id");
+    fn drop_device(id: i64) -> Option<i64> = query_scalar.fetch_optional("DELETE FROM devices WHERE id = ? RETURNING id");
+
     fn next_approval() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM approvals");
 
     fn verifications(task: &TaskId) -> Vec<VerificationRow> =
@@ -309,7 +319,7 @@ mod tests {
 
     /// Tasks, events and the rest pile up for ever, and a new SQLite may plan a query differently.
     #[tokio::test]
-    async fn no_query_reads_a_whole_table_but_that_of_the_projects() {
+    async fn no_query_reads_a_whole_table_but_those_of_projects_and_devices() {
         let folder = tempfile::tempdir().unwrap();
         let store = crate::store::Store::open(&folder.path().join("coppice.db")).await.unwrap();
         let mut db = store.read().await.unwrap();
@@ -322,6 +332,6 @@ mod tests {
                 |step: &str| step.strip_prefix("SCAN ").is_some_and(|rest| !rest.contains([' ', '(']));
             scans.extend(plan.iter().filter(|step| is_whole(&step.3)).map(|_| *name));
         }
-        assert_eq!(scans, ["projects"]);
+        assert_eq!(scans, ["projects", "devices"]);
     }
 }

@@ -191,7 +191,26 @@ table! {
         /// Each path, and the version of it that was viewed.
         viewed: Json<BTreeMap<String, String>>,
         comments: Json<Vec<Comment>>,
+        sent: Json<Vec<SentNote>>,
     }
+}
+
+/// A line comment that has gone to the agent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SentNote {
+    pub comment: Comment,
+    pub submission: u32,
+    /// The commit whose line it names.
+    pub commit: String,
+    pub is_resolved: bool,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct DeviceRow {
+    pub id: i64,
+    pub name: String,
+    pub created_at: i64,
+    pub last_seen_at: Option<i64>,
 }
 
 table! {

@@ -158,8 +158,8 @@ impl Tx {
     pub async fn raise(&mut self, task: &TaskRow, kind: InboxKind, text: &str) -> Result<InboxRow> {
         let options: &[&str] = match kind {
             InboxKind::Failed => &["Try again"],
-            InboxKind::Idle => &["Tell it to carry on", "Submit its work as it is"],
-            InboxKind::Undelivered => &["Deliver it now", "Withdraw it"],
+            InboxKind::Idle => &["Tell it to carry on", "Send its work to review"],
+            InboxKind::Undelivered => &["Send it now", "Withdraw it"],
             InboxKind::Comment => &["Send it to the agent"],
             InboxKind::Paused => &["Resume the batch"],
             InboxKind::PlanChanged => &["Send it the difference", "Leave it"],

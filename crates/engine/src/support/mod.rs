@@ -6,6 +6,7 @@ pub mod keyed_mutex;
 pub mod next_wake;
 pub mod reserve;
 pub mod running_time;
+pub mod servers;
 pub mod slots;
 pub mod stopping;
 pub mod trains;

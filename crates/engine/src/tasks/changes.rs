@@ -1,15 +1,16 @@
-//! What a task changed, and the reviewer's comments on it.
+//! What a task changed.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use coppice_api::calls::GetChanges;
-use coppice_api::{Changes, Comment, FileChange, FileStatus, Side};
+use coppice_api::{Changes, FileChange, FileStatus};
 use coppice_core::review::{count_tests, is_test_file, looks_generated};
-use coppice_core::{Checkout, Error, ErrorCode, Result, State, text};
+use coppice_core::{Checkout, Error, ErrorCode, Result, State};
 use coppice_git::{Change, ChangeKind, Repo};
 
 use super::caller::{Context, wrong_state};
+use super::comments;
 use crate::store::TaskRow;
 use crate::support::files;
 use crate::workspace::own_base;
@@ -76,6 +77,7 @@ pub async fn of(cx: &Context, request: GetChanges) -> Result<Changes> {
         };
         let files = changed.into_iter().map(describe).collect();
         Ok(Changes {
+            sent_comments: comments::place(&repo, &notes.sent, &base, &head)?,
             submission: number,
             previous,
             since: request.since.filter(|_| base != whole_base),
@@ -140,20 +142,4 @@ pub fn file(task: &TaskRow, path: &str) -> Result<Vec<u8>> {
         files::open_within(Path::new(&task.workspace.path), Path::new(path)).ok_or_else(missing)?,
         path,
     )
-}
-
-pub fn comments_as_message(comments: &[Comment]) -> String {
-    let one = |Comment { path, side, line, quote, text, .. }: &Comment| {
-        let quote = Some(text::one_line(quote, 200))
-            .filter(|quote| !quote.is_empty())
-            .map(|quote| format!("> {quote}\n"));
-        let line = if *line > 0 { format!(":{line}") } else { String::new() };
-        format!(
-            "\n\n{path}{line}{}\n{}{}",
-            if *side == Side::Old { " (before your change)" } else { "" },
-            quote.unwrap_or_default(),
-            text.trim()
-        )
-    };
-    comments.iter().filter(|comment| comment.suggested_by.is_none()).map(one).collect()
 }

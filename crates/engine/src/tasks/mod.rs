@@ -2,9 +2,11 @@
 
 pub mod answers;
 pub mod approvals;
+pub mod attachments;
 pub mod batches;
 pub mod caller;
 pub mod changes;
+pub mod comments;
 pub mod corrections;
 pub mod decisions;
 pub mod dialogs;
@@ -14,6 +16,7 @@ pub mod inspection;
 pub mod items;
 pub mod leases;
 pub mod messages;
+pub mod notifying;
 pub mod plan_edits;
 pub mod questions;
 pub mod steering;

@@ -133,6 +133,9 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         created_at: row.created_at,
         started_at: row.life.started_at,
         finished_at: row.life.finished_at,
+        run_started_at: (row.run.process == Process::Live).then_some(row.run.observed.started_at),
+        doing: cx.doing.borrow().get(&row.id).filter(|_| row.run.process == Process::Live).cloned(),
+        server: cx.servers.all().get(&row.id).map(|running| running.server.clone()),
         active_at: printed.max(Some(row.run.observed.status_since).filter(|at| *at > 0)),
     }
 }
@@ -249,17 +252,18 @@ pub fn message(row: MessageRow) -> Message {
 
 /// The items of `tasks`, the one that unblocks most first.
 pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
+    // By item: the tasks that depend on its task, or that wait for their turn in its batch.
+    let mut held_up = HashMap::new();
     let item = |row: InboxRow| {
         let task = tasks.iter().find(|task| task.id == row.task)?;
+        let waiting =
+            || tasks.iter().filter(|other| matches!(other.state(), State::Interviewing | State::Queued));
+        let unblocks = waiting().filter(|other| other.after.contains(&task.id)).count() as u32;
         let holds_batch =
             task.batch.is_some() && (row.kind == InboxKind::Paused || task.state() == State::Running);
         let waits =
             |other: &&TaskRow| other.after.contains(&task.id) || (holds_batch && other.batch == task.batch);
-        let unblocks = tasks
-            .iter()
-            .filter(|other| matches!(other.state(), State::Interviewing | State::Queued))
-            .filter(waits)
-            .count() as u32;
+        held_up.insert(row.id, waiting().filter(waits).count());
         let parent_runs =
             tasks.iter().any(|other| Some(&other.id) == task.parent.as_ref() && other.state().is_busy());
         let InboxRow { id, task, kind, text, options, details, for_parent, created_at, .. } = row;
@@ -290,7 +294,7 @@ pub fn inbox(rows: Vec<InboxRow>, tasks: &[TaskRow]) -> Vec<InboxItem> {
     let places: HashMap<_, _> = interviewing.enumerate().map(|(place, task)| (&task.id, place)).collect();
     items.sort_by_key(|item| {
         let (place, first) = (places.get(&item.task).copied(), firsts.get(&item.task).copied());
-        (item.for_parent, std::cmp::Reverse(item.unblocks), place, first)
+        (item.for_parent, std::cmp::Reverse((held_up.get(&item.id).copied(), item.unblocks)), place, first)
     });
     items
 }

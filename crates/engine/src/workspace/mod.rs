@@ -9,6 +9,7 @@ pub mod installs;
 pub mod locks;
 pub mod prewarm;
 mod scratch;
+pub mod serving;
 pub mod trash;
 
 use std::path::{Path, PathBuf};

@@ -73,6 +73,13 @@ impl<'a> Scratch<'a> {
         Self::new(job, name, taken)
     }
 
+    /// It takes no check's turn, since it lasts for as long as the human likes.
+    pub async fn for_server(job: &'a Job<'a>) -> Self {
+        let name = format!("server-{}", job.task.id);
+        let taken = job.engine.scratch.of((job.project.id.clone(), name.clone())).lock_owned().await;
+        Self::new(job, name, taken)
+    }
+
     pub async fn for_check(job: &'a Job<'a>) -> Result<Self> {
         let slot = take_slot(job, false).await?;
         let mut number = 1;

@@ -1,4 +1,4 @@
-use coppice_api::{Result, calls};
+use coppice_api::{Result, Upload, calls};
 use coppice_core::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ pub struct Report {
     summary: Option<String>,
     /// True if you could not do it, or what you were asked to test does not pass.
     failed: Option<bool>,
+    /// Screenshots or recordings of the result, saved outside the worktree.
+    attach: Option<Vec<String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -28,9 +30,15 @@ impl Tool for Report {
     type Output = Reported;
 
     async fn call(self, session: &Session) -> Result<Reported> {
+        let attachments = Upload::read_all(&self.attach.unwrap_or_default())?;
         let task = session
             .client
-            .call_again(calls::Report { summary: self.summary, failed: self.failed, cost_usd: None })
+            .call_again(calls::Report {
+                summary: self.summary,
+                failed: self.failed,
+                cost_usd: None,
+                attachments,
+            })
             .await?;
         Ok(Reported {
             state: task.state,

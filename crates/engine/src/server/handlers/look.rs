@@ -13,7 +13,7 @@ use crate::scheduler::queue::Queue;
 use crate::store::{EventRow, NamedEvent, ProjectRow, WAKE_UP, now};
 use crate::tasks::caller::Context;
 use crate::tasks::drafting::Start;
-use crate::tasks::{questions, view};
+use crate::tasks::{attachments, questions, view};
 
 const MOST_EVENTS: usize = 10_000;
 
@@ -85,13 +85,15 @@ async fn withdraw_wake_up(cx: &Context) -> Result<()> {
 }
 
 pub async fn task(cx: &Context, request: GetTask) -> Result<TaskDetail> {
-    let id = cx.find(&request.task).await?.id;
+    let row = cx.find(&request.task).await?;
+    let id = row.id.clone();
     let task = view::one(cx, &id).await?;
     let mut db = cx.store.read().await?;
     let mut messages = db.messages(&id).await?;
     messages.retain(|message| !(message.text == WAKE_UP && message.receipt == Receipt::Withdrawn));
     Ok(TaskDetail {
         task,
+        attachments: attachments::list(cx, &row),
         prompt: db.prompt(&id).await?,
         plan_text: db.plan(&id).await?.map(|plan| plan.text),
         questions: db.questions(&id).await?.into_iter().map(questions::exchange).collect(),

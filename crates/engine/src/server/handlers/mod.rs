@@ -3,6 +3,7 @@
 mod changes;
 mod converse;
 mod create;
+mod devices;
 mod disk;
 mod inbox;
 mod judge;
@@ -20,10 +21,12 @@ mod review;
 mod sample;
 mod settings;
 mod steer;
+mod trying;
 
 pub use changes::*;
 pub use converse::*;
 pub use create::{new_task, spawn};
+pub use devices::*;
 pub use disk::*;
 pub use inbox::*;
 pub use judge::judge;
@@ -41,3 +44,4 @@ pub use review::*;
 pub use sample::*;
 pub use settings::*;
 pub use steer::*;
+pub use trying::*;

@@ -1,12 +1,12 @@
-//! The reviewer's viewed marks and unsent line comments. They are stored, so closing the window loses none.
+//! The reviewer's viewed marks and line comments. They are stored, so closing the window loses none.
 
 use coppice_api::Comment;
-use coppice_api::calls::{MarkViewed, SaveComment};
-use coppice_core::{Result, limits};
+use coppice_api::calls::{MarkViewed, ResolveComment, SaveComment};
+use coppice_core::{Error, ErrorCode, Result, limits};
 
 use crate::store::ReviewNotesRow;
 use crate::tasks::caller::Context;
-use crate::tasks::changes::comments_as_message;
+use crate::tasks::comments;
 
 async fn edit(cx: &Context, task: &str, change: impl FnOnce(&mut ReviewNotesRow)) -> Result<ReviewNotesRow> {
     let task = cx.find(task).await?;
@@ -14,7 +14,7 @@ async fn edit(cx: &Context, task: &str, change: impl FnOnce(&mut ReviewNotesRow)
     let mut notes =
         ReviewNotesRow { task: task.id.clone(), ..tx.review_notes(&task.id).await?.unwrap_or_default() };
     change(&mut notes);
-    limits::check_prompt("The review", comments_as_message(&notes.comments).len())?;
+    limits::check_prompt("The review", comments::as_message(&notes.comments).len())?;
     notes.put(&mut tx).await?;
     tx.commit().await?;
     Ok(notes)
@@ -53,4 +53,20 @@ pub async fn save_comment(
         });
     };
     Ok(edit(cx, &task, save).await?.comments.0)
+}
+
+pub async fn resolve_comment(
+    cx: &Context,
+    ResolveComment { task, id, resolved }: ResolveComment,
+) -> Result<()> {
+    let mark = |notes: &mut ReviewNotesRow| {
+        for note in notes.sent.iter_mut().filter(|note| note.comment.id == id) {
+            note.is_resolved = resolved;
+        }
+    };
+    if edit(cx, &task, mark).await?.sent.iter().any(|note| note.comment.id == id) {
+        return Ok(());
+    }
+    let hint = "`coppice diff --json` lists those that were sent.";
+    Err(Error::new(ErrorCode::NotFound, format!("The task has no sent comment {id}"), hint))
 }

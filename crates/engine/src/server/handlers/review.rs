@@ -7,13 +7,14 @@ use coppice_core::{Actor, Error, ErrorCode, Result, Sender, State, limits};
 
 use crate::store::AgentReport;
 use crate::tasks::caller::Context;
-use crate::tasks::{approvals, changes, messages, steering, view};
+use crate::tasks::{approvals, attachments, comments, messages, steering, view};
 
 pub async fn report(cx: &Context, request: Report) -> Result<Task> {
     limits::check_prompt("The summary", request.summary.as_ref().map_or(0, String::len))?;
     if request.cost_usd.is_some_and(|cost| !(cost >= 0.0 && cost.is_finite())) {
         return Err(Error::invalid("That cost is not an amount", "Give dollars, such as 0.12."));
     }
+    let attached = attachments::decode(request.attachments)?;
     let summary = request.summary.filter(|summary| !summary.trim().is_empty());
     let report = AgentReport { summary: summary.clone(), failed: request.failed };
     let mut tx = cx.store.write().await?;
@@ -28,6 +29,7 @@ pub async fn report(cx: &Context, request: Report) -> Result<Task> {
         return steering::await_submission(cx, tx, &task).await;
     }
     tx.apply(&mut task, Event::Report { failed: request.failed == Some(true) }, Actor::Agent).await?;
+    attachments::replace(cx, &task, &attached)?;
     if task.state() == State::Checking {
         task.summary = summary;
         tx.save(&mut task).await?;
@@ -76,7 +78,7 @@ pub async fn request_changes(cx: &Context, request: RequestChanges) -> Result<Me
     let mut task = tx.task(&id).await?;
     let mut notes = tx.review_notes(&id).await?.unwrap_or_default();
     let had_comments = !notes.comments.is_empty();
-    let comments = changes::comments_as_message(&std::mem::take(&mut notes.comments.0));
+    let comments = comments::send(&mut notes, tx.submission(&id, task.submission).await?.as_ref());
     let changes = format!("{}{comments}", request.text);
     messages::check_text(&changes)?;
     if had_comments {

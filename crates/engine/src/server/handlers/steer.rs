@@ -24,6 +24,7 @@ pub async fn stop_all(cx: &Context, _: StopAll) -> Result<Vec<Stopped>> {
         cx.store.read().await?.active_tasks().await?.into_iter().map(Arc::unwrap_or_clone).collect();
     // Parents first, so that none is woken by its children stopping.
     tasks.sort_by_key(|task| task.owners.len());
+    cx.servers.stop(|_| true).await;
     let projects = cx.store.read().await?.projects().await?;
     for project in projects {
         let all = cx.store.read().await?.recent_tasks(&project.id, 0).await?;

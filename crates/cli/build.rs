@@ -1,0 +1,33 @@
+//! Lists the window's pages for `coppice web`. Without Node there are none, and the command still builds.
+
+#[path = "../../scripts/build_pages.rs"]
+mod build_pages;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        files.extend(if path.is_dir() { files_below(&path)? } else { vec![path] });
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let top = Path::new("../..").canonicalize()?;
+    let pages = top.join("ui/dist");
+    println!("cargo::rerun-if-changed={}", pages.display());
+    let mut entries = String::new();
+    match build_pages::ensure(&top) {
+        Ok(()) => {
+            for file in files_below(&pages)? {
+                entries += &format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&pages)?);
+            }
+        }
+        Err(why) => println!("cargo::warning={why} This build will lack `coppice web`."),
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("pages.rs"), format!("&[{entries}]"))?)
+}
