@@ -77,7 +77,7 @@ test("a landing that is reset away is back in Review with its reason, and lands 
   world.git("reset", "-q", "--hard", "HEAD~1");
   await window.sees("main no longer has that change", ".review-view .notice");
   await window.sees("hello", ".diff-line.added");
-  await window.sees("0/1", ".header");
+  await window.sees("0 of 1 landed", ".header");
   await window.seesNo(".landings");
   await window.press("i");
   await window.sees("main no longer has that change", ".inbox-item");

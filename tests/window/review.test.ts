@@ -21,12 +21,12 @@ test("import plans, watch the tree, review, approve: the work lands on main", as
   await window.fill("Max parallel", "2");
   await window.click("Start 10 tasks");
 
-  await window.sees("2 of 2 slots", "[role=tree]");
+  await window.sees("2 started, max parallel 2", "[role=tree]");
   await window.sees("8 queued", "[role=tree]");
   await window.click("Move 1.10 Step to the front");
   await world.until(({ tasks }) => tasks.find(({ state }) => state === "queued").title === "1.10 Step");
-  await window.click("Run more at once");
-  await window.sees("3 of 3 slots", "[role=tree]");
+  await window.click("Raise max parallel");
+  await window.sees("3 started, max parallel 3", "[role=tree]");
   await window.sees("1.10 Step", "[role=treeitem]");
   await window.click("Pause the queue");
   await window.sees("paused", "[role=tree]");
@@ -45,7 +45,7 @@ test("import plans, watch the tree, review, approve: the work lands on main", as
     await window.press("Control+Enter");
   }
   await window.sees("Nothing to review");
-  await window.sees("3/10", ".header");
+  await window.sees("3 of 10 landed", ".header");
   expect(world.git("ls-tree", "--name-only", "main").split("\n")).toEqual([
     "README.md",
     "file-1.txt",
@@ -75,7 +75,7 @@ test("requested changes reach the agent, and its next submission is the one that
   await window.sees("Submission 2");
   await window.sees("HELLO", ".diff-line.added");
   await window.click("Approve");
-  await window.sees("1/1", ".header");
+  await window.sees("1 of 1 landed", ".header");
   expect(world.git("show", "main:greeting.txt")).toBe("HELLO");
 });
 

@@ -40,7 +40,7 @@ test("open a repository, create a task, and type in its terminal", async () => {
   await window.press("Control+Shift+l", "2");
   await window.sees("NAïVE 42", ".diff-line.added");
 
-  await window.click("Stop");
+  await window.click("Stop agent");
   await world.untilTask(task, { state: "stopped", alive: false });
   await window.press("1");
   await window.sees("This is its last screen");

@@ -29,17 +29,20 @@ export function Steps({ commands, comments }: { commands: DiffCommands; comments
         <Button
           kind="quiet"
           icon={MessageSquare}
+          aria-label={`${plural(comments, "comment")}: go to the next`}
           title={titleOf(commands.nextComment)}
           onClick={commands.nextComment.run}
         >
-          {plural(comments, "comment")}
+          {comments}
         </Button>
       )}
-      <Step icon={ArrowUpToLine} command={commands.summary} />
-      <Step icon={ChevronsUp} command={commands.previousFile} />
+      <span className="diff-leaps">
+        <Step icon={ArrowUpToLine} command={commands.summary} />
+        <Step icon={ChevronsUp} command={commands.previousFile} />
+        <Step icon={ChevronsDown} command={commands.nextFile} />
+      </span>
       <Step icon={ArrowUp} command={commands.previousChange} />
       <Step icon={ArrowDown} command={commands.nextChange} />
-      <Step icon={ChevronsDown} command={commands.nextFile} />
       <Step icon={MessageSquarePlus} command={commands.comment} />
       <Step icon={Search} command={commands.find} />
     </>

@@ -19,6 +19,9 @@ import { useRadar } from "./useRadar";
 import { useReviewQueue } from "./useReviewQueue";
 import { CameBack, Flag } from "./Warnings";
 
+/** A diff needs more of the window's width than other queues' items do. */
+const LIST_FROM = 2100;
+
 export function ReviewView() {
   const radar = useRadar().data;
   const { waiting, cursor } = useReviewQueue(useOverview().tasks, radar?.order);
@@ -26,7 +29,13 @@ export function ReviewView() {
   return (
     <div className="pane review-view">
       {task?.submission ? (
-        <Queue label="To review" items={waiting} cursor={cursor} row={(task) => <Waiting task={task} radar={radar} />}>
+        <Queue
+          label="To review"
+          besideFrom={LIST_FROM}
+          items={waiting}
+          cursor={cursor}
+          row={(task) => <Waiting task={task} radar={radar} />}
+        >
           <header className="task-header review-header">
             <div className="row">
               <StatusIcon task={task} />

@@ -38,8 +38,8 @@ export function RunCommandDialog({ task }: { task: Task }) {
             />
           </Field>
           <p className="muted small">
-            It runs in the task’s worktree and must listen on <code>$PORT</code>. Each task has a port of its own, so
-            several can run side by side.
+            It runs in a copy of the task’s work, and must listen on <code>$PORT</code>. Each task has a port of its
+            own, so several can run side by side.
           </p>
           <Refusal error={saving.error} />
         </div>

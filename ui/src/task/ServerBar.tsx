@@ -1,4 +1,4 @@
-import { ExternalLink, Globe, Hourglass, Square, X } from "lucide-react";
+import { CircleStop, ExternalLink, Globe, Hourglass, X } from "lucide-react";
 import { useEffect } from "react";
 import { explain } from "../api/errors";
 import type { Server, Task } from "../api/generated";
@@ -16,7 +16,8 @@ export function ServerBar({ task }: { task: Task }) {
     watched.add(task.id);
     return () => void watched.delete(task.id);
   }, [task.id]);
-  if (attempt?.kind === "starting" && !task.server) return <Starting task={task} />;
+  // A task has its server from the start, before that listens.
+  if (attempt?.kind === "starting") return <Starting task={task} />;
   return (
     <>
       {task.server && <Running task={task} server={task.server} />}
@@ -30,7 +31,7 @@ const Starting = ({ task }: { task: Task }) => (
   <section className="server-bar row small" aria-label="Server">
     <Hourglass data-tone="blue" />
     <span className="grow clip" role="status">
-      Starting the server, and waiting for its port{task.port !== null && ` (${task.port})`}…
+      Setting up a copy of the work, and waiting for its server…
     </span>
     <Button kind="quiet" onClick={() => stopServer(task)}>
       Cancel
@@ -55,19 +56,34 @@ function Running({ task, server }: { task: Task; server: Server }) {
           Open
         </Button>
       )}
-      <Button kind="quiet" icon={Square} onClick={() => stopServer(task)}>
+      <Button kind="quiet" icon={CircleStop} onClick={() => stopServer(task)}>
         Stop server
       </Button>
     </section>
   );
 }
 
+/** The end of the output says what went wrong. */
+const showEnd = (output: HTMLElement | null) => output?.scrollTo(0, output.scrollHeight);
+
 function Failure({ task, error }: { task: Task; error: unknown }) {
   const { message, hint } = explain(error);
   const [title = "", ...lines] = message.split("\n");
   const output = lines.join("\n").trim();
   return (
-    <Notice error title={title} text={output ? <span className="mono">{output}</span> : hint}>
+    <Notice
+      error
+      title={title}
+      text={
+        output ? (
+          <span key={output} ref={showEnd} className="server-output mono">
+            {output}
+          </span>
+        ) : (
+          hint
+        )
+      }
+    >
       <Button onClick={() => setAttempt(task, { kind: "asking" })}>Change the command</Button>
       <Button onClick={() => tryIt(task)}>Try again</Button>
       <IconButton icon={X} label="Dismiss" onClick={() => setAttempt(task)} />

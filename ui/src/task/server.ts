@@ -1,4 +1,4 @@
-// Trying a task's work: the project's `run` command, started in its worktree and on its own port.
+// Trying a task's work: the project's `run` command, started on a copy of it and on the task's own port.
 
 import { toast } from "sonner";
 import { create } from "zustand";
