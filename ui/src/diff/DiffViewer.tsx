@@ -1,6 +1,6 @@
 import "./lines.css";
 import { FileDiff } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo } from "react";
 import { createPortal } from "react-dom";
 import type { Changes } from "../api/generated";
 import { Empty } from "../design/states";
@@ -9,7 +9,7 @@ import { DiffRow } from "./DiffRow";
 import { FileHeader } from "./FileHeader";
 import { FileTree } from "./FileTree";
 import { FindBar } from "./FindBar";
-import { isTwoSided, type Row } from "./rows";
+import { isComment, isTwoSided, type Row } from "./rows";
 import { Steps } from "./Steps";
 import { useDiffKeys } from "./useDiffKeys";
 import { useFind } from "./useFind";
@@ -95,7 +95,7 @@ export default function DiffViewer({ task, changes, reviewing = false, lead, sho
 
   const pinned = byPath.get(pinnedPath ?? "");
   const nothing = changes.since === null ? "where this task started" : `submission ${changes.since}`;
-  const comments = rows.reduce((count, { kind }) => count + (kind === "comment" || kind === "sent" ? 1 : 0), 0);
+  const comments = useMemo(() => rows.filter(isComment).length, [rows]);
   return (
     <>
       {toolbar && createPortal(<Steps commands={commands} comments={comments} />, toolbar)}

@@ -52,6 +52,8 @@ export function placeOf(row: CodeRow, preferred: Side): Place | undefined {
   return { path: row.path, side: line.after ? "new" : "old", line: number, quote: line.text };
 }
 
+export const isComment = ({ kind }: Row) => kind === "comment" || kind === "sent";
+
 export const isChange = (row?: Row) => row?.kind === "code" && row.old !== row.new;
 
 // A long file's rows are made once, however often a comment or a mark changes.

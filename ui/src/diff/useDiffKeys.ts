@@ -3,15 +3,13 @@ import { BINDINGS } from "../commands/keys";
 import { type Command, useCommands } from "../commands/registry";
 import { REVIEW_KEYS } from "../review/keys";
 import { resolveComment } from "./notes";
-import { isChange, type Row } from "./rows";
+import { isChange, isComment, type Row } from "./rows";
 import type { Reading } from "./useReading";
 
 /** What the keys ask of the viewer. Only a diff with a summary above it has `showSummary`. */
 type Viewer = { focus(): void; find(): void; showSummary?(): void };
 
 export type DiffCommands = ReturnType<typeof useDiffKeys>["commands"];
-
-const isComment = ({ kind }: Row) => kind === "comment" || kind === "sent";
 
 /** `at` is the row that keys act on. `onArrow` handles the keys that need the diff to have the focus. */
 export function useDiffKeys(reading: Reading, at: number, { focus, find, showSummary }: Viewer) {
