@@ -2,8 +2,10 @@ import { GitBranch, Hourglass, Search } from "lucide-react";
 import { BINDINGS, spell } from "../commands/keys";
 import { Button } from "../design/Button";
 import { clock, dollars } from "../design/figures";
+import { offerAnotherAgent } from "../inbox/limit";
+import { placed } from "../state/projects";
 import { useOverview, useRead } from "../state/queries";
-import { showView } from "../state/remembered";
+import { useHost } from "../state/remembered";
 import { openDialog } from "../state/session";
 import { showStanding } from "../tree/filter";
 import { counts } from "./counts";
@@ -13,6 +15,7 @@ import { Progress, Tallies } from "./Tallies";
 
 export function Header() {
   const overview = useOverview();
+  const host = useHost();
   const target = useRead("branches", {}).data?.target;
   const all = counts(overview);
   const [pause] = pauses(overview);
@@ -30,8 +33,8 @@ export function Header() {
           type="button"
           className="row tag paused"
           data-tone="amber"
-          title={`${pause.agent} has reached a limit. Its tasks carry on by themselves.`}
-          onClick={() => showView("home")}
+          title={`${pause.agent} has reached a limit. Its tasks carry on by themselves, or you can choose another agent.`}
+          onClick={() => offerAnotherAgent({ project: placed(overview.project, host), overview }, pause)}
         >
           <Hourglass />
           <span className="clip">

@@ -67,6 +67,7 @@ function Rail({ onUnfold }: { onUnfold(): void }) {
         ))}
         <IconButton icon={Plus} label={withKey(BINDINGS.new)} onClick={() => openDialog("new")} />
       </nav>
+      <Tree folded />
       <Tools />
       <IconButton icon={PanelLeftOpen} label={withKey(BINDINGS.sidebar, "Unfold the sidebar")} onClick={onUnfold} />
     </aside>

@@ -68,13 +68,13 @@ export function Chosen({ ids }: { ids: ReadonlySet<string> }) {
   const offers = [
     ...bulkActions(all).map((action) => offer(action, () => show(perform(action, tasks, place)))),
     changeOffer,
-  ].filter(({ count }) => count > 0);
+  ];
   useCommands([
     { ...BINDINGS.endSelection, run: endSelection },
     ...offers.map(({ label, count, run }) => ({
       label: `${label} (${count} selected)`,
       group: "Selection",
-      when: !isBusy,
+      when: count > 0 && !isBusy,
       run,
     })),
   ]);
@@ -91,10 +91,11 @@ export function Chosen({ ids }: { ids: ReadonlySet<string> }) {
           End selection
         </Button>
       </header>
-      {offers.length > 0 && (
+      {/* Each button keeps its place, so that a double click cannot land on another. */}
+      {tasks.length > 0 && (
         <div className="chosen-actions">
           {offers.map(({ label, icon, about, count, run }) => (
-            <Button key={label} icon={icon} title={about} disabled={isBusy} onClick={run}>
+            <Button key={label} icon={icon} title={about} disabled={count === 0 || isBusy} onClick={run}>
               {label}
               <span className="figure muted small">
                 {count === tasks.length ? count : `${count} of ${tasks.length}`}

@@ -1,6 +1,6 @@
 // What can be done to several tasks together. Each task is done or refused by itself, and a refusal says why.
 
-import { Archive, ArchiveRestore, ArrowUpToLine, type LucideIcon, Pencil, Play, Square } from "lucide-react";
+import { Archive, ArchiveRestore, ArrowUpToLine, CircleStop, type LucideIcon, Pencil, Play } from "lucide-react";
 import { call } from "../api/backend";
 import { explain } from "../api/errors";
 import type { EditTask, Task, TaskAction } from "../api/generated";
@@ -75,7 +75,7 @@ export function bulkActions(all: Task[]): BulkAction[] {
   return [
     {
       label: "Stop agents",
-      icon: Square,
+      icon: CircleStop,
       about: "Their work stays, and Resume carries on",
       did: "Stopped",
       allows: has("stop"),

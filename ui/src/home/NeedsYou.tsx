@@ -20,7 +20,7 @@ export function NeedsYou({ sites }: { sites: Site[] }) {
   return (
     <Section title="Needs you first" tools={inbox}>
       {needs.length === 0 && <p className="muted home-none">Nothing needs you.</p>}
-      <Some items={needs} first={6}>
+      <Some items={needs} first={6} isAlwaysShown={({ kind }) => kind === "review" || kind === "interviews"}>
         {(need) => <NeedRow key={need.key} need={need} named={sites.length > 1} />}
       </Some>
     </Section>

@@ -3,14 +3,13 @@
 import { CircleArrowUp, CirclePause, GitPullRequest, Globe, Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Site, visit } from "../app/everywhere";
-import { type Pause, pauses } from "../app/standing";
+import { pauses } from "../app/standing";
 import { Countdown, clock, Elapsed, plural } from "../design/figures";
-import { entriesOf, showEntry } from "../inbox/queue";
+import { offerAnotherAgent } from "../inbox/limit";
 import { select } from "../state/remembered";
 import { sentence } from "../task/status";
 import { pullRequestNumber } from "../tree/progress";
 import { batchKey } from "../tree/rows";
-import { selectTasks } from "../tree/selection";
 import { openTaskAt, Row, Section, Some, titlesOf } from "./parts";
 
 export function UnderWay({ sites }: { sites: Site[] }) {
@@ -23,14 +22,6 @@ export function UnderWay({ sites }: { sites: Site[] }) {
       </Some>
     </Section>
   );
-}
-
-/** The inbox offers the other agents. Once that item is dismissed, changing the tasks does the same. */
-function offerAnotherAgent(site: Site, { agent, queued }: Pause) {
-  const offer = entriesOf([site]).find(({ item, task }) => item.kind === "limit" && task.agent === agent);
-  if (offer) return showEntry(offer);
-  visit(site, "tasks");
-  if (queued.length > 0) selectTasks(queued.map(({ id }) => id));
 }
 
 function rowsAt(site: Site, named: Site | null): ReactNode[] {

@@ -50,6 +50,8 @@ export function happenings(site: Site, log: LogEntry[]): Happening[] {
     // A supporting task is news only when it fails and its composition cannot deal with that.
     const isOutcome = standsAlone(task) || task.landed !== null || ["review", "proposed"].includes(task.state);
     if (!isOutcome && (heading !== "Failed" || mayFail(task))) continue;
+    // One that is back in the queue, as after its interview, has not started on its work.
+    if (heading === "Started" && ["queued", "interviewing"].includes(task.state)) continue;
     const happening = { heading, site, task, entry };
     if (SETBACKS.includes(heading)) {
       latest.set(`${task.id} ${heading}`, happening);

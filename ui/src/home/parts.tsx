@@ -54,13 +54,17 @@ export function Row({ icon: Icon, tone, title, detail, site, children, onClick }
 
 const MORE = 50;
 
+type SomeProps<T> = { items: T[]; first: number; isAlwaysShown?(item: T): boolean; children(item: T): ReactNode };
+
 /** The first few rows, and more of them on request. */
-export function Some<T>({ items, first, children }: { items: T[]; first: number; children(item: T): ReactNode }) {
+export function Some<T>({ items, first, isAlwaysShown, children }: SomeProps<T>) {
   const [count, setCount] = useState(first);
-  const rest = items.length - count;
+  // The button takes as much room as one row.
+  const shown = items.filter((item, index) => index < count || items.length === count + 1 || isAlwaysShown?.(item));
+  const rest = items.length - shown.length;
   return (
     <>
-      {items.slice(0, count).map(children)}
+      {shown.map(children)}
       {rest > 0 && (
         <Button kind="quiet" onClick={() => setCount(count + MORE)}>
           {rest > MORE ? `Show ${MORE} of ${rest} more` : `Show ${rest} more`}

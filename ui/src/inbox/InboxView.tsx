@@ -79,11 +79,9 @@ function Row({ site, item, task, named }: Entry & { named: boolean }) {
     <>
       <Icon data-tone={tone} role="img" aria-label={label} />
       <div className="grow">
-        <p className="row">
-          <span className="grow clip">{task.title}</span>
-          {named && <span className="clip muted small inbox-project">{fullName(site.project)}</span>}
-        </p>
+        <p className="clip">{task.title}</p>
         <p className="clip muted small">
+          {named && <span className="inbox-project">{fullName(site.project)} · </span>}
           <Prose text={firstLine(item.text)} />
         </p>
       </div>

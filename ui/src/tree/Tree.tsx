@@ -16,7 +16,8 @@ import { useSelectingRows } from "./useSelectingRows";
 
 const keyOf = (row: Row) => row.key;
 
-export function Tree() {
+/** In a folded sidebar it draws nothing, and its keys still work. */
+export function Tree({ folded = false }: { folded?: boolean }) {
   const overview = useOverview();
   const opened = useOpenRows();
   const inView = useRemembered((now) => now.view === "tasks");
@@ -96,6 +97,7 @@ export function Tree() {
     moves[event.key]?.();
   }
 
+  if (folded) return null;
   if (overview.tasks.length === 0) return <p className="tree-empty muted small">No tasks yet.</p>;
   return (
     <>

@@ -4,6 +4,7 @@ import { Globe } from "lucide-react";
 import type { Slots, Task } from "../api/generated";
 import { isAtWork } from "../app/standing";
 import { Countdown, Elapsed } from "../design/figures";
+import { firstLine } from "../inbox/kinds";
 import { noteOn, statusOf } from "../task/status";
 
 export function describeLimit({ used, limit, paused }: Slots) {
@@ -15,7 +16,9 @@ export function describeLimit({ used, limit, paused }: Slots) {
 export function detailOf(task: Task) {
   if (isAtWork(task)) return task.doing ?? noteOn(task) ?? statusOf(task).label;
   const needsWords = ["running", "interviewing", "proposed"].includes(task.state);
-  return noteOn(task) ?? (needsWords ? statusOf(task).label : null);
+  const note = noteOn(task);
+  if (note && task.activity === "question") return firstLine(note);
+  return note ?? (needsWords ? statusOf(task).label : null);
 }
 
 export const pullRequestNumber = (address: string) => /\/(\d+)\/?$/.exec(address)?.[1];
@@ -40,7 +43,7 @@ export function Marks({ task }: { task: Task }) {
           <Countdown key={retry_at} to={retry_at} />
         </span>
       )}
-      {state === "running" && isAtWork(task) && run_started_at !== null && (
+      {state === "running" && task.role === "worker" && isAtWork(task) && run_started_at !== null && (
         <span className="figure small muted elapsed" title="Since its agent started">
           <Elapsed key={run_started_at} since={run_started_at} />
         </span>
