@@ -25,7 +25,7 @@ test("some plans are tried first, and then several tasks are changed, stopped an
   await window.click("Tick what 2-top.md depends on");
   await window.fill("Max parallel", "1");
   await window.click("Start 3 tasks");
-  await reaches("title", "Base,Top,Side");
+  await reaches("title", "Base,Side,Top");
   await window.sees("1 working", ".header");
   await window.sees("", "[role=treeitem] .elapsed");
 
@@ -77,10 +77,10 @@ test("after an absence the window opens on Home, and one inbox answers every pro
   await window.click("Restyle", ".home-row");
   await window.sees("blog", ".switcher");
   await window.sees("posts", ".inbox-aside strong");
-  await window.click("Serif");
+  await window.click("", ".options button");
   await window.sees("Label", "main h1");
   await window.sees("shop", ".switcher");
-  await window.click("Serif");
+  await window.click("", ".options button");
   await window.sees("Nothing needs you");
   await world.untilTask(label, { state: "review" });
 
