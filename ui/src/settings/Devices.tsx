@@ -79,7 +79,7 @@ function Paired({ device: { id, name, last_seen_at }, onRevoked }: { device: Dev
       </div>
       {isAsking && (
         <div className="row" role="alert">
-          <p className="grow">It is disconnected now, and must be paired again to come back.</p>
+          <p className="grow">It will be disconnected, and must be paired again to come back.</p>
           <Button kind="primary" disabled={revoking.isPending} onClick={() => revoking.mutate({ id })}>
             Revoke
           </Button>

@@ -15,7 +15,7 @@ export function Notifications({ settings }: { settings: Settings }) {
       <TextSetting
         at={["notify"]}
         label="Notify command"
-        detail="Runs when something needs you, so that ntfy or Slack can reach you. `{title}` and `{text}` are filled in, and the text is also its standard input"
+        detail="Runs when something needs you, so that ntfy or Slack can reach you. The text is its standard input, and replaces a word that is just `{text}`"
         placeholder="curl -s --data-binary @- https://ntfy.sh/TOPIC"
         parse={splitWords}
         value={joinWords(settings.notify)}

@@ -60,7 +60,7 @@ export function Project({ settings }: { settings: Settings }) {
         <TextSetting
           at={["project", "run"]}
           label="Run command"
-          detail="Starts the app in a task’s worktree, for Try it. It must listen on `$PORT`"
+          detail="Starts a task’s version of the app, for Try it. It must listen on `$PORT`"
           placeholder={(trust?.trusted && repository.run) || "Such as npm run dev -- --port $PORT"}
           value={project.run ?? ""}
         />
