@@ -23,7 +23,7 @@ pub async fn sample(cx: &Context, request: StartSample) -> Result<Project> {
     let folder = samples.join(names::unique("field-guide", |name| samples.join(name).exists()));
     crate::support::files::write(&folder.join("README.md"), README)?;
     crate::support::files::write(&folder.join("check-pages.sh"), TESTS)?;
-    let settings = format!("test = \"sh check-pages.sh\"\ninterview = {}\n", !request.unattended);
+    let settings = format!("check = \"sh check-pages.sh\"\ninterview = {}\n", !request.unattended);
     crate::support::files::write(&folder.join(".coppice/project.toml"), settings)?;
     for (index, line) in TREES.lines().enumerate() {
         let question = match index {
