@@ -44,6 +44,7 @@ test("a project is set up, its plans are interviewed, and review opens with evid
 
   await window.seesNo("[role=dialog]");
   await window.click("Inbox");
+  await window.click("List them all");
   await window.click("Format of 1?", "p.clip");
   await window.sees("Write file 1.", ".markdown");
   await window.sees("Keeps types", ".options button:enabled");
