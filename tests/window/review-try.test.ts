@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { takePorts } from "../support/ports.ts";
 import { openWindow } from "../support/window.ts";
 import { seriousFindings } from "../support/window-axe.ts";
 import { World } from "../support/world.ts";
@@ -7,6 +8,7 @@ const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwA
 const SERVER = `require("node:http").createServer((_, reply) => reply.end("the new page")).listen(process.env.PORT);`;
 
 test("an attachment is enlarged, and the work is run, opened, and opened in the editor", async () => {
+  await takePorts();
   const world = new World();
   world.write(`${world.root}/serve.js`, SERVER);
   world.agent(

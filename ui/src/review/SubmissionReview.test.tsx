@@ -1,3 +1,5 @@
+// Loaded here, so that no test has to wait for it.
+import "../diff/DiffViewer";
 import { screen, waitFor } from "@testing-library/react";
 import { userEvent } from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
