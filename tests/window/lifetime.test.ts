@@ -2,6 +2,9 @@ import { expect, test } from "vitest";
 import { eventually, isRunning, openWindow } from "../support/window.ts";
 import { World } from "../support/world.ts";
 
+/** A row's words, without the time that it has been working. */
+const ROWS = "[role=treeitem] > .grow";
+
 /** Three plans, one at a time, under an engine that the window hosts. Each agent waits for a line. */
 async function busyWindow() {
   const world = new World();
@@ -24,7 +27,7 @@ test("after the app is killed, the same tasks, queue, screen and draft are there
   await window.focusTerminal();
   await window.type("half a line");
   await window.terminalShows("half a line");
-  const tree = await window.texts("[role=treeitem]");
+  const tree = await window.texts(ROWS);
   await window.press("Control+Shift+l", "n");
   await window.fill("Prompt", "An unsent thought");
   await eventually("the draft to be saved", () =>
@@ -35,7 +38,7 @@ test("after the app is killed, the same tasks, queue, screen and draft are there
   const again = await openWindow(world, { args: [] });
   await again.terminalShows(`agent ${agent} waits`);
   await again.terminalShows("half a line");
-  expect(await again.texts("[role=treeitem]")).toEqual(tree);
+  expect(await again.texts(ROWS)).toEqual(tree);
   await again.focusTerminal();
   await again.type(", and the rest\n");
   const task = await world.until(({ tasks }) => tasks.find(({ state }) => state === "review"));

@@ -35,7 +35,7 @@ test("with 1,000 tasks the tree and the timeline draw only what is in view, and 
   await world.api("spawn", { tasks, agent: "waiter", max_parallel: 1 });
   const window = await openWindow(world);
 
-  await window.click("999 queued");
+  await window.click("999 queued", "[role=treeitem]");
   await window.sees("Job 5", "[role=treeitem]");
   expect((await window.texts("[role=treeitem]")).length).toBeLessThan(60);
   await window.press("End");
