@@ -67,7 +67,7 @@ test("a batch on a host goes on through a cut link, and its terminal and a draft
   await window.sees("Nothing was sent");
   expect(await seriousFindings(window)).toEqual([]);
   await window.click("Terminal");
-  await window.sees("Waiting for box");
+  await window.sees("Reconnecting to box");
   worker.open(3);
   const [first] = await far.until(({ tasks }) => tasks.every(({ state }) => state === "review") && tasks);
   link.isDown = false;
