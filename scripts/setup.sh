@@ -10,7 +10,7 @@ level=$1
 [[ $level == bench ]] && level="test" && wants_baselines=1
 
 if ! command -v cargo >/dev/null; then
-  echo "Coppice needs Rust 1.94 or later. Install it from https://rustup.rs, then run this again." >&2
+  echo "Coppice needs Rust 1.95 or later. Install it from https://rustup.rs, then run this again." >&2
   exit 1
 fi
 
