@@ -44,6 +44,10 @@ test("the sample's workers are under their coordinator, and carry on when it is 
 
   await world.api("set_limits", { of: asker.batch, paused: false });
   await window.click("Inbox");
+  // Other plans may have asked meanwhile, and come before this one.
+  await window.click("List them all");
+  await window.click(asker.title, ".queue-list button");
+  await window.sees(asker.title, "main h1");
   await window.click("", ".options button");
   await world.untilTask(asker, { state: "review" });
 });

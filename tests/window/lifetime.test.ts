@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { eventually, isRunning, openWindow } from "../support/window.ts";
 import { World } from "../support/world.ts";
 
-/** A row's words, without the time that it has been working. */
-const ROWS = "[role=treeitem] > .grow";
+/** The rows' words, without what a working agent is doing and for how long. */
+const ROWS = "[role=treeitem] p:first-child, [role=treeitem]:not(:has(.elapsed)) p";
 
 /** Three plans, one at a time, under an engine that the window hosts. Each agent waits for a line. */
 async function busyWindow() {

@@ -16,7 +16,8 @@ const ALL: Binding[] = [
 export function KeysList() {
   return (
     <Modal wide title="Keys" onClose={closeDialog}>
-      <div className="modal-body scroll">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+      <div className="modal-body scroll" tabIndex={0}>
         <div className="keys">
           {[...new Set(ALL.map(({ group }) => group))].map((group) => (
             <section key={group}>
