@@ -49,7 +49,7 @@ struct Graded {
 impl Tool for Judge {
     const NAME: &'static str = "judge";
     const DESCRIPTION: &'static str = "Filter and rank finished results with a gate, the best first, 20 to a page. While any is \
-        `pending`, call it again with the same arguments; nothing is judged twice.";
+        `pending`, repeat the call; nothing is judged twice.";
     const EFFECT: Effect = Effect::Sets;
     const MOVES_AGENTS: bool = true;
     type Output = Filtered;

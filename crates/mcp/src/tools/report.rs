@@ -8,11 +8,11 @@ use super::{Effect, Session, Tool};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
-    /// What you did, and anything that the reviewer should know.
+    /// What you did, and what the reviewer should know.
     summary: Option<String>,
     /// True if you could not do it, or what you were asked to test does not pass.
     failed: Option<bool>,
-    /// Screenshots or recordings of the result, saved outside the worktree.
+    /// Images or videos, saved outside the worktree.
     attach: Option<Vec<String>>,
 }
 

@@ -38,8 +38,7 @@ pub struct Sent {
 impl Tool for SendTo {
     const NAME: &'static str = "send";
     const DESCRIPTION: &'static str = "Send a follow-up or an answer. The receipt is `delivered`, `queued` (with the reason; it \
-        goes by itself, so do not send it again) or `unconfirmed`. A finished task goes back to work. It cannot answer a \
-        permission dialog; only the human can.";
+        goes by itself, so do not send it again) or `unconfirmed`. A finished task goes back to work. Only the human can answer a permission dialog.";
     const EFFECT: Effect = Effect::Acts;
     const MOVES_AGENTS: bool = true;
     type Output = Sent;

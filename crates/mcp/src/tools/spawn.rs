@@ -39,7 +39,7 @@ struct Named {
 
 impl Tool for Spawn {
     const NAME: &'static str = "spawn";
-    const DESCRIPTION: &'static str = "Start a batch of agents, each in its own git worktree. Give one of `plans`, `tasks`, or \
+    const DESCRIPTION: &'static str = "Start a batch of agents, each in its own worktree. Give one of `plans`, `tasks`, or \
         a `template` over `items` or `files`. Pass ALL the work in one call: Coppice keeps to `max_parallel` and queues the rest. \
         Returns at once.";
     const EFFECT: Effect = Effect::Acts;

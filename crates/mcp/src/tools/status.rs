@@ -37,7 +37,8 @@ pub struct Briefing {
 
 impl Tool for Status {
     const NAME: &'static str = "status";
-    const DESCRIPTION: &'static str = "Where your tasks stand, the most pressing first, with slot use, why each queued task waits, and what to do next.";
+    const DESCRIPTION: &'static str =
+        "Your tasks, the most pressing first, with why each waits and what to do next.";
     const EFFECT: Effect = Effect::Reads;
     type Output = Briefing;
 

@@ -18,7 +18,7 @@ pub struct Confirmed {
 
 impl Tool for Stop {
     const NAME: &'static str = "stop";
-    const DESCRIPTION: &'static str = "End tasks' agents and every process they started, and get what was confirmed. Their \
+    const DESCRIPTION: &'static str = "End tasks' agents and every process they started. Their \
         work is kept, and `send` resumes them. A quiet task is not stuck: `read` its screen first.";
     const EFFECT: Effect = Effect::Sets;
     const MOVES_AGENTS: bool = true;

@@ -64,7 +64,7 @@ pub struct News {
 impl Tool for Wait {
     const NAME: &'static str = "wait";
     const DESCRIPTION: &'static str = "Wait for tasks to finish, fail or ask you something, and get the news since your last \
-        call. Returns within 50 s; a timeout cancels nothing, so call it again until `all_finished`.";
+        call. Returns within 50 s; a timeout cancels nothing, so repeat until `all_finished`.";
     const EFFECT: Effect = Effect::Reads;
     type Output = News;
 
