@@ -29,6 +29,9 @@ export async function midFlight(world, window) {
   return { asker, interviewed };
 }
 
+const stepTo = (window, title) =>
+  window.until(title, async () => (await window.texts("main h1")).includes(title) || window.press("j"));
+
 /** Calls `look` with each view's name once that view is ready. */
 export async function tour(window, { asker, interviewed }, look) {
   const stops = [
@@ -45,7 +48,12 @@ export async function tour(window, { asker, interviewed }, look) {
     ["workers", () => window.command("Write the field guide").then(() => window.click("Workers")), ".worker"],
     ["selection", () => window.command("Select all listed tasks"), ".chosen-row"],
     ["home", () => window.press("h"), ".home-group .home-row"],
-    ["inbox", () => window.press("i"), ".inbox-item button:enabled", ".inbox-plan .markdown"],
+    [
+      "inbox",
+      () => window.press("i").then(() => stepTo(window, interviewed.title)),
+      ".inbox-item button:enabled",
+      ".inbox-plan .markdown",
+    ],
     ["review", () => window.press("r"), ".diff-line", "main .button.primary:enabled"],
     ["grid", () => window.press("g"), ".tile [data-standing=live]"],
     ["timeline", () => window.press("l"), ".lanes [data-phase=review]"],
@@ -66,8 +74,6 @@ export async function tour(window, { asker, interviewed }, look) {
 /** The same for the tasks of `addTroubles`, and for commenting with the mouse. */
 export async function tourTroubles(window, look) {
   const open = (title, tab) => () => window.command(title).then(() => window.click(tab));
-  const stepTo = (title) =>
-    window.until(title, async () => (await window.texts("main h1")).includes(title) || window.press("j"));
   async function comment() {
     await window.click("Comment on new line 2");
     await window.fill("Line comment", "Sort by species, as the printed guide does.");
@@ -80,9 +86,9 @@ export async function tourTroubles(window, look) {
     ["failed-check", open("Link related pages", "Checks"), ".check-log"],
     ["failed-check-changes", () => window.click("Changes"), ".diff-line"],
     ["failed-check-messages", () => window.click("Messages"), ".message"],
-    ["inbox-failure", () => window.press("i").then(() => stepTo("Link related pages")), ".xterm-rows"],
+    ["inbox-failure", () => window.press("i").then(() => stepTo(window, "Link related pages")), ".xterm-rows"],
     ["pull-request", () => window.press("r").then(() => window.command("landing queue")), ".landings .task-link"],
-    ["comment", () => stepTo("Build the index").then(comment), ".writing"],
+    ["comment", () => stepTo(window, "Build the index").then(comment), ".writing"],
     ["comment-saved", () => window.click("Save"), ".diff-comment:not(.writing)"],
     ["comment-edit", () => window.click("Edit the comment"), ".writing"],
     ["send-back", () => window.click("Cancel").then(() => window.click("Request changes")), ".unsent"],
