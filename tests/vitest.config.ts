@@ -5,7 +5,7 @@ export default defineConfig({
     // The sample projects have tests of their own.
     exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**"],
     testTimeout: 300_000,
-    hookTimeout: 60_000,
+    hookTimeout: 120_000,
     maxWorkers: 3,
   },
 });

@@ -58,6 +58,9 @@ test("a wrong run command and a taken port are named, and a working task's serve
   const start = () => world.api("start_server", { task: task.id });
   await world.text("config", "project.run", "nmp run dev");
   await expect(start()).rejects.toThrow(/`nmp run dev` has ended:\n.*nmp: not found/);
+  await world.text("config", "project.run", "echo Local: http://localhost:5173/; sleep 1000");
+  await expect(start()).rejects.toThrow("its output names port 5173");
+  await world.api("stop_server", { task: task.id });
 
   await world.text("config", "project.run", 'node -e "$(cat serve.js)"');
   const other = net.createServer((socket) => socket.destroy());

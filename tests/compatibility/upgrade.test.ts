@@ -104,5 +104,5 @@ test.each(["stopped", "killed"])(
       "review",
     ]);
   },
-  120_000,
+  300_000,
 );

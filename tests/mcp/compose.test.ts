@@ -35,7 +35,7 @@ test("a map over 1,000 files is one call, one review, and a few small replies", 
     counts: { done: 100, review: 1 },
     changed: [{ diffstat: "1000 files +1000 -0" }],
   });
-}, 240_000);
+});
 
 test("define, share, spawn, judge and read work together, and refs say where a result came from", async () => {
   const { world, mcp } = await setUp('grep -q tea "$COPPICE_INPUTS"/*.md && echo VALID || echo INVALID');

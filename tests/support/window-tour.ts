@@ -51,7 +51,7 @@ export async function tour(window, { asker, interviewed }, look) {
     [
       "inbox",
       () => window.press("i").then(() => stepTo(window, interviewed.title)),
-      ".inbox-item button:enabled",
+      ".inbox-item .options button:enabled",
       ".inbox-plan .markdown",
     ],
     ["review", () => window.press("r"), ".diff-line", "main .button.primary:enabled"],

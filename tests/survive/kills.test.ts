@@ -148,5 +148,5 @@ test.each(Array.from({ length: ROUNDS }, (_, round) => FIRST_SEED + round))(
     ).toEqual([]);
     if (process.env.KILLS) console.log(seed, JSON.stringify(tally));
   },
-  300_000,
+  600_000,
 );

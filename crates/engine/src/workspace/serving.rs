@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use coppice_api::{PORTS_EACH, Server};
 use coppice_core::{Error, ErrorCode, Occasion, Result, State, text};
+use coppice_terminal::Holder;
 use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -23,6 +24,7 @@ use crate::support::catching;
 use crate::support::servers::Running;
 
 const PATIENCE: Duration = Duration::from_secs(120);
+const BETWEEN_READS: Duration = Duration::from_secs(2);
 /// A program says nothing when it starts to listen.
 const BETWEEN_KNOCKS: Duration = Duration::from_millis(100);
 
@@ -123,12 +125,14 @@ async fn run(job: &Job<'_>, scratch: &Scratch<'_>, port: u16, running: &Running)
                 tokio::time::sleep(BETWEEN_KNOCKS).await;
             }
         });
-        if tokio::time::timeout(PATIENCE, &mut ready).await.is_err() {
-            let message =
-                format!("`{given}` has not listened on port {port} in two minutes, and is still running");
-            let hint = "It must listen on $PORT. If it is only slow, try again in a while.";
-            running.outcome.send_replace(Some(Err(Error::new(ErrorCode::WrongState, message, hint))));
-            ready.await;
+        tokio::select! {
+            () = &mut ready => {}
+            why = doubt(engine, task, port) => {
+                let message = format!("`{given}` is running, but {why}");
+                let hint = "It must listen on $PORT, as in `npm run dev -- --port $PORT`. If it is only slow, try again in a while.";
+                running.outcome.send_replace(Some(Err(Error::new(ErrorCode::WrongState, message, hint))));
+                ready.await;
+            }
         }
         running.outcome.send_replace(Some(Ok(())));
         std::future::pending().await
@@ -144,6 +148,38 @@ async fn run(job: &Job<'_>, scratch: &Scratch<'_>, port: u16, running: &Running)
     ))
 }
 
+/// Returns when there is reason to think that the server will never listen on `port`, with that reason.
+async fn doubt(engine: &Engine, task: &TaskRow, port: u16) -> String {
+    let holder = Holder::at(engine.home.holder_socket(&task.id, command::TRIAL));
+    let names_another = async {
+        let mut before = None;
+        loop {
+            tokio::time::sleep(BETWEEN_READS).await;
+            // It has no screen until it has started.
+            let named = holder.screen().await.ok().and_then(|screen| other_port(&screen, port));
+            if let Some(other) = named.filter(|_| named == before) {
+                return format!(
+                    "its output names port {other}, and nothing listens on the task's port, {port}"
+                );
+            }
+            before = named;
+        }
+    };
+    let late = |_| format!("it has not listened on port {port} in two minutes");
+    tokio::time::timeout(PATIENCE, names_another).await.unwrap_or_else(late)
+}
+
+/// The first port of this machine that `output` gives an address for, unless it also gives `own`.
+fn other_port(output: &str, own: u16) -> Option<u16> {
+    let port = |word: &str| {
+        let (host, rest) = word.split_once("://")?.1.split_once(':')?;
+        let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        digits.parse().ok().filter(|_| ["localhost", "127.0.0.1", "0.0.0.0"].contains(&host))
+    };
+    let named: Vec<u16> = output.split_whitespace().filter_map(port).collect();
+    named.first().copied().filter(|_| !named.contains(&own))
+}
+
 async fn is_listening(port: u16) -> bool {
     for address in ["127.0.0.1", "::1"] {
         if TcpStream::connect((address, port)).await.is_ok() {
@@ -151,4 +187,20 @@ async fn is_listening(port: u16) -> bool {
         }
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_that_ignores_its_port_is_known_by_the_address_that_it_prints() {
+        assert_eq!(other_port("  ➜  Local:   http://localhost:5173/", 20009), Some(5173));
+        assert_eq!(
+            other_port("Serving HTTP on 0.0.0.0 port 8000 (http://0.0.0.0:8000/) ...", 20009),
+            Some(8000)
+        );
+        assert_eq!(other_port("API at http://127.0.0.1:8000, pages at http://localhost:20009", 20009), None);
+        assert_eq!(other_port("Fetching https://example.com:8443/a", 20009), None);
+    }
 }
