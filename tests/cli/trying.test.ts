@@ -60,7 +60,7 @@ test("a wrong run command and a taken port are named, and a working task's serve
   await expect(start()).rejects.toThrow(/`nmp run dev` has ended:\n.*nmp: not found/);
   await world.text("config", "project.run", "echo Local: http://localhost:5173/; sleep 1000");
   await expect(start()).rejects.toThrow("its output names port 5173");
-  await world.api("stop_server", { task: task.id });
+  expect((await world.json("show", task.id)).server).toMatchObject({ is_listening: false });
 
   await world.text("config", "project.run", 'node -e "$(cat serve.js)"');
   const other = net.createServer((socket) => socket.destroy());

@@ -3,7 +3,7 @@
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Anchor {
     pub line: u32,
-    /// The line itself is gone, and this is where what replaced it starts.
+    /// The line itself is gone, and this is what replaced it.
     pub has_changed: bool,
 }
 
@@ -15,7 +15,7 @@ pub fn follow(old: &str, new: &str, hunks: &str, line: u32, quote: &str) -> Anch
     let is_quoted = |text: &str| text.trim() == quote.trim();
     // A comment on a removed line of a second look names a version other than `old`.
     let is_in_old = quote.is_empty() || old.lines().nth(line as usize - 1).is_some_and(is_quoted);
-    let found = if is_in_old { through(hunks, line) } else { Anchor { line, has_changed: true } };
+    let found = if is_in_old { through(hunks, line, quote) } else { Anchor { line, has_changed: true } };
     if !found.has_changed {
         return found;
     }
@@ -28,12 +28,13 @@ pub fn follow(old: &str, new: &str, hunks: &str, line: u32, quote: &str) -> Anch
     }
 }
 
-fn through(hunks: &str, wanted: u32) -> Anchor {
+fn through(hunks: &str, wanted: u32, quote: &str) -> Anchor {
     // The numbers of the next line on each side, and of the first new line of the change that is being read.
     let mut old = 1;
     let mut new = 1;
     let mut change_starts = 1;
-    for text in hunks.lines() {
+    let mut lines = hunks.lines();
+    while let Some(text) = lines.next() {
         match text.as_bytes().first() {
             Some(b'@') => {
                 let start = text.trim_start_matches("@@ -").split([',', ' ']).next();
@@ -45,7 +46,9 @@ fn through(hunks: &str, wanted: u32) -> Anchor {
                 old = start;
                 change_starts = new;
             }
-            Some(b'-') if old == wanted => return Anchor { line: change_starts, has_changed: true },
+            Some(b'-') if old == wanted => {
+                return Anchor { line: change_starts + most_like(quote, lines), has_changed: true };
+            }
             Some(b'-') => old += 1,
             Some(b'+') => new += 1,
             Some(b'\\') => {}
@@ -60,11 +63,38 @@ fn through(hunks: &str, wanted: u32) -> Anchor {
     Anchor { line: new + (wanted - old), has_changed: false }
 }
 
+/// Which of the lines that the rest of a change adds is most like `quote`. It is the first, if none is much like it.
+fn most_like<'a>(quote: &str, rest: impl Iterator<Item = &'a str>) -> u32 {
+    let added =
+        rest.take_while(|text| text.starts_with(['-', '+', '\\'])).filter_map(|text| text.strip_prefix('+'));
+    let mut best = (0.5, 0);
+    for (text, place) in added.zip(0..) {
+        let likeness = strsim::sorensen_dice(text, quote);
+        if likeness > best.0 {
+            best = (likeness, place);
+        }
+    }
+    best.1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const OLD: &str = "a\nb\nc\n}\nd\n}\n";
+
+    #[test]
+    fn of_several_new_lines_it_takes_the_one_most_like_its_own() {
+        let hunks = "@@ -1 +1,2 @@\n-let loud = true;\n+// How we greet.\n+let loud = false;\n";
+        let found = follow(
+            "let loud = true;\n",
+            "// How we greet.\nlet loud = false;\n",
+            hunks,
+            1,
+            "let loud = true;",
+        );
+        assert_eq!(found, Anchor { line: 2, has_changed: true });
+    }
 
     #[test]
     fn a_comment_follows_its_line_or_stays_beside_what_replaced_it() {

@@ -899,7 +899,8 @@ export type Page = { text: string,
 next: number | null, total_bytes: number, };
 
 /**
- * Makes a key that acts as the human. It replaces any key of the same name that was never used.
+ * Makes a key that acts as the human. It is void unless it is first used within an hour. It replaces any key
+ * of the same name that was never used.
  */
 export type PairDevice = { name: string, };
 
@@ -1383,11 +1384,15 @@ line: number | null, quote: string, text: string,
  */
 submission: number, 
 /**
- * The quoted line has been rewritten or removed, and `line` is the start of what is there now.
+ * The quoted line has been rewritten or removed, and `line` is what is there now.
  */
 line_changed: boolean, };
 
-export type Server = { url: string, command: string, started_at: number, };
+export type Server = { url: string, command: string, started_at: number, 
+/**
+ * Its port has taken a connection.
+ */
+is_listening: boolean, };
 
 export type SetLimits = { 
 /**

@@ -94,7 +94,7 @@ function rowsAt(site: Site, named: Site | null): ReactNode[] {
         </Row>
       )),
     ...tasks.flatMap((task) =>
-      task.server ? (
+      task.server?.is_listening ? (
         <Row
           key={key(`server ${task.id}`)}
           icon={Globe}

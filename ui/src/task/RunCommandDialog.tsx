@@ -17,8 +17,6 @@ export function RunCommandDialog({ task }: { task: Task }) {
     async mutationFn() {
       await request("set_setting", { key: ["project", "run"], value: command.trim() });
       void queries.invalidateQueries({ queryKey: ["settings"] });
-      // A server that is running would be returned as it is, with the old command.
-      if (task.server) await request("stop_server", { task: task.id });
     },
     onSuccess: () => void tryIt(task),
   });

@@ -10,7 +10,7 @@ import { ServerBar } from "./ServerBar";
 import { tryIt } from "./server";
 import { worktreeActions } from "./worktreeActions";
 
-const server: Server = { url: "http://localhost:4100", command: "npm start", started_at: 0 };
+const server: Server = { url: "http://localhost:4100", command: "npm start", started_at: 0, is_listening: true };
 const working = (id: string) => task(id, { worktree: "/trees/a", base: "b" });
 
 function startGives(start: () => Promise<Server>, run?: string) {

@@ -20,7 +20,8 @@ export function ServerBar({ task }: { task: Task }) {
   if (attempt?.kind === "starting") return <Starting task={task} />;
   return (
     <>
-      {task.server && <Running task={task} server={task.server} />}
+      {task.server?.is_listening && <Running task={task} server={task.server} />}
+      {task.server?.is_listening === false && <Starting task={task} />}
       {attempt?.kind === "failed" && <Failure task={task} error={attempt.error} />}
       {attempt?.kind === "asking" && <RunCommandDialog task={task} />}
     </>
@@ -31,7 +32,7 @@ const Starting = ({ task }: { task: Task }) => (
   <section className="server-bar row small" aria-label="Server">
     <Hourglass data-tone="blue" />
     <span className="grow clip" role="status">
-      Setting up a copy of the work, and waiting for its server…
+      Waiting for the server to listen on the task’s port…
     </span>
     <Button kind="quiet" onClick={() => stopServer(task)}>
       Cancel

@@ -8,7 +8,7 @@ import { clearFilter } from "./filter";
 import { useSelection } from "./selection";
 import { Tree } from "./Tree";
 
-const server = { url: "http://localhost:4000", command: "npm start", started_at: 0 };
+const server = { url: "http://localhost:4000", command: "npm start", started_at: 0, is_listening: true };
 const tasks = [
   task("ash", { activity: "working", doing: "Bash: npm test", run_started_at: Date.now() - 125_000, server }),
   ...["beech", "cedar", "date"].map((id) => task(id)),

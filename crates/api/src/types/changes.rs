@@ -92,7 +92,7 @@ pub struct SentComment {
     pub text: String,
     /// The submission that it was made on.
     pub submission: u32,
-    /// The quoted line has been rewritten or removed, and `line` is the start of what is there now.
+    /// The quoted line has been rewritten or removed, and `line` is what is there now.
     pub line_changed: bool,
 }
 

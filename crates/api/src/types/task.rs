@@ -112,6 +112,8 @@ pub struct Server {
     pub url: String,
     pub command: String,
     pub started_at: i64,
+    /// Its port has taken a connection.
+    pub is_listening: bool,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, TS, schemars::JsonSchema)]

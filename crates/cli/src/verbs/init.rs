@@ -259,7 +259,7 @@ fn summary(tried: &Inspection) -> String {
             "test",
             tried.test.clone().unwrap_or(if tried.checks.is_empty() { "none" } else { "the check" }.into()),
         ),
-        ("agent", format!("{}, {} at a time", tried.agent, tried.max_parallel)),
+        ("agent", format!("{}, max parallel {}", tried.agent, tried.max_parallel)),
         ("interview", interview.into()),
         ("second opinion", tried.second_opinion.clone().unwrap_or("none".into())),
         ("instruction", text::one_line(&tried.instruction, 400)),

@@ -205,7 +205,7 @@ fn describe(spawned: &Spawned) -> String {
         false => "land there when you approve",
     };
     lines.push(format!(
-        "Queued {count} as {}, {limit} at a time. They start from {target} and {ending}.",
+        "Queued {count} as {}, max parallel {limit}. They start from {target} and {ending}.",
         batch.id
     ));
     lines.extend(first.folder.as_ref().map(|folder| format!("They work in {}.", text::inert(folder))));

@@ -109,7 +109,7 @@ pub async fn set_batch(
     batch.paused = paused.unwrap_or(batch.paused);
     batch.put(tx).await?;
     let changes = [
-        max_parallel.map(|limit| format!("{limit} at a time")),
+        max_parallel.map(|limit| format!("max parallel {limit}")),
         paused.map(|paused| if paused { "paused" } else { "resumed" }.into()),
     ];
     record_change(cx, tx, id, changes).await?;

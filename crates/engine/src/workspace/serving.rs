@@ -35,12 +35,22 @@ pub async fn start(engine: Arc<Engine>, mut task: TaskRow, keep: impl Send + 'st
         let hint = "Set one that listens on $PORT, as in `coppice config project.run 'npm run dev -- --port $PORT'`.";
         Error::new(ErrorCode::NotFound, "The project has no `run` command", hint)
     })?;
+    let has_other_command =
+        engine.servers.all().get(&task.id).is_some_and(|running| running.server.command != command);
+    if has_other_command {
+        engine.servers.stop(|id| *id == task.id).await;
+    }
     // The agent and the task's checks have its first port, and must never find this server there.
     let first = Job::begin(&engine, &task).await?.task.workspace.port;
     let port =
         first.ok_or_else(|| Error::invalid("The task has no port", "Close some tasks."))? + PORTS_EACH - 1;
     let fresh = Running {
-        server: Server { url: format!("http://localhost:{port}/"), command, started_at: now() },
+        server: Server {
+            url: format!("http://localhost:{port}/"),
+            command,
+            started_at: now(),
+            is_listening: false,
+        },
         outcome: watch::Sender::new(None),
         stop: CancellationToken::new(),
         over: CancellationToken::new(),
@@ -54,16 +64,18 @@ pub async fn start(engine: Arc<Engine>, mut task: TaskRow, keep: impl Send + 'st
     };
     let mut outcome = running.outcome.subscribe();
     let outcome = outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
-    outcome.unwrap_or_else(|| Err(jobs::stopped())).map(|()| running.server)
+    outcome.unwrap_or_else(|| Err(jobs::stopped())).map(|()| Server { is_listening: true, ..running.server })
+}
+
+fn announce(engine: &Engine, task: &TaskRow) {
+    engine.store.announce(Touched { project: Some(task.project.clone()), ..Touched::default() });
 }
 
 async fn supervise(engine: Arc<Engine>, task: TaskRow, port: u16, running: Running, _keep: impl Send) {
-    let announce =
-        || engine.store.announce(Touched { project: Some(task.project.clone()), ..Touched::default() });
-    announce();
+    announce(&engine, &task);
     let ended = catching(Box::pin(serve(&engine, &task, port, &running))).await;
     engine.servers.all().remove(&task.id);
-    announce();
+    announce(&engine, &task);
     running.outcome.send_replace(Some(ended));
     running.over.cancel();
 }
@@ -134,6 +146,10 @@ async fn run(job: &Job<'_>, scratch: &Scratch<'_>, port: u16, running: &Running)
                 ready.await;
             }
         }
+        if let Some(listed) = engine.servers.all().get_mut(&task.id) {
+            listed.server.is_listening = true;
+        }
+        announce(engine, task);
         running.outcome.send_replace(Some(Ok(())));
         std::future::pending().await
     };
