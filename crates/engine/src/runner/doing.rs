@@ -1,6 +1,6 @@
 //! Says what each working agent is doing, for as long as a window is there to show it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,8 +11,9 @@ use crate::engine::Engine;
 use crate::store::{Process, TaskRow, Touched};
 use crate::support::OrWarn;
 
-/// An agent's output causes no commit, so it is looked at this often while any agent works.
-const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+/// An agent's output causes no commit, so it is looked at this often while any agent works. Each change makes the
+/// window read the project again, which can delay a key's echo.
+const BETWEEN_LOOKS: Duration = Duration::from_secs(5);
 const LONGEST: usize = 120;
 
 pub async fn follow(engine: Arc<Engine>) {
@@ -45,6 +46,7 @@ async fn look(engine: &Engine, printed: &mut HashMap<TaskId, Option<SystemTime>>
     let is_working = |id: &TaskId| tasks.iter().any(|task| task.id == *id);
     printed.retain(|id, _| is_working(id));
     engine.doing.send_modify(|doing| doing.retain(|id, _| is_working(id)));
+    let mut projects = HashSet::new();
     for task in &tasks {
         let last = engine.record(task).last_output();
         if printed.insert(task.id.clone(), last) == Some(last) {
@@ -53,8 +55,11 @@ async fn look(engine: &Engine, printed: &mut HashMap<TaskId, Option<SystemTime>>
         let Some(step) = latest_step(engine, task).await? else { continue };
         let step = text::one_line(&plain(&step), LONGEST);
         if engine.doing.send_if_modified(|doing| doing.insert(task.id.clone(), step.clone()) != Some(step)) {
-            engine.store.announce(Touched { project: Some(task.project.clone()), ..Touched::default() });
+            projects.insert(task.project.clone());
         }
+    }
+    for project in projects {
+        engine.store.announce(Touched { project: Some(project), ..Touched::default() });
     }
     Ok(!tasks.is_empty())
 }
