@@ -70,7 +70,11 @@ test.each(["stopped", "killed"])(
 
     const after = await world.api("overview");
     const lasting = ({ active_at, activity, ...task }) => (task.pull_request ? { ...task, state: "proposed" } : task);
-    expect(after.tasks).toMatchObject(before.tasks.map(lasting));
+    const reworded = (task) =>
+      task.reason === "waiting for a slot: its batch runs 2 at a time"
+        ? { ...task, reason: "waiting its turn: its batch has max parallel 2" }
+        : task;
+    expect(after.tasks).toMatchObject(before.tasks.map(lasting).map(reworded));
     expect(after.inbox).toMatchObject(before.inbox);
     expect(await world.text("read", "review", "--check")).toContain("fine");
     const approval = (await world.json("log", "landed")).find(({ kind }) => kind === "approved");
