@@ -88,9 +88,15 @@ test("after an absence the window opens on Home, and one inbox answers every pro
   await window.until("both tasks to reach review", async () =>
     (await window.texts(".home-group h3")).includes("Reached review · 2"),
   );
+  // Each project has such a row, and either task may have reached review first.
+  const firstRow = await window.until("both projects' reviews", async () => {
+    const rows = (await window.texts(".home-row")).filter((text) => text.startsWith("1 task to review"));
+    return rows.length === 2 && rows[0];
+  });
+  const title = firstRow.includes("Restyle") ? "Restyle" : "Label";
   await window.click("1 task to review", ".home-row");
-  await window.sees("Restyle", "main h1");
+  await window.sees(title, "main h1");
   await window.sees("", ".sidebar.folded");
   await window.press("\\");
-  await window.sees("Restyle", "[role=treeitem]");
+  await window.sees(title, "[role=treeitem]");
 });
