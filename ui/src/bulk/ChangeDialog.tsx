@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { SEND_KEYS } from "../commands/keys";
+import { AgentOptions } from "../create/AgentOptions";
 import { AfterField, AfterList } from "../create/conditions";
 import { AgentProblem } from "../create/launch";
 import { Button } from "../design/Button";
@@ -36,11 +37,7 @@ export function ChangeDialog({ count, onChange, onClose }: Props) {
             <Field label="Agent">
               <Select value={agent} onText={setAgent}>
                 <option value="">As it is</option>
-                {agents.data?.map(({ name, label }) => (
-                  <option key={name} value={name}>
-                    {label}
-                  </option>
-                ))}
+                <AgentOptions agents={agents.data ?? []} />
               </Select>
             </Field>
             <Field label="Model">

@@ -8,6 +8,7 @@ import { plural } from "../design/figures";
 import { Notice, Refusal } from "../design/states";
 import { queries, useRead, useRequest } from "../state/queries";
 import { useDraft } from "../state/remembered";
+import { AgentOptions } from "./AgentOptions";
 
 /** The sandbox that needs no settings. */
 const UNATTENDED = "unattended";
@@ -52,11 +53,7 @@ export function LaunchFields({ launch }: { launch: Launch }) {
       <div className="row">
         <Field label="Agent">
           <Select value={agent?.name ?? ""} onText={launch.setName}>
-            {launch.all.map(({ name, label }) => (
-              <option key={name} value={name}>
-                {label}
-              </option>
-            ))}
+            <AgentOptions agents={launch.all} />
           </Select>
         </Field>
         <Field label="Model">

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { create } from "zustand";
 import type { Task, TaskDetail } from "../api/generated";
 import { SEND_KEYS } from "../commands/keys";
+import { AgentOptions } from "../create/AgentOptions";
 import { AfterField, AfterList } from "../create/conditions";
 import { Button } from "../design/Button";
 import { Field, Form, Input, Select, TextArea } from "../design/fields";
@@ -60,11 +61,7 @@ function Fields({ current }: { current: TaskDetail }) {
         <div className="row">
           <Field label="Agent">
             <Select value={agent} onText={chooseAgent}>
-              {agents.map(({ name, label }) => (
-                <option key={name} value={name}>
-                  {label}
-                </option>
-              ))}
+              <AgentOptions agents={agents} />
             </Select>
           </Field>
           <Field label="Model">

@@ -47,8 +47,7 @@ async fn run_sandbox(args: Outside) -> io::Result<i32> {
         tokio::spawn(async move {
             while let Ok((mut inner, _)) = listener.accept().await {
                 tokio::spawn(async move {
-                    let addresses = LOOPBACK.map(|address| std::net::SocketAddr::from((address, port)));
-                    copy_bidirectional(&mut inner, &mut TcpStream::connect(&addresses[..]).await?).await
+                    copy_bidirectional(&mut inner, &mut connect_to_loopback(port).await?).await
                 });
             }
         });
@@ -66,6 +65,10 @@ async fn run_sandbox(args: Outside) -> io::Result<i32> {
 }
 
 const LOOPBACK: [IpAddr; 2] = [IpAddr::V4(Ipv4Addr::LOCALHOST), IpAddr::V6(Ipv6Addr::LOCALHOST)];
+
+pub(super) async fn connect_to_loopback(port: u16) -> io::Result<TcpStream> {
+    TcpStream::connect(&LOOPBACK.map(|address| std::net::SocketAddr::from((address, port)))[..]).await
+}
 
 /// Starts slirp4netns for the process at the other end, then lets that go on.
 async fn connect(slirp: &Path, mut inner: UnixStream) -> io::Result<Child> {

@@ -1,12 +1,11 @@
 //! Runs in a sandbox, and passes the host's visitors on to the server that is being tried there.
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
 use coppice_api::{Error, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::UnixStream;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,8 +25,7 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn pass_on(mut host: UnixStream, port: u16) -> io::Result<()> {
-    let loopback: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
-    let mut server = TcpStream::connect(&loopback.map(|address| SocketAddr::new(address, port))[..]).await?;
+    let mut server = super::network::connect_to_loopback(port).await?;
     host.write_u8(1).await?;
     copy_bidirectional(&mut host, &mut server).await.map(drop)
 }
