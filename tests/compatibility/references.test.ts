@@ -13,9 +13,9 @@ test("the CLI's reference is its help", async () => {
   const world = new World();
   async function pages(words) {
     const help = await world.text(...words, "--help");
-    const verbs = [...(help.match(/^Commands:\n((?: {2}.*\n)+)/m)?.[1] ?? "").matchAll(/^ {2}([a-z-]+)/gm)].map(
-      (found) => found[1],
-    );
+    // The first page lists its verbs under several headings, all of them before the options.
+    const list = words.length ? help.match(/^Commands:\n((?: {2}.*\n)+)/m)?.[1] : help.split("\nOptions:\n")[0];
+    const verbs = [...(list ?? "").matchAll(/^ {2}([a-z-]+)/gm)].map((found) => found[1]);
     // The options that every verb takes are given once.
     const own = words.length
       ? help.replace(/^ +(--repo|--host|--json|-h, --help).*\n( {12,}\S.*\n)*/gm, "").replace(/^Options:\n(\n|$)/m, "")

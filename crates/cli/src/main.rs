@@ -3,6 +3,7 @@
 mod asking;
 mod editor;
 mod follow;
+mod help;
 mod inner;
 mod input;
 mod keys;
@@ -15,17 +16,15 @@ mod web;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use coppice_api::{Client, Error, Home, Result};
 
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
-  coppice demo                           Try it, with a scripted agent
-  coppice init                           Find this project's commands, and save them
-  coppice run plans/                     One task for each plan, five at a time
-  coppice answer                         Answer their questions
-  coppice review                         Review and approve their work
+  coppice demo         Try it, with a scripted agent
+  coppice run plans/   Start one task for each plan, five at a time
+  coppice help run     Show a command's options, with examples
 
 A task is named by its id, its name, or the start of either.";
 
@@ -53,7 +52,8 @@ pub struct App {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = help::with_groups(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let out = Output { json: cli.json };
     match run(cli) {
         Ok(()) => ExitCode::SUCCESS,

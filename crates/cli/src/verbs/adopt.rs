@@ -4,7 +4,7 @@ use coppice_core::text;
 
 use crate::App;
 
-/// Put a batch under a coordinator
+/// Have a coordinator agent supervise a batch
 #[derive(clap::Args)]
 pub struct Args {
     /// The batch's id, as `show` gives it for any of its tasks

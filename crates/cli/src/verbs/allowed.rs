@@ -5,7 +5,7 @@ use coppice_core::text;
 use crate::App;
 use crate::output::{DIM, YELLOW, paint};
 
-/// List or withdraw what you have allowed whole batches to do without asking
+/// List or withdraw what batches may do without asking
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

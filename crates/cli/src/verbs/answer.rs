@@ -4,7 +4,7 @@ use coppice_core::text;
 
 use crate::{App, keys};
 
-/// Answer an inbox item. With none, go through the agents' questions, a key for each
+/// Answer the agents' questions. With no inbox item named, it goes through them all, with one key for each
 #[derive(clap::Args)]
 pub struct Args {
     /// The item's number in `coppice inbox`

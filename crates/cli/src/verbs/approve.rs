@@ -6,7 +6,8 @@ use coppice_core::{State, text};
 use super::selection::Selection;
 use crate::{App, follow};
 
-/// Approve tasks in review. They are checked together on their target, and land in this order
+/// Approve tasks, so that they are checked and merged. They are checked together on their target branch, and land in
+/// the order given
 #[derive(clap::Args)]
 pub struct Args {
     /// Every task that is in review now

@@ -6,7 +6,7 @@ use coppice_core::questions::{Choice, Question, chosen};
 
 use crate::{App, input};
 
-/// From inside a task: ask a question, wait for the answer, and print it
+/// Ask a question, wait for the answer, and print it. An agent runs this from inside its task
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   coppice ask 'Which format?' --option CSV --describe 'Opens in a spreadsheet' --option JSON --describe 'Keeps types' --recommend CSV

@@ -2,7 +2,7 @@ use coppice_api::Result;
 
 use crate::App;
 
-/// Carry the API over standard input and output, for --host on another machine
+/// Carry the API over standard input and output. Another machine's --host runs this
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -6,7 +6,7 @@ use super::options::AgentOptions;
 use crate::output::{DIM, paint};
 use crate::{App, show};
 
-/// Talk to a named conversation, which is started on first use, and print its reply
+/// Send a message to a named agent, and print its reply. The conversation is started on first use
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice call docs 'Where is the retry logic?'

@@ -5,7 +5,7 @@ use coppice_core::text;
 use crate::App;
 use crate::output::{BOLD, DIM, paint};
 
-/// List the agents, sandboxes, types, pipelines, checks and pools
+/// List the agents, sandboxes and pipelines that you can use. It also lists types, checks and pools
 #[derive(clap::Args)]
 pub struct Args {}
 

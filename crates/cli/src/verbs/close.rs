@@ -5,7 +5,7 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::App;
 
-/// Stop tasks and put their worktrees away. `restore` undoes it
+/// Stop tasks, and move their worktrees to the trash. `restore` undoes it
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -4,7 +4,7 @@ use coppice_core::text;
 
 use crate::App;
 
-/// Note a comment on a line. `request-changes` sends a task's comments as one message
+/// Comment on a line of a task's changes. `request-changes` sends a task's comments as one message
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  coppice comment 1.9 src/export.ts:42 'This drops the header row'")]
 pub struct Args {

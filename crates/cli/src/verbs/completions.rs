@@ -3,7 +3,7 @@ use coppice_api::Result;
 
 use crate::App;
 
-/// Print a shell's completions
+/// Print tab completions for a shell
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  coppice completions bash > ~/.local/share/bash-completion/completions/coppice"

@@ -7,7 +7,7 @@ use coppice_core::{TaskId, text};
 use crate::App;
 use crate::output::{BOLD, paint};
 
-/// Show which open tasks will conflict, and suggest an order to review in
+/// Show which open tasks will conflict with each other. It also suggests an order to review them in
 #[derive(clap::Args)]
 pub struct Args {
     /// List every pair, even when that takes more than a screen

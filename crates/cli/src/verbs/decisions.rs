@@ -5,7 +5,7 @@ use coppice_core::text;
 use crate::App;
 use crate::output::{DIM, YELLOW, paint};
 
-/// List or change what you have decided for the whole project. Every task that starts later is told
+/// List or change the answers that hold for the whole project. Every task that starts later is told them
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -7,7 +7,7 @@ use coppice_api::{Changes, Result};
 use crate::App;
 use crate::output::{BLUE, BOLD, DIM, GREEN, RED, YELLOW, paint};
 
-/// Show a task's own changes: its submission, or its worktree while it works
+/// Show a task's changes. These are what it submitted, or what is in its worktree while it works
 #[derive(clap::Args)]
 pub struct Args {
     id: String,

@@ -3,7 +3,7 @@ use coppice_api::calls::{ClearTrash, GetDiskUse};
 
 use crate::App;
 
-/// Show the space that this project's tasks take, or clear its trash
+/// Show the disk space that tasks take, or empty the trash
 #[derive(clap::Args)]
 pub struct Args {
     /// Delete the folders of landed and closed tasks. All but their ignored files can still be restored

@@ -5,7 +5,7 @@ use coppice_core::text;
 use crate::App;
 use crate::output::{DIM, GREEN, RED, YELLOW, paint};
 
-/// Check git, the config and each agent, and say how to fix what is wrong
+/// Check git, the settings and each agent, and suggest fixes
 #[derive(clap::Args)]
 pub struct Args {
     /// Print what a bug report needs: versions, settings, task states and the end of the log, with no secrets

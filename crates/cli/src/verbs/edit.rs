@@ -8,7 +8,8 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::{App, editor, input, keys};
 
-/// Change tasks that have not finished. With no option, edit one's prompt in $VISUAL or $EDITOR
+/// Change a task's prompt, agent or other settings. The task must not have finished. With no option, it opens one
+/// task's prompt in $VISUAL or $EDITOR
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice edit 1.9 --agent codex

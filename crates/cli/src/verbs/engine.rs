@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::App;
 
-/// Look at, start or stop the engine
+/// Look at, start or stop the engine, which runs the tasks
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]

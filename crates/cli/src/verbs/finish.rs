@@ -5,7 +5,7 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::App;
 
-/// Send tasks' work to review as it stands, without waiting for their agents to report
+/// Send tasks' work to review as it stands. It does not wait for their agents to report
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -7,7 +7,7 @@ use coppice_core::{InboxKind, State, text};
 use crate::App;
 use crate::output::{self, BOLD, DIM, GREEN, MAGENTA, YELLOW, paint};
 
-/// Show what waits on you: questions, permission prompts and failures
+/// Show the questions, prompts and failures that wait for you
 #[derive(clap::Args)]
 pub struct Args {
     /// Of every project

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use crate::output::{BOLD, DIM, GREEN, RED, YELLOW, paint};
 use crate::{App, keys};
 
-/// Find this project's setup, check and test commands, try them, and save them with how you want to work
+/// Set up this project: find, try and save its commands. It looks for the setup, check and test commands, and also
+/// saves how you want to work
 #[derive(clap::Args, Default)]
 pub struct Args {
     /// The command that makes a fresh checkout ready, in place of the one that is found. '' is none

@@ -7,7 +7,8 @@ use super::selection::Selection;
 use crate::output::{DIM, paint};
 use crate::{App, show};
 
-/// Put finished results through a pass condition (a gate), and rank those that pass
+/// Test finished results against a condition, and rank them. The condition is called a gate, and only results that
+/// pass it are ranked
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   coppice judge batch-k3x9qa --type security-audit")]

@@ -10,7 +10,7 @@ use crate::{App, show};
 /// Of a long queue, only the next few are listed.
 const QUEUED_SHOWN: usize = 3;
 
-/// Show the project's tasks as a tree
+/// Show the project's tasks and what each is doing
 #[derive(clap::Args)]
 pub struct Args {
     /// Include closed tasks, finished judges, and every queued one. JSON always has them all

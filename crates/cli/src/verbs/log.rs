@@ -7,7 +7,7 @@ use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 use crate::output::{BOLD, DIM, paint};
 use crate::{App, show};
 
-/// Tell who did what, and why
+/// Show who did what, and why
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this task or batch

@@ -6,7 +6,7 @@ use coppice_api::{Error, Home, Result};
 
 use crate::App;
 
-/// Serve the MCP tools, making any MCP client a coordinator for this repository
+/// Let an MCP client start and supervise tasks. The client becomes a coordinator for this repository
 #[derive(clap::Args)]
 pub struct Args {
     /// Serve over HTTP on loopback, with a bearer token, instead of on standard input and output

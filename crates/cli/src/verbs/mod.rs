@@ -1,4 +1,4 @@
-//! One file for each verb. A verb's help is the comment on its arguments.
+//! One file for each verb. A verb's help is the comment on its arguments, and `help.rs` puts it in a group.
 
 mod adopt;
 mod allowed;

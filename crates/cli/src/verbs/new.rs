@@ -8,7 +8,7 @@ use super::options::{self, AgentOptions, GateOptions, PartOptions, WorkOptions};
 use crate::output::{self, DIM, paint};
 use crate::{App, follow, input, show};
 
-/// Start one task
+/// Start one task from a prompt
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice new 'Fix login' --prompt 'The login form drops the redirect. Fix it.'

@@ -9,7 +9,7 @@ use super::options::{self, AgentOptions, Allowance, PlaceOptions};
 use crate::output::{BLUE, BOLD, DIM, YELLOW, paint};
 use crate::{App, follow, input, show};
 
-/// Run steps one at a time in one worktree, with bounded loops
+/// Run a file of steps, one at a time, in one worktree. The steps may loop a limited number of times
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice pipeline run implement-test-fix --input 'Export to CSV' --follow

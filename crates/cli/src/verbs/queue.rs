@@ -3,7 +3,7 @@ use coppice_api::calls::SetLimits;
 
 use crate::App;
 
-/// Change a batch's or a coordinator's limit, pause it, or move tasks to the front
+/// Change how many tasks run at once, or which go first. It acts on a batch or a coordinator, and can also pause one
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
 pub struct Args {

@@ -3,7 +3,7 @@ use coppice_api::calls::{Read, Readable};
 
 use crate::App;
 
-/// Print a task's terminal, and its summary if it has finished
+/// Print a task's terminal, and its summary if it has one
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what"))]
 pub struct Args {

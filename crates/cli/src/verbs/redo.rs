@@ -3,7 +3,7 @@ use coppice_api::calls::Redo;
 
 use crate::{App, show};
 
-/// Do a reverted or closed task again, as a new task. What came after it then waits for the new one
+/// Do a reverted or closed task again, as a new task. The tasks that came after it then wait for the new one
 #[derive(clap::Args)]
 pub struct Args {
     id: String,

@@ -3,7 +3,7 @@ use coppice_api::{Result, Upload};
 
 use crate::{App, show};
 
-/// From inside a task: say that it is finished
+/// Say that this task is finished. An agent runs this from inside its task
 #[derive(clap::Args)]
 pub struct Args {
     /// What was done, for the reviewer

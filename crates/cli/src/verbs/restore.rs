@@ -5,7 +5,7 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::App;
 
-/// Bring back closed tasks, or the worktrees of landed ones, with everything that was in them
+/// Bring back closed tasks, or the worktrees of merged ones. Everything that was in them comes back too
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -6,7 +6,7 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::App;
 
-/// Start stopped or failed tasks again, where they left off and with today's settings
+/// Start stopped or failed tasks again. They go on from where they left off, with the current settings
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -6,7 +6,7 @@ use coppice_core::task::Action;
 use super::selection::Selection;
 use crate::{App, follow};
 
-/// Undo landed tasks, each with a new commit that is merged and checked like any other
+/// Undo tasks that have been merged. Each gets a new commit, which is checked and merged like any other
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -11,7 +11,8 @@ use super::{comment, diff};
 use crate::output::{self, BLUE, BOLD, DIM, GREEN, YELLOW, paint};
 use crate::{App, keys, show};
 
-/// Walk through what awaits review: summary, evidence and diff, then one key
+/// Read each finished task, and approve it or send it back. It shows the summary, the evidence and the diff, and
+/// takes one key for each task
 #[derive(clap::Args)]
 pub struct Args {}
 

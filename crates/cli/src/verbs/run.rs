@@ -10,7 +10,7 @@ use super::options::{self, AgentOptions, Allowance, GateOptions, WorkOptions};
 use crate::output::{self, DIM, GREEN, paint};
 use crate::{App, follow, input};
 
-/// Start one task for each plan, or for each item of a backlog
+/// Start one task for each plan, or each item of a backlog
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice run plans/ --dry-run

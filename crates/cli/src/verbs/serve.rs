@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{App, inner};
 
-/// Run the engine with no window. Any other verb starts it on demand
+/// Run the engine in this terminal, with no window. Any other command starts it on demand
 #[derive(clap::Args)]
 pub struct Args {
     /// Run it in the background, and return once it is listening

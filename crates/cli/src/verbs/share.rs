@@ -5,7 +5,7 @@ use coppice_api::calls::Share;
 
 use crate::{App, input};
 
-/// Store a file or some text, and print the id that gives it to tasks with --input
+/// Store a file or some text for tasks to read. It prints an id, which --input takes
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true))]
 pub struct Args {

@@ -6,7 +6,7 @@ use coppice_core::{Occasion, text};
 use crate::output::{BOLD, DIM, paint};
 use crate::{App, show};
 
-/// Show one task, with its messages
+/// Show one task in full, with its messages
 #[derive(clap::Args)]
 pub struct Args {
     id: String,

@@ -2,7 +2,7 @@ use coppice_api::Result;
 
 use crate::App;
 
-/// Print the agent skill that teaches any MCP client to divide work with Coppice
+/// Print the skill that teaches an agent to use Coppice. With it, any MCP client can divide work among tasks
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   mkdir -p ~/.claude/skills/coppice-dispatch && coppice skill > ~/.claude/skills/coppice-dispatch/SKILL.md")]

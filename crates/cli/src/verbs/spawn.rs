@@ -7,7 +7,8 @@ use coppice_core::{Join, json, text};
 use super::options::{self, AgentOptions, Allowance, GateOptions, PartOptions, WorkOptions};
 use crate::{App, input};
 
-/// Start a batch: prompts side by side, a template over items, a chain, a race or a best of N
+/// Start several tasks together, as a batch. They can be separate prompts, a template over items, a chain, a race or
+/// a best of N
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice spawn --template 'Add the licence header to {item}' --files 'src/**/*.rs' --chunk 10 --gather

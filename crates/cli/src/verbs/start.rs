@@ -5,7 +5,7 @@ use coppice_core::State;
 use super::selection::Selection;
 use crate::App;
 
-/// Start queued tasks anyway, without waiting for the tasks that they come after. Their limit still holds
+/// Start queued tasks without waiting for their dependencies. The limit on how many run at once still holds
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

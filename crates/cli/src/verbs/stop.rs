@@ -4,7 +4,7 @@ use coppice_api::{Error, ErrorCode, Result, Stopped};
 use super::selection::Selection;
 use crate::App;
 
-/// End tasks' agents and everything they started. Their work is kept
+/// Stop tasks' agents, and keep their work. Everything that the agents started is ended too
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

@@ -7,7 +7,8 @@ use coppice_core::text;
 
 use crate::{App, input, output};
 
-/// Allow the commands in the repository's .coppice/project.toml, as they are now
+/// Allow the commands in the repository's own settings. They are in .coppice/project.toml, and are allowed as they
+/// are now
 #[derive(clap::Args)]
 pub struct Args {
     /// Instead, allow what this pipeline's or sandbox's file asks for

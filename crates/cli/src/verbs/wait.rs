@@ -9,7 +9,8 @@ use crate::{App, follow, show};
 
 const LAST_LOOK: Duration = Duration::from_secs(5);
 
-/// Wait until no worker is queued, running, checking or landing. Tasks that are named include those below them
+/// Wait until tasks have stopped working. It returns when no worker is queued, running, checking or landing. Tasks
+/// that are named include those below them
 #[derive(clap::Args)]
 pub struct Args {
     /// Give up, and fail, after this long

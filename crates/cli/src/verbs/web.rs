@@ -4,7 +4,7 @@ use coppice_core::text;
 
 use crate::{App, web};
 
-/// Serve the window to a browser: on this machine, or on your phone through a tunnel
+/// Use Coppice in a browser. It serves the window on this machine, or to your phone through a tunnel
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   coppice web                            Serve, and print a link that signs a browser in
