@@ -25,7 +25,11 @@ const COMMANDS: &[&str] = &[
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    build_pages::ensure(Path::new(".."))
-        .map_err(|why| format!("{why} The command alone, the package `coppice`, builds without them."))?;
+    build_pages::ensure(Path::new("..")).map_err(|why| {
+        format!(
+            "The window's pages could not be built: {why}. They need Node 20.19 or later. \
+             The command alone, the package `coppice`, builds without them."
+        )
+    })?;
     Ok(tauri_build::try_build(Attributes::new().app_manifest(AppManifest::new().commands(COMMANDS)))?)
 }

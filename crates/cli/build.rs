@@ -1,4 +1,5 @@
-//! Lists the window's pages for `coppice web`. Without Node there are none, and the command still builds.
+//! Lists the window's pages for `coppice web`. If they cannot be built, it records why, and the command
+//! still builds.
 
 #[path = "../../scripts/build_pages.rs"]
 mod build_pages;
@@ -20,14 +21,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let top = Path::new("../..").canonicalize()?;
     let pages = top.join("ui/dist");
     println!("cargo::rerun-if-changed={}", pages.display());
-    let mut entries = String::new();
-    match build_pages::ensure(&top) {
+    let built = match build_pages::ensure(&top) {
         Ok(()) => {
+            let mut entries = String::new();
             for file in files_below(&pages)? {
                 entries += &format!("({:?}, include_bytes!({file:?})),", file.strip_prefix(&pages)?);
             }
+            format!("Ok(&[{entries}])")
         }
-        Err(why) => println!("cargo::warning={why} This build will lack `coppice web`."),
-    }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("pages.rs"), format!("&[{entries}]"))?)
+        Err(why) => {
+            println!(
+                "cargo::warning=This build will lack `coppice web`, which needs Node 20.19 or later: {why}"
+            );
+            format!("Err({why:?})")
+        }
+    };
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("pages.rs"), built)?)
 }

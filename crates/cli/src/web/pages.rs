@@ -4,22 +4,24 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use coppice_api::{Error, ErrorCode, Result};
 
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
+/// Each file's name and content, or why the build could not make them.
+const FILES: Result<&[(&str, &[u8])], &str> = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src 'self'; \
     img-src 'self' data:; media-src blob:; connect-src 'self'; worker-src 'self'; manifest-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 fn find(path: &str) -> Option<&'static [u8]> {
-    FILES.iter().find(|(name, _)| *name == path).map(|(_, content)| *content)
+    FILES.ok()?.iter().find(|(name, _)| *name == path).map(|(_, content)| *content)
 }
 
 pub fn check() -> Result<()> {
-    find("index.html").map(drop).ok_or_else(|| {
+    FILES.map(drop).map_err(|why| {
         Error::new(
             ErrorCode::Unsupported,
-            "This copy of coppice was built without Node, so it lacks the pages that `coppice web` serves",
-            "Install Node 20.19 or later, then install coppice again. Every other command works as it is.",
+            format!("This copy of coppice lacks the pages that `coppice web` serves. When it was built, {why}"),
+            "Build it again with Node 20.19 or later and npm's registry in reach: repeat `cargo install` with \
+             --force, and with -vv to see npm's output. Every other command works as it is.",
         )
     })
 }
