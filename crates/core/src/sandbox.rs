@@ -42,6 +42,15 @@ settings! {
     /// The most processes and threads.
     pids: u32,
     gpu: bool,
+    /// Kubernetes only. By default the current context of your `kubectl`, as it is when the task is created.
+    context: String,
+    /// Kubernetes only. By default the context's.
+    namespace: String,
+    /// Kubernetes only. Each key of these Secrets becomes a variable.
+    secrets: Vec<String>,
+    /// Kubernetes only. Part of a Pod, to be merged into Coppice's: a table, or the path of a YAML or JSON file.
+    #[ts(optional, type = "string | Record<string, unknown>")]
+    pod_template: Value,
     /// Turns the agent's permission prompts off. Under bubblewrap it also gets your toolchains and package caches.
     unattended: bool,
     #[serde(alias = "env_vars")]
@@ -126,7 +135,19 @@ impl Sandbox {
         };
         let is_word =
             |word: &Option<String>| word.as_ref().is_none_or(|word| word.starts_with(char::is_alphanumeric));
+        let is_cluster_name = |name: &String| {
+            name.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '.')
+        };
+        let is_template = |template: &Value| template.is_object() || template.is_string();
         let rules = [
+            ("namespace", self.namespace.iter().all(is_cluster_name), "a name in lower case, such as agents"),
+            (
+                "secrets",
+                self.secrets.iter().flatten().all(is_cluster_name),
+                "names of Secrets, in lower case",
+            ),
+            ("pod_template", self.pod_template.iter().all(is_template), "a file's path, or a table"),
             ("memory", self.memory.is_none() || self.memory_bytes().is_some(), "a size such as 512m or 2g"),
             ("cpus", is_positive(self.cpus), "more than 0"),
             ("max_budget", is_positive(self.max_budget), "more than 0"),
@@ -171,9 +192,51 @@ impl Sandbox {
         settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 
+    pub fn is_pod(&self) -> bool {
+        self.engine == Some(SandboxEngine::Kubernetes)
+    }
+
+    /// The first setting that only a cluster can honour.
+    pub fn needs_cluster(&self) -> Option<&'static str> {
+        let settings = [
+            ("context", self.context.is_some()),
+            ("namespace", self.namespace.is_some()),
+            ("secrets", self.secrets.is_some()),
+            ("pod_template", self.pod_template.is_some()),
+        ];
+        settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    /// The first setting that a pod cannot honour, with what to do instead.
+    pub fn unfit_for_pod(&self) -> Option<(&'static str, &'static str)> {
+        let policy = "Take it out. A NetworkPolicy limits a pod's network; docs/kubernetes.md has one.";
+        let settings = [
+            (
+                "mounts",
+                self.mounts.as_ref().is_some_and(|mounts| !mounts.is_empty()),
+                "A pod has none of this machine's files. Put them in the image, or add a volume with `pod_template`.",
+            ),
+            ("network", self.network == Some(false), policy),
+            ("network_mode", self.network_mode.is_some(), policy),
+            ("pids", self.pids.is_some(), "Take it out. Each node sets that limit for its pods."),
+        ];
+        settings.into_iter().find_map(|(name, is_set, hint)| is_set.then_some((name, hint)))
+    }
+
+    /// What of a cluster it is given.
+    fn cluster_access(&self) -> Option<Value> {
+        let Self { context, namespace, image, secrets, pod_template, .. } = self;
+        let mut access = serde_json::json!({
+            "context": context, "namespace": namespace, "image": image, "secrets": secrets, "pod_template": pod_template,
+        });
+        access.as_object_mut()?.retain(|_, value| !value.is_null());
+        self.is_pod().then_some(access)
+    }
+
     /// Whether these settings mean nothing on the host.
     pub fn confines(&self) -> bool {
         self.engine.is_some()
+            || self.needs_cluster().is_some()
             || !self.has_network()
             || self.needs_container().is_some()
             || self.mcps.is_some()
@@ -207,7 +270,8 @@ impl Sandbox {
         let unattended = self
             .is_unattended()
             .then(|| "run without prompts, with your toolchains and package caches".into());
-        mounts.chain(servers).chain(network).chain(unattended).chain(variables).collect()
+        let cluster = self.cluster_access().map(|access| format!("start pods with your kubectl: {access}"));
+        mounts.chain(servers).chain(network).chain(unattended).chain(cluster).chain(variables).collect()
     }
 
     /// The first setting in which this is looser than `parent`.
@@ -232,7 +296,11 @@ impl Sandbox {
         let variables =
             |sandbox: &Self| sandbox.env.iter().flatten().map(|pair| format!("{pair:?}")).collect::<Vec<_>>();
         let settings = [
-            ("engine", parent.engine.is_some() && self.engine.is_none()),
+            (
+                "engine",
+                parent.engine.is_some() && (self.engine.is_none() || self.is_pod() != parent.is_pod()),
+            ),
+            ("cluster", parent.is_pod() && self.cluster_access() != parent.cluster_access()),
             ("network", self.has_network() && (!parent.has_network() || other_network)),
             ("mounts", !self.mounts.iter().flatten().all(is_granted)),
             ("memory", above(self.memory_bytes(), parent.memory_bytes())),

@@ -139,7 +139,7 @@ words! {
 }
 
 words! {
-    SandboxEngine { Bubblewrap, Podman, Docker }
+    SandboxEngine { Bubblewrap, Podman, Docker, Kubernetes }
 }
 
 words! {

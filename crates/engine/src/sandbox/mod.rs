@@ -120,6 +120,79 @@ pub struct ForAgent<'a> {
     pub reads: Vec<PathBuf>,
 }
 
+impl ForAgent<'_> {
+    /// Makes its home, writes its settings into `staged`, and returns what else of the user's it gets.
+    async fn pack(
+        &self,
+        engine: &Engine,
+        task: &TaskRow,
+        sandbox: &Sandbox,
+        staged: &Path,
+    ) -> Result<home::Belongings> {
+        let made = std::fs::create_dir_all(home::folder(engine, task));
+        made.map_err(|cause| Error::storage("make a sandbox's home", cause))?;
+        let mut belongings = match (self.agent.cli, self.agent.preset) {
+            (Some(cli), _) => home::pack(cli, self.profile, sandbox, &task.workspace.path, staged).await?,
+            (_, Some(preset)) => home::pack_preset(&preset.variables, self.profile),
+            _ => home::Belongings::default(),
+        };
+        belongings.reads.splice(..0, self.reads.iter().cloned());
+        belongings.variables.retain(|name, _| !is_hosts(name));
+        Ok(belongings)
+    }
+}
+
+fn is_hosts(variable: &str) -> bool {
+    ["PATH", "HOME", "SHELL", "TMPDIR", env::HOME].contains(&variable)
+}
+
+/// A program's variables, of which later ones outrank earlier ones. `given` are those that it would have on the host.
+fn variables_for(
+    sandbox: &Sandbox,
+    lent: impl IntoIterator<Item = (String, String)>,
+    given: Vec<(String, String)>,
+    run: Option<&ForAgent<'_>>,
+) -> Vec<(String, String)> {
+    let basics =
+        [("HOME", "/tmp/home"), ("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
+    let mut variables = Vec::from(basics.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    variables.extend(lent);
+    variables.extend(sandbox.env.clone().unwrap_or_default());
+    let folder_variable = run.and_then(|run| run.agent.cli).map(|cli| cli.about().folder.0);
+    variables
+        .extend(given.into_iter().filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable));
+    variables.push((env::HOME.into(), INSIDE.into()));
+    variables
+}
+
+struct PrivateGit {
+    head: String,
+    /// The path of each, and the folder in the project's [`history`] that has its files.
+    submodules: Vec<(PathBuf, PathBuf)>,
+}
+
+/// Empties the program's folder, and makes its private git folder there.
+async fn make_private_git(
+    engine: &Engine,
+    project: &ProjectRow,
+    task: &TaskRow,
+    worktree: &Path,
+    own_folder: &SandboxFolder,
+) -> Result<PrivateGit> {
+    let folder = own_folder.folder.clone();
+    let repo = project.repo();
+    let target = task.workspace.target.clone();
+    let worktree = coppice_git::Worktree { path: worktree.to_owned(), guarded: true };
+    let history = history(engine, &project.id);
+    let make = move || {
+        files::discard(&folder);
+        repo.make_private(&worktree, &folder.join("git"), &target, &history)?;
+        let submodules = repo.export_submodules(&worktree, &history.join("submodules"))?;
+        Ok(PrivateGit { head: worktree.head()?, submodules })
+    };
+    engine.git(make).await
+}
+
 /// Makes `spec` run in the task's sandbox, if it has one. It must be followed by [`release`].
 pub async fn confine(
     engine: &Engine,
@@ -135,19 +208,9 @@ pub async fn confine(
     release(engine, task, line).await?;
     let own_folder = SandboxFolder::of(engine, task, line);
     let earlier = carry::earlier(engine, task, line);
-    let folder = own_folder.folder.clone();
-    let repo = project.repo();
-    let row = task.clone();
-    let cwd = worktree.to_owned();
-    let history = history(engine, &project.id);
-    let make = move || {
-        files::discard(&folder);
-        let worktree = coppice_git::Worktree { path: cwd, guarded: true };
-        repo.make_private(&worktree, &folder.join("git"), &row.workspace.target, &history)?;
-        let submodules = repo.export_submodules(&worktree, &history.join("submodules"))?;
-        Ok((vec![history], worktree.head()?, submodules))
-    };
-    let (objects, head, submodules) = engine.git(make).await?;
+    let objects = vec![history(engine, &project.id)];
+    let PrivateGit { head, submodules } =
+        make_private_git(engine, &project, task, worktree, &own_folder).await?;
     files::write(&own_folder.folder.join("dot-git"), "gitdir: /coppice/git\n")?;
     commits::begin(&own_folder, head, &objects)?;
 
@@ -158,33 +221,17 @@ pub async fn confine(
     mounts.extend(submodules.map(|(path, files)| Mount::read(files, worktree.join(path))));
     let tools = borrow_tools(engine, &project, task, worktree, &own_folder.folder).await?;
     mounts.extend(tools.mounts);
-    let mut variables = vec![("HOME".to_owned(), "/tmp/home".to_owned())];
-    let basics = [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
-    variables.extend(basics.map(|(name, value)| (name.into(), value.into())));
-    variables.extend(tools.variables);
-    variables.extend(sandbox.env.clone().unwrap_or_default());
-    let is_hosts = |name: &str| ["PATH", "HOME", "SHELL", "TMPDIR", env::HOME].contains(&name);
-    let folder_variable = run.as_ref().and_then(|run| run.agent.cli).map(|cli| cli.about().folder.0);
-    variables.extend(
-        std::mem::take(&mut spec.env)
-            .into_iter()
-            .filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable),
-    );
-    variables.push((env::HOME.into(), INSIDE.into()));
+    let mut variables = variables_for(sandbox, tools.variables, std::mem::take(&mut spec.env), run.as_ref());
     let mut addresses = tools.texts;
     let staged = own_folder.folder.join("settings");
-    if let Some(ForAgent { agent, profile, program, files, mut reads }) = run {
+    if let Some(run) = run {
         let own = home::folder(engine, task);
         let socket = spec.socket.with_extension("guest");
-        std::fs::create_dir_all(&own).map_err(|cause| Error::storage("make a sandbox's home", cause))?;
-        let belongings = match (agent.cli, agent.preset) {
-            (Some(cli), _) => home::pack(cli, profile, sandbox, &task.workspace.path, &staged).await?,
-            (_, Some(preset)) => home::pack_preset(&preset.variables, profile),
-            _ => home::Belongings::default(),
-        };
-        reads.extend(belongings.reads);
+        let belongings = run.pack(engine, task, sandbox, &staged).await?;
+        let ForAgent { program, files, .. } = run;
+        let reads = belongings.reads;
         // What the sandbox and Coppice set outranks these.
-        variables.splice(..0, belongings.variables.into_iter().filter(|(name, _)| !is_hosts(name)));
+        variables.splice(..0, belongings.variables);
         addresses.extend(belongings.texts);
         mounts.extend(reads.iter().filter(|path| path.exists()).map(|path| Mount::read(path, path)));
         variables.extend([

@@ -36,6 +36,8 @@ impl Program {
         if Path::new(&command[0]) == engine.program {
             command[0] = COPPICE.into();
             return Ok(Self { command, mounts });
+        } else if sandbox.is_pod() {
+            return Ok(Self { command, mounts });
         } else if sandbox.image.is_none() {
             let located = agent.locate(&[root]).await?;
             command[0] = located.program.display().to_string();

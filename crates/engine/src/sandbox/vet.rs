@@ -29,6 +29,12 @@ pub(super) fn engine_program(sandbox: &Sandbox, search_path: Option<&str>) -> Re
 /// Fills in the engine and the image.
 pub fn choose_engine(sandbox: &mut Sandbox, search_path: Option<&str>) -> Result<()> {
     use SandboxEngine::*;
+    if sandbox.is_pod() {
+        return check_pod_settings(sandbox);
+    } else if let Some(setting) = sandbox.needs_cluster() {
+        let hint = r#"Set `engine = "kubernetes"`, or take that setting out."#;
+        return Err(failure(format!("The sandbox's `{setting}` is for Kubernetes"), hint));
+    }
     let container =
         || [Podman, Docker].into_iter().find(|engine| find(*engine, search_path).is_some()).unwrap_or(Podman);
     let is_light = sandbox.needs_container().is_none() && cfg!(target_os = "linux");
@@ -48,6 +54,15 @@ pub fn choose_engine(sandbox: &mut Sandbox, search_path: Option<&str>) -> Result
     }
 }
 
+fn check_pod_settings(sandbox: &Sandbox) -> Result<()> {
+    if let Some((setting, hint)) = sandbox.unfit_for_pod() {
+        return Err(failure(format!("Kubernetes cannot enforce the sandbox's `{setting}`"), hint));
+    }
+    let hint =
+        "Build the Containerfile, push it where your cluster can pull it, and set `image` to its name.";
+    sandbox.image.as_ref().map(drop).ok_or_else(|| failure("A Kubernetes sandbox needs an `image`", hint))
+}
+
 /// With no `project`, it checks what does not depend on one.
 pub async fn check_ready(
     engine: &Engine,
@@ -55,11 +70,15 @@ pub async fn check_ready(
     sandbox: &Sandbox,
     search_path: Option<&str>,
 ) -> Result<()> {
-    let program = engine_program(sandbox, search_path)?;
     check_mounts(engine, project, sandbox)?;
     if let Some(repo) = project.map(ProjectRow::repo) {
         engine.git(move || repo.check_guardable()).await?;
     }
+    // What a cluster needs is checked in `pod`, with the user's variables.
+    if sandbox.is_pod() {
+        return Ok(());
+    }
+    let program = engine_program(sandbox, search_path)?;
     if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
         return container::check(&program, sandbox).await;
     }
