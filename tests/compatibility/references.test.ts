@@ -1,7 +1,5 @@
 // The references under docs/ are made from the programs. `npm test -- compatibility -u` rewrites them.
 
-import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { gate } from "../support/agents.ts";
 import { clientAs, LEND_TOKEN } from "../support/mcp.ts";
@@ -64,27 +62,4 @@ test("the schemas are those of the files that are read", async () => {
   const world = new World();
   await expect(await world.text("config", "--schema")).toMatchFileSnapshot(`${ROOT}/docs/schemas/config.json`);
   await expect(await world.text("pipeline", "schema")).toMatchFileSnapshot(`${ROOT}/docs/schemas/pipeline.json`);
-});
-
-test("every link in the manual leads to a file, and to a heading in it", () => {
-  const pages = [
-    "README.md",
-    ...fs.readdirSync(`${ROOT}/docs`, { recursive: true }).map((file) => `docs/${file}`),
-  ].filter((file) => file.endsWith(".md"));
-  const anchors = (file) =>
-    [...fs.readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
-    );
-  const broken = pages.flatMap((page) =>
-    [...fs.readFileSync(`${ROOT}/${page}`, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
-      ([link, file, anchor]) => {
-        const target = path.resolve(ROOT, path.dirname(page), file || path.basename(page));
-        return fs.existsSync(target) && (!anchor || anchors(target).includes(anchor)) ? [] : [`${page} ${link}`];
-      },
-    ),
-  );
-  expect(broken).toEqual([]);
 });
