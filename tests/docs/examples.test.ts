@@ -25,6 +25,9 @@ const OUTCOMES = {
     await expectStates(world, "landed", "landed");
     expect(printed["coppice answer"]).toContain("Which wording");
     expect(subjects(world).sort()).toEqual(["1 Empty cart", "2 Low stock", "Start"]);
+    // The plan that the reader writes further down, under the name that the README gives its task.
+    await world.text("run", "plans/");
+    expect(await world.json("show", "3-free-shipping")).toMatchObject({ plan: "plans/3-free-shipping.md" });
   },
   async "docs/agents.md"(world, printed) {
     await expectStates(world, "review", "review");
