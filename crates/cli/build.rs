@@ -19,6 +19,7 @@ fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let top = Path::new("../..").canonicalize()?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
     let pages = top.join("ui/dist");
     println!("cargo::rerun-if-changed={}", pages.display());
     let built = match build_pages::ensure(&top) {
@@ -33,8 +34,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             println!(
                 "cargo::warning=This build will lack `coppice web`, which needs Node 20.19 or later: {why}"
             );
+            // A missing file has the next build try again. Cargo ignores those in a checkout of its own.
+            println!("cargo::rerun-if-changed={}", out.join("never-written").display());
             format!("Err({why:?})")
         }
     };
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("pages.rs"), built)?)
+    Ok(fs::write(out.join("pages.rs"), built)?)
 }
