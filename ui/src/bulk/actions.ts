@@ -10,7 +10,7 @@ import { statusOf } from "../task/status";
 type Work = (tasks: Task[], place: string | null) => Promise<Refusals>;
 
 /** Why, by task id. */
-export type Refusals = Map<string, string>;
+type Refusals = Map<string, string>;
 
 export type BulkAction = {
   label: string;

@@ -70,7 +70,7 @@ export const BINDINGS = {
 export const MAC = navigator.userAgent.includes("Macintosh");
 export const SEND_KEYS = MAC ? "⌘↵" : "Ctrl ↵";
 
-export const spellChord = (letter: string) => `${MAC ? "⌘" : "Ctrl Shift "}${letter.toUpperCase()}`;
+const spellChord = (letter: string) => `${MAC ? "⌘" : "Ctrl Shift "}${letter.toUpperCase()}`;
 
 export function spell({ key, chord, withControl }: Pick<Binding, "key" | "chord" | "withControl">) {
   if (chord) return spellChord(chord);

@@ -8,7 +8,7 @@ import type { Body } from "./useBodies";
 import { type Block, blocksOf } from "./useTokens";
 
 /** Where a comment is. */
-export type Place = Pick<Comment, "path" | "side" | "line" | "quote">;
+type Place = Pick<Comment, "path" | "side" | "line" | "quote">;
 /** The comment being written: a new one, or the stored one with this `id`. */
 export type Writing = Place & { id?: number };
 

@@ -11,7 +11,7 @@ import { fileTree } from "./tree";
 import { useBodies } from "./useBodies";
 
 /** `scroll` says where to hold the row, until the human scrolls. */
-export type Cursor = { key: string; path: string; side: Side; scroll?: "start" | "auto" | "center" };
+type Cursor = { key: string; path: string; side: Side; scroll?: "start" | "auto" | "center" };
 export type Reading = ReturnType<typeof useReading>;
 
 export function useReading(task: string, changes: Changes, reviewing: boolean) {

@@ -10,7 +10,7 @@ import { useSession } from "../state/session";
 export type Entry = { id: string; site: Site; item: InboxItem; task: Task };
 
 /** The item on screen, and how far down its project's items it is. */
-export type Position = { id: string; place: string; index: number };
+type Position = { id: string; place: string; index: number };
 
 /** A project's items stay together, in its own order. */
 export function entriesOf(sites: Site[]): Entry[] {

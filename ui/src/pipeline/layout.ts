@@ -5,7 +5,7 @@ import type { Node, Shape } from "./shape";
 
 type Point = { x: number; y: number };
 export type Box = { left: number; top: number; width: number; height: number };
-export type Route = { path: string; label: Point };
+type Route = { path: string; label: Point };
 export type Layout = { width: number; height: number; boxes: Map<string, Box>; routes: Map<string, Route> };
 
 const SIZES: Record<Node["kind"], { width: number; height: number }> = {

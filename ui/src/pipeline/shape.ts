@@ -9,7 +9,7 @@ export type Node = { key: string } & (
   | { kind: "end" }
 );
 /** It is drawn to the node `to`, which is `target` or a jump that stands in for it. */
-export type Arrow = {
+type Arrow = {
   key: string;
   from: string;
   to: string;
@@ -48,7 +48,7 @@ export function shapeOf({ steps, edges }: Pick<PipelineRun, "steps" | "edges">):
   return { nodes: [...nodes.values(), { key: END, kind: "end" }], arrows };
 }
 
-export type Course = {
+type Course = {
   /** By node, oldest first. */
   tasks: Map<string, Task[]>;
   /** The arrows that the run has followed. */

@@ -1,6 +1,6 @@
 // Where a device might reach `coppice web`.
 
-export const DEFAULT_PORT = 7420;
+const DEFAULT_PORT = 7420;
 
 /** The likeliest first. A name with no port is usually a tunnel that ends TLS, such as Tailscale's. */
 export function addresses(hosts: string[], port: number | null, here: string | null) {

@@ -16,7 +16,7 @@ const close = () => useAsked.setState({ task: null });
 export const askToEdit = (task: Task) => useAsked.setState({ task });
 
 /** Until then it has no work of its own, and can still be made to wait. */
-export const hasBegun = ({ interview, base, state }: Task) => !interview && (base !== null || state === "running");
+const hasBegun = ({ interview, base, state }: Task) => !interview && (base !== null || state === "running");
 
 export function EditDialog() {
   const { task } = useAsked();

@@ -45,7 +45,7 @@ export function Messages({ task }: { task: Task }) {
   );
 }
 
-export function MessageCard({ message }: { message: Message }) {
+function MessageCard({ message }: { message: Message }) {
   const params = { message: message.id };
   const answers = answersIn(message);
   return (

@@ -14,7 +14,7 @@ import { setAttempt, stopServer, tryIt } from "./server";
 const hostOnScreen = () => locate(useRemembered.getState().repo).host;
 
 /** A queued task has a path, and no folder there yet. */
-export const hasWorktree = ({ worktree, base }: Task) => worktree !== null && base !== null;
+const hasWorktree = ({ worktree, base }: Task) => worktree !== null && base !== null;
 
 async function copyPath(path: string) {
   const host = hostOnScreen();

@@ -5,7 +5,7 @@ import type { Terminal } from "@xterm/xterm";
 import { openTerminal, type Port, type Size, type Source } from "../api/backend";
 import { frames } from "./frames";
 
-export type Screen = Pick<Terminal, "write" | "resize" | "onData" | "onBinary">;
+type Screen = Pick<Terminal, "write" | "resize" | "onData" | "onBinary">;
 export type Standing = { kind: "opening" | "live" | "ended" | "lost" } | { kind: "failed"; error: unknown };
 export type Attachment = { wish(size: Size): void; close(): void };
 

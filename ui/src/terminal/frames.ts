@@ -2,7 +2,7 @@
 
 import type { Size } from "../api/backend";
 
-export type Frame =
+type Frame =
   { kind: "bytes"; bytes: Uint8Array } | { kind: "snapshot"; size: Size; bytes: Uint8Array } | { kind: "end" };
 
 /** Kinds that a viewer has no use for are left out. */

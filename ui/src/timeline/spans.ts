@@ -13,7 +13,7 @@ export const PHASES = {
 export type Phase = keyof typeof PHASES;
 
 /** `to` is null while it lasts. */
-export type Span = { phase: Phase; from: number; to: number | null };
+type Span = { phase: Phase; from: number; to: number | null };
 export type History = { cursor: number; spans: Map<Task["id"], Span[]> };
 
 export const NO_HISTORY: History = { cursor: 0, spans: new Map() };

@@ -28,7 +28,7 @@ export function tasksOf({ tasks }: Overview, row: Row): Task[] {
 }
 
 /** The tasks beneath each coordinator and batch, by row key; those at the top are under "". */
-export function families({ tasks, batches }: Overview) {
+function families({ tasks, batches }: Overview) {
   const present = tasks.filter(({ state }) => state !== "closed");
   const keys = new Set([...present.map(({ id }) => id), ...batches.map(({ id }) => batchKey(id))]);
   const runs = new Set(batches.flatMap(({ id, pipeline }) => (pipeline ? batchKey(id) : [])));

@@ -4,7 +4,7 @@
 export type Point = { x: number; y: number; control?: boolean };
 /** Closed contours, all wound the same way. */
 export type Outline = Point[][];
-export type Metrics = { em: number; advance: number; ascent: number; descent: number };
+type Metrics = { em: number; advance: number; ascent: number; descent: number };
 
 const u16 = (...values: number[]) => values.flatMap((value) => [(value >> 8) & 255, value & 255]);
 const u32 = (...values: number[]) => values.flatMap((value) => u16(value >>> 16, value));
