@@ -2,7 +2,8 @@
 # Builds and opens the app. With no display, runs the sample project in the terminal instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-built=$(realpath -m "${CARGO_TARGET_DIR:-target}" 2>/dev/null || echo "$PWD/target")/debug
+built=${CARGO_TARGET_DIR:-target}/debug
+[[ $built == /* ]] || built=$PWD/$built
 
 # Agents inherit this environment, so take out what npm added: its settings for this project, and
 # its folders on PATH, where the tests' pinned agent CLIs would hide the user's own.
