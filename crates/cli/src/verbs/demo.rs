@@ -1,5 +1,5 @@
 use coppice_api::calls::{Approve, StartSample};
-use coppice_api::{Result, Task};
+use coppice_api::{Error, ErrorCode, Result, Task};
 use coppice_core::{State, text};
 
 use crate::output::{self, BOLD, DIM, paint};
@@ -39,7 +39,21 @@ pub async fn run(app: &App, _: Args) -> Result<()> {
 }
 
 async fn until_quiet(sample: &App) -> Result<Vec<Task>> {
-    follow::until_settled(sample, |_, _| true, |task| task.state.is_busy(), true).await
+    let tasks = follow::until_settled(sample, |_, _| true, |task| task.state.is_busy(), true).await?;
+    refuse_failures(tasks.iter().map(|task| (task.state, task.reason.as_deref())))?;
+    Ok(tasks)
+}
+
+/// Nothing in the sample is meant to fail, so a task that does shows a fault in this installation.
+fn refuse_failures<'a>(outcomes: impl IntoIterator<Item = (State, Option<&'a str>)>) -> Result<()> {
+    let failed: Vec<_> = outcomes.into_iter().filter(|(state, _)| *state == State::Failed).collect();
+    let Some((_, reason)) = failed.first() else { return Ok(()) };
+    let reason = text::one_line(reason.unwrap_or_default(), 300);
+    Err(Error::new(
+        ErrorCode::WrongState,
+        format!("{} of the sample's tasks failed. {reason}", failed.len()),
+        "Fix the cause, and run the sample again. `coppice doctor` checks what Coppice needs.",
+    ))
 }
 
 /// How to call this program from another folder.
@@ -48,4 +62,18 @@ fn program() -> String {
     let full =
         std::env::current_exe().ok().filter(|_| called.contains('/')).map(|path| path.display().to_string());
     shlex::try_quote(&full.unwrap_or(called)).unwrap_or_default().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_fails_if_any_task_does_and_gives_the_first_reason() {
+        let passed = [(State::Done, None), (State::Review, None)];
+        assert!(refuse_failures(passed).is_ok());
+        let failed = [(State::Failed, Some("grep: not found")), (State::Failed, Some("Another"))];
+        let error = refuse_failures(passed.into_iter().chain(failed)).expect_err("two tasks failed");
+        assert_eq!(error.message, "2 of the sample's tasks failed. grep: not found");
+    }
 }
