@@ -3,64 +3,57 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
 
 permissions:
   contents: read
 
+env:
+  # As in .ci/run: nothing is built twice, and the tests reuse what the lint has built.
+  CARGO_INCREMENTAL: "0"
+  RUSTC_WORKSPACE_WRAPPER: ${{ github.workspace }}/scripts/clippy.sh
+
 jobs:
-  test:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-24.04, macos-15]
-    runs-on: ${{ matrix.os }}
+  linux:
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
           # The upgrade test builds the last release.
           fetch-depth: 0
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-          cache: npm
-      - uses: Swatinem/rust-cache@v2
+      - uses: ./.github/actions/toolchain
+      # The lint and the tests install programs from conda-forge with it.
+      - uses: mamba-org/setup-micromamba@v2
+      - run: npm run lint
+      - name: Let bubblewrap make user namespaces on this runner
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # The sandbox and full-disk tests need root, to make containers and mounts.
+      # The cluster tests also need cgroup v1, which GitHub's runners lack. Only .ci/run runs those.
+      - name: Run every test but those of the Kubernetes cluster
+        run: >
+          sudo --preserve-env=HOME,CARGO_INCREMENTAL,RUSTC_WORKSPACE_WRAPPER env "PATH=$PATH"
+          npm test -- --exclude 'cluster/**'
 
-      # The sandbox and full-disk tests make containers and mounts.
-      - name: Lint and run every test
-        if: runner.os == 'Linux'
-        run: sudo --preserve-env=HOME env "PATH=$PATH" .ci/run
-
-      # The other end-to-end tests need Linux's namespaces, /proc or WebKitGTK's driver.
-      - name: Lint and run the portable tests
-        if: runner.os == 'macOS'
-        run: |
-          npm run lint
-          cargo test --locked --workspace
-          npm test --workspace ui
-          cargo run --locked --package coppice -- demo --json </dev/null >/dev/null
-
-  bundle:
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-24.04, macos-15]
-    runs-on: ${{ matrix.os }}
+  macos:
+    runs-on: macos-15
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-          cache: npm
-      - uses: Swatinem/rust-cache@v2
-      - run: npm run package
-      - uses: actions/upload-artifact@v4
-        with:
-          name: coppice-${{ runner.os }}
-          if-no-files-found: error
-          path: |
-            target/release/bundle/deb/*.deb
-            target/release/bundle/dmg/*.dmg
+      - uses: ./.github/actions/toolchain
+      - uses: mamba-org/setup-micromamba@v2
+      - run: npm run lint
+      - name: Run the unit tests
+        run: |
+          cargo test --locked --workspace --no-fail-fast
+          npm test --workspace ui
+      - name: Install the bash and the sed that the tests' scripted agents are written for
+        run: |
+          brew install bash gnu-sed
+          echo "$(brew --prefix gnu-sed)/libexec/gnubin" >>"$GITHUB_PATH"
+      - name: Run the end-to-end tests that do not need Linux
+        working-directory: tests
+        env:
+          # The tests look for the engine's socket in its own folder, so the path must be short.
+          TMPDIR: /tmp
+        run: ../node_modules/.bin/vitest run --config vitest.macos.config.ts

@@ -15,11 +15,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-          cache: npm
-      - uses: Swatinem/rust-cache@v2
+      - uses: ./.github/actions/toolchain
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash scripts/setup.sh test
       - run: cargo build --locked --package coppice
       - name: Replace the pinned CLIs with their latest releases

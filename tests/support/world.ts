@@ -18,7 +18,7 @@ export const RELEASED = path.join(process.env.CARGO_TARGET_DIR ?? `${ROOT}/targe
 
 const TOOLS =
   "sh bash git env cat ls mkdir rm mv cp ln touch head tail wc tr sed grep sort seq sleep stty " +
-  "mkfifo base64 basename dirname uname chmod setsid yes true false test printf";
+  "mkfifo base64 basename dirname uname chmod yes true false test printf";
 
 export function which(name) {
   const found = process.env.PATH.split(":")
@@ -52,6 +52,8 @@ export class World {
     };
     for (const folder of [this.bin, this.repo, this.env.HOME]) fs.mkdirSync(folder);
     for (const tool of TOOLS.split(" ")) fs.symlinkSync(which(tool), path.join(this.bin, tool));
+    // macOS has none. The tests that call it are left out there.
+    if (process.platform === "linux") this.lend("setsid");
     fs.symlinkSync(process.execPath, path.join(this.bin, "node"));
     this.write(`${this.env.HOME}/.gitconfig`, "[user]\nname = Test\nemail = test@example.com\n");
     this.git("init", "-q", "-b", "main", ...init);
