@@ -4,10 +4,12 @@
 #   setup.sh app    ... and the window
 #   setup.sh test   ... and to run the tests
 #   setup.sh bench  ... and the benchmarks
+#   setup.sh cluster  to run the tests, with a Kubernetes cluster
 set -euo pipefail
 cd "$(dirname "$0")/.."
 level=$1
 [[ $level == bench ]] && level="test" && wants_baselines=1
+[[ $level == cluster ]] && level="test" && wants_cluster=1
 
 if ! command -v cargo >/dev/null; then
   echo "Coppice needs Rust 1.95 or later. Install it from https://rustup.rs, then run this again." >&2
@@ -50,6 +52,7 @@ if [[ $(uname) == Linux ]]; then
     program busybox busybox-static
     program mkfs.xfs xfsprogs
     program mkfs.btrfs btrfs-progs
+    program openssl openssl
     program sshd openssh-server
     ((EUID == 0)) || program newuidmap uidmap
   fi
@@ -120,6 +123,20 @@ fetch_glab() {
   micromamba create --yes --quiet --prefix "$1/env" --channel conda-forge glab >/dev/null
 }
 
+# Debian's packages are only unpacked, since installing containerd would start it as a service.
+fetch_cluster() {
+  if ! command -v micromamba >/dev/null; then
+    echo "The test cluster needs micromamba, to fetch Kubernetes from conda-forge. Install it, then run this again." >&2
+    exit 1
+  fi
+  micromamba create --yes --quiet --prefix "$1/conda" --channel conda-forge etcd \
+    kubernetes-client=1.34.3 kubernetes-node=1.34.3 kubernetes-server=1.34.3 >/dev/null
+  apt-get update -qq
+  (cd "$1" && apt-get download -qq containerd containernetworking-plugins 2>/dev/null)
+  for package in "$1"/*.deb; do dpkg --extract "$package" "$1/debian" && rm "$package"; done
+}
+
+[[ -z ${wants_cluster:-} ]] || fill_cache cluster <(declare -f fetch_cluster)
 if [[ $level == test && $(uname) == Linux ]]; then
   command -v glab >/dev/null || fill_cache glab <(echo glab)
   fill_cache node tests/projects/node/pnpm-lock.yaml node_modules/pnpm/package.json

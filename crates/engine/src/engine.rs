@@ -8,6 +8,7 @@ use std::time::Duration;
 use coppice_api::Home;
 use coppice_core::{Error, ErrorCode, ProjectId, Result, TaskId};
 use coppice_git::Supervisor;
+use coppice_pod::Pods;
 use coppice_terminal::{Holder, Record, tree};
 use tokio::sync::{Notify, RwLock, watch};
 use tokio::time::Instant;
@@ -45,6 +46,7 @@ pub struct Engine {
     /// The projects that may have scratch worktrees.
     pub has_scratch: Mutex<HashSet<ProjectId>>,
     pub jobs: Jobs,
+    pub pods: Arc<Pods>,
     pub servers: Servers,
     /// Each window that follows the engine holds a receiver of this. It has each working agent's latest step.
     pub doing: watch::Sender<HashMap<TaskId, String>>,
@@ -80,7 +82,9 @@ pub struct KnownMerges {
 
 impl Engine {
     pub fn new(home: Home, store: Store, program: PathBuf) -> Self {
+        let stopping = CancellationToken::new();
         Self {
+            pods: Pods::new(home.data().join("pods"), stopping.clone()),
             home,
             store,
             program,
@@ -105,7 +109,7 @@ impl Engine {
             proposed: Notify::new(),
             trusting: KeyedMutex::new(),
             next_start: Mutex::new(Instant::now()),
-            stopping: CancellationToken::new(),
+            stopping,
             blocking: Arc::default(),
             last_config: Mutex::default(),
         }

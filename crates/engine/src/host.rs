@@ -17,7 +17,7 @@ use crate::jobs;
 use crate::jobs::command;
 use crate::landing;
 use crate::logging;
-use crate::runner::doing;
+use crate::runner::{cluster, doing};
 use crate::scheduler::reconcile;
 use crate::server;
 use crate::store::{Store, Touched};
@@ -62,6 +62,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     let guests = listen(&home.guest_sockets().join("engine.sock"))?;
     let listener = listen(&socket)?;
     let watcher = watch_home(&engine).or_warn("watch config.toml");
+    engine.spawn(cluster::follow(engine.clone()));
+    engine.pods.recover().map_err(|cause| Error::storage("take up the pods that are running", cause))?;
     engine.spawn(server::serve(engine.clone(), listener, false));
     engine.spawn(server::serve(engine.clone(), guests, true));
     engine.spawn(leases::sweep(engine.clone()));

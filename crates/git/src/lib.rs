@@ -18,6 +18,7 @@ mod history;
 mod hooks;
 mod land;
 mod lines;
+mod listing;
 mod merging;
 mod mixing;
 mod nested;

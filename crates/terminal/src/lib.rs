@@ -6,6 +6,7 @@ mod client;
 mod draft;
 pub mod holder;
 mod log;
+pub mod mirror;
 pub mod protocol;
 mod record;
 mod scan;

@@ -6,8 +6,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub const CURRENT: &str = "output.log";
-const SEGMENT: u64 = 8 * 1024 * 1024;
-const SEGMENTS: u64 = 8;
+pub const SEGMENT: u64 = 8 * 1024 * 1024;
+pub const SEGMENTS: u64 = 8;
+
+/// Where the log's segment of this number is, once it is full.
+pub fn segment(folder: &Path, number: u64) -> PathBuf {
+    folder.join(format!("output.{number:06}.log"))
+}
 
 pub struct Log {
     folder: PathBuf,
@@ -30,7 +35,7 @@ impl Log {
     }
 
     fn rotate(&mut self) -> io::Result<()> {
-        let segment = |number: u64| self.folder.join(format!("output.{number:06}.log"));
+        let segment = |number: u64| segment(&self.folder, number);
         fs::rename(self.folder.join(CURRENT), segment(self.finished))?;
         self.file = File::create(self.folder.join(CURRENT))?;
         self.written = 0;

@@ -152,11 +152,11 @@ pub enum Frame {
 }
 
 impl Frame {
-    pub(crate) fn json(value: &impl Serialize) -> io::Result<Self> {
+    pub fn json(value: &impl Serialize) -> io::Result<Self> {
         Ok(Self::Json(serde_json::to_vec(value)?))
     }
 
-    pub(crate) fn parse<T: DeserializeOwned>(self) -> io::Result<T> {
+    pub fn parse<T: DeserializeOwned>(self) -> io::Result<T> {
         match self {
             Self::Json(bytes) => Ok(serde_json::from_slice(&bytes)?),
             _ => Err(malformed()),

@@ -38,6 +38,12 @@ pub enum Signal {
     },
 }
 
+impl Signal {
+    pub fn is_end(&self) -> bool {
+        matches!(self, Self::Exited { .. } | Self::NotStarted { .. })
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Record {
     pub(crate) folder: PathBuf,
@@ -58,15 +64,20 @@ impl Record {
 
     /// Takes the run for this process; `None` if some holder has had it. A run starts at most once.
     pub(crate) fn claim(&self) -> io::Result<Option<Spool>> {
-        std::fs::create_dir_all(&self.folder)?;
-        let lock = File::options().create(true).append(true).open(self.folder.join("lock"))?;
-        // Shared, so that this waits only for a probe by `is_held`, never for another holder.
-        lock.lock_shared()?;
+        let lock = self.lock()?;
         match File::options().create_new(true).append(true).open(self.spool()) {
             Ok(file) => Ok(Some(Spool { file, unwritten: Vec::new(), _lock: lock })),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    pub(crate) fn lock(&self) -> io::Result<File> {
+        std::fs::create_dir_all(&self.folder)?;
+        let lock = File::options().create(true).append(true).open(self.folder.join("lock"))?;
+        // Shared, so that this waits only for a probe by `is_held`, never for another holder.
+        lock.lock_shared()?;
+        Ok(lock)
     }
 
     pub fn was_claimed(&self) -> bool {
@@ -98,8 +109,11 @@ impl Record {
 
     /// The program has ended, or never started, and the record is complete.
     pub fn has_ended(&self) -> bool {
-        let is_end = |signal: &Signal| matches!(signal, Signal::Exited { .. } | Signal::NotStarted { .. });
-        self.signals(0).is_ok_and(|(signals, _)| signals.iter().any(is_end))
+        self.end().is_some()
+    }
+
+    pub fn end(&self) -> Option<Signal> {
+        self.signals(0).ok()?.0.into_iter().find(Signal::is_end)
     }
 
     pub fn last_output(&self) -> Option<SystemTime> {
@@ -133,7 +147,7 @@ impl Record {
         self.folder.join("screen")
     }
 
-    fn spool(&self) -> PathBuf {
+    pub(crate) fn spool(&self) -> PathBuf {
         self.folder.join("signals.jsonl")
     }
 }

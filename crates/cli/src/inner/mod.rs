@@ -6,6 +6,7 @@ pub mod hold;
 pub mod hook;
 pub mod man;
 pub mod network;
+pub mod pod;
 pub mod port;
 pub mod relay;
 pub mod scripted;

@@ -86,6 +86,8 @@ macro_rules! verbs {
             #[command(hide = true)]
             NetworkInside(inner::network::Inside),
             #[command(hide = true)]
+            Pod(inner::pod::Args),
+            #[command(hide = true)]
             PortInside(inner::port::Args),
             #[command(hide = true)]
             Relay(inner::relay::Args),
@@ -104,6 +106,7 @@ macro_rules! verbs {
                     Self::Man(args) => inner::man::run(args),
                     Self::Network(args) => inner::network::outside(args).await,
                     Self::NetworkInside(args) => inner::network::inside(args).await,
+                    Self::Pod(args) => inner::pod::run(args).await,
                     Self::PortInside(args) => inner::port::run(args).await,
                     Self::Relay(args) => inner::relay::run(args).await,
                     Self::Scripted(args) => inner::scripted::run(args).await,

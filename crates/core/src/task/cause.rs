@@ -39,6 +39,12 @@ pub enum Cause {
     },
     ExitedWithoutReport,
     Interrupted,
+    NoPod,
+    /// `how` follows "Its pod", and `age_s` is that of its last checkpoint.
+    PodLost {
+        how: String,
+        age_s: u64,
+    },
     RateLimited,
     UsageLimit {
         error: String,
@@ -197,6 +203,11 @@ impl fmt::Display for Cause {
             Self::AgentEnded { how, output } => format!("Its agent {how}.\n{output}"),
             Self::ExitedWithoutReport => "Its agent exited without reporting. Its work is kept.".into(),
             Self::Interrupted => "Its agent was interrupted.".into(),
+            Self::NoPod => "Its cluster had no pod for it.".into(),
+            Self::PodLost { how, age_s } => {
+                let age = if *age_s < 120 { format!("{age_s} s") } else { format!("{} min", age_s / 60) };
+                format!("Its pod {how}. It resumes from the last checkpoint of its files and conversation, which was {age} old.")
+            }
             Self::RateLimited => "Its agent met a rate limit.".into(),
             Self::UsageLimit { error } => format!("Its agent met a usage limit: {error}"),
             Self::Refused { what, how, words } => format!(

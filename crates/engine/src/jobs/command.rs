@@ -1,7 +1,7 @@
 //! Runs a project's setup or check command, under a holder like any agent: its log is bounded,
 //! and ending it ends everything that it started.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use crate::jobs::holder;
 use crate::jobs::verifications;
 use crate::jobs::{self, Job};
 use crate::sandbox;
+use crate::sandbox::pod::{self, Pod};
 use crate::store::{TaskRow, now};
 use crate::support::{OrWarn, files, running_time};
 
@@ -113,7 +114,7 @@ async fn run_for(job: &Job<'_>, command: Command<'_>, worktree: &Worktree, limit
         }
     }
     let message = format!(
-        "`{}` was interrupted {MOST_INTERRUPTIONS} times: something is killing its holder",
+        "`{}` was interrupted {MOST_INTERRUPTIONS} times: something is killing its holder or its pod",
         command.text
     );
     Err(Error::new(
@@ -143,19 +144,13 @@ async fn run_once(
     let socket = socket(engine, task, line);
     let started = now();
     files::discard(&record);
-    // Nobody is there to page or to answer. It runs the agent's code, so the task's name bars it from approving.
-    let mut env = job.variables(&worktree.path).await?;
-    env.extend(
-        [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")]
-            .map(|(name, value)| (name.into(), value.into())),
-    );
+    let env = job.command_variables(&worktree.path).await?;
     let fence = Fence::around(job, &worktree.path, &env)?.map(Arc::new);
     let own = fence.clone();
     let git_folders = git_folders.to_vec();
     let prefix = engine.blocking(move || own.map(|fence| fence.prefix(&git_folders)).transpose()).await?;
     let mut argv = prefix.map_err(|why| explain(coppice_git::Error::Unconfinable(why)))?.unwrap_or_default();
-    let script = format!("exec </dev/null\ncd \"./$1\" && shift || exit\n{command}");
-    argv.extend(["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned));
+    argv.extend(jobs::shell_command(command, within));
     let spec = Spec {
         argv,
         cwd: worktree.path.clone(),
@@ -165,7 +160,24 @@ async fn run_once(
         socket: socket.clone(),
         ..Spec::default()
     };
-    holder::start(engine, &sandbox::confine(engine, task, line, &worktree.path, spec, None).await?).await?;
+    if task.composition.runs_in_pods() {
+        let begun = tokio::select! {
+            begun = Box::pin(begin_in_pod(job, line, spec, is_setup)) => begun,
+            () = job.control.stopped() => Err(jobs::stopped()),
+        };
+        if !matches!(begun, Ok(None)) {
+            abandon(engine, task, line).await;
+        }
+        match begun {
+            Ok(None) => {}
+            Ok(Some(failure)) => return keep(job, occasion, failure).await.map(Some),
+            Err(error) if pod::is_interruption(&error) => return Ok(None),
+            Err(error) => return Err(error),
+        }
+    } else {
+        holder::start(engine, &sandbox::confine(engine, task, line, &worktree.path, spec, None).await?)
+            .await?;
+    }
 
     let holder = Holder::at(socket.clone());
     let ended = async {
@@ -195,7 +207,8 @@ async fn run_once(
     let passed = !timed_out && code == Some(0);
     if !record.has_ended() {
         holder::end_leftovers(engine, socket).await?;
-        if !timed_out {
+        // The time may have gone on waiting for a cluster that could not be reached.
+        if !timed_out || task.composition.runs_in_pods() {
             return Ok(None);
         }
     }
@@ -215,12 +228,40 @@ async fn run_once(
     let duration_ms = now() - started;
     tracing::info!(%occasion, is_setup, passed, duration_ms, "A command has run");
     let result = CheckResult { command: command.into(), passed, duration_ms, verification: None };
-    let mut ran = Ran { result, is_setup, exit_code: code.filter(|_| !timed_out), log };
+    keep(job, occasion, Ran { result, is_setup, exit_code: code.filter(|_| !timed_out), log }).await.map(Some)
+}
+
+/// Returns the run of the setup command, if that failed and so the command was not started.
+async fn begin_in_pod(job: &Job<'_>, line: &str, spec: Spec, is_setup: bool) -> Result<Option<Ran>> {
+    let Job { engine, task, .. } = job;
+    let reserved = jobs::pod::wait_for_one(engine, task, line).await?;
+    let pod = Pod::fill(engine, task, line, &spec.cwd, reserved).await?;
+    if !is_setup && let Some(failure) = set_up_pod(job, &pod, &spec.cwd).await? {
+        return Ok(Some(failure));
+    }
+    pod.begin(task, spec, None).await.map(|()| None)
+}
+
+/// Returns the run of the setup command, if it failed.
+pub async fn set_up_pod(job: &Job<'_>, pod: &Pod<'_>, worktree: &Path) -> Result<Option<Ran>> {
+    let started = now();
+    Ok(jobs::pod::set_up(job, pod, worktree).await?.map(|(command, ran)| Ran {
+        result: CheckResult { command, passed: false, duration_ms: now() - started, verification: None },
+        is_setup: true,
+        exit_code: ran.code,
+        log: ran.log,
+    }))
+}
+
+/// Stores the run among the task's verifications, if it belongs there.
+pub async fn keep(job: &Job<'_>, occasion: Occasion, mut ran: Ran) -> Result<Ran> {
+    let Job { engine, task, .. } = job;
+    let is_setup = ran.is_setup;
     // A train's runs are kept once it is known whose they are. After setup, the check says all that there is to say.
     let is_kept = match occasion {
         Occasion::Worktree => true,
         Occasion::Landing | Occasion::Trial => false,
-        _ => !(is_setup && passed),
+        _ => !(is_setup && ran.result.passed),
     };
     if is_kept {
         let mut tx = engine.store.write().await?;
@@ -229,5 +270,5 @@ async fn run_once(
         );
         tx.commit().await?;
     }
-    Ok(Some(ran))
+    Ok(ran)
 }

@@ -4,6 +4,7 @@
 pub mod command;
 pub mod fence;
 pub mod holder;
+pub mod pod;
 pub mod ports;
 pub mod shell;
 pub mod verifications;
@@ -36,6 +37,12 @@ pub struct Job<'a> {
 
 pub fn stopped() -> Error {
     Error::new(ErrorCode::WrongState, "It was stopped", "Resume it.")
+}
+
+/// Runs a command of the project's, in the folder `within` if one is given.
+fn shell_command(command: &str, within: Option<&str>) -> Vec<String> {
+    let script = format!("exec </dev/null\ncd \"./$1\" && shift || exit\n{command}");
+    ["/bin/sh", "-c", &script, "sh", within.unwrap_or_default()].map(str::to_owned).into()
 }
 
 /// Ends the hooks that an earlier engine left running.
@@ -99,6 +106,14 @@ impl<'a> Job<'a> {
         let task = self.task.clone();
         let worktree = worktree.to_owned();
         self.engine.blocking(move || environment.in_worktree(&home, &task, &worktree)).await?
+    }
+
+    /// Nobody is there to page or to answer. A command runs the agent's code, so the task's name bars it from approving.
+    async fn command_variables(&self, worktree: &Path) -> Result<Variables> {
+        let mut variables = self.variables(worktree).await?;
+        let unattended = [("CI", "true"), ("PAGER", "cat"), ("GIT_PAGER", "cat")];
+        variables.extend(unattended.map(|(name, value)| (name.into(), value.into())));
+        Ok(variables)
     }
 
     pub async fn git<T: Send + 'static>(

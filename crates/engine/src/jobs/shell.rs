@@ -1,14 +1,15 @@
 //! The human's own shell in a task's worktree. It lasts, under a holder, until the task is closed.
 
 use coppice_core::{Error, ErrorCode, Result};
-use coppice_terminal::Holder;
 use coppice_terminal::protocol::Spec;
+use coppice_terminal::{Holder, Record};
 use tokio::sync::Mutex;
 
 use crate::engine::Engine;
 use crate::jobs::Job;
 use crate::jobs::holder;
 use crate::sandbox;
+use crate::sandbox::pod::{self, Pod};
 use crate::store::{Checkout, TaskRow};
 use crate::support::{OrWarn, files};
 
@@ -28,8 +29,11 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
         ));
     }
     let _starting = STARTING.lock().await;
-    if of(engine, task).screen().await.is_err() {
-        let folder = engine.home.task(&task.id).join("shell");
+    let folder = engine.home.task(&task.id).join("shell");
+    // A shell in a pod may only be out of reach.
+    if of(engine, task).screen().await.is_err()
+        && !(task.composition.runs_in_pods() && Record::at(folder.clone()).is_held())
+    {
         files::discard(&folder);
         let mut env = Job::begin(engine, task).await?.variables(&task.tree().path).await?;
         // It is the human who types here.
@@ -53,13 +57,33 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
             revive,
             ..Spec::default()
         };
-        holder::start(
-            engine,
-            &sandbox::confine(engine, task, sandbox::SHELL, &task.tree().path, spec, None).await?,
-        )
-        .await?;
+        if task.composition.runs_in_pods() {
+            let opened = Box::pin(open_in_pod(engine, task, spec)).await;
+            if opened.is_err() {
+                sandbox::release(engine, task, sandbox::SHELL).await?;
+            }
+            opened?;
+        } else {
+            let spec = sandbox::confine(engine, task, sandbox::SHELL, &task.tree().path, spec, None).await?;
+            holder::start(engine, &spec).await?;
+        }
     }
     Ok(of(engine, task))
+}
+
+/// The human is waiting, so it is an error if no pod can be had now. A shell opens even if setup fails.
+async fn open_in_pod(engine: &Engine, task: &TaskRow, spec: Spec) -> Result<()> {
+    let worktree = task.tree().path;
+    sandbox::release(engine, task, sandbox::SHELL).await?;
+    let reserved = pod::reserve(engine, task, sandbox::SHELL).await.map_err(|trouble| trouble.error())?;
+    engine.pods.checkpoint(&task.id.0).await;
+    let pod = Pod::fill(engine, task, sandbox::SHELL, &worktree, reserved).await?;
+    let mut spec = spec;
+    if let Some((setup, _)) = super::pod::set_up(&Job::begin(engine, task).await?, &pod, &worktree).await? {
+        let warn = r#"printf 'The setup command failed here: %s\n' "$1"; shift; exec "$@""#;
+        spec.argv.splice(..0, ["/bin/sh", "-c", warn, "sh", &setup].map(str::to_owned));
+    }
+    pod.begin(task, spec, None).await
 }
 
 pub async fn close(engine: &Engine, task: &TaskRow) {

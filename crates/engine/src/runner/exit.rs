@@ -1,8 +1,11 @@
 //! What it means for a task that its agent has ended.
 
 use coppice_core::task::{Cause, Event};
-use coppice_core::{Activity, Error, ErrorCode, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
+use coppice_core::{Activity, ErrorCode, InboxKind, Mode, Receipt, Result, Role, State, TaskId, text};
 
+use coppice_pod::{Loss, Outcome};
+
+use super::launch::Launched;
 use super::{deliver, false_start, limit, observe, transcript};
 use crate::agents::limits::is_rate_limit;
 use crate::engine::Engine;
@@ -14,9 +17,15 @@ use crate::support::{OrWarn, files};
 const FALSE_START_MS: i64 = 10_000;
 const MOST_INTERRUPTIONS: u32 = 3;
 
-/// `not_launched` is why no holder could be started, if none could.
-pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>) -> Result<()> {
+pub async fn conclude(engine: &Engine, id: &TaskId, launched: Result<Launched>) -> Result<()> {
+    if let Ok(Launched::NoPod(reason)) = &launched
+        && queue_for_pod(engine, id, reason).await?
+    {
+        return Ok(());
+    }
+    let not_launched = launched.err();
     let task = engine.store.task(id).await?;
+    let loss = Outcome::of(&engine.home.run(id, task.run.number)).loss;
     let mut leftovers = None;
     if task.run.observed.exit.is_none() && engine.record(&task).was_claimed() {
         let socket = engine.home.holder_socket(id, task.run.number);
@@ -70,6 +79,12 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>)
             false_start::fail(&mut tx, &mut task, Cause::CouldNotStart { error: error.sentence() }, true)
                 .await?
         }
+        (State::Running, None) if let Some(loss) = loss => {
+            super::pod::resume(&mut tx, &mut task, loss).await?
+        }
+        (_, Some(Ending::Stop)) if let Some(Loss { how, age_s }) = loss => {
+            tx.raise(&task, InboxKind::Notice, &Cause::PodLost { how, age_s }.to_string()).await?;
+        }
         (State::Running, None) => {
             end_of_run(engine, &mut tx, &mut task, has_mail, has_new_work, &screen).await?
         }
@@ -91,7 +106,22 @@ pub async fn conclude(engine: &Engine, id: &TaskId, not_launched: Option<Error>)
     tx.commit().await
 }
 
-async fn has_unsubmitted_work(engine: &Engine, task: &TaskRow) -> Result<bool> {
+/// False if the task has been stopped meanwhile. Its pod may be on its way, and so is kept.
+async fn queue_for_pod(engine: &Engine, id: &TaskId, reason: &str) -> Result<bool> {
+    let mut tx = engine.store.write().await?;
+    let mut task = tx.task(id).await?;
+    if task.state() != State::Running || task.run.ending.is_some() {
+        return Ok(false);
+    }
+    task.run.process = Process::None;
+    task.run.activity = None;
+    task.composition.pod_wait = Some(reason.into());
+    tx.advance(&mut task, Event::Requeue(Cause::NoPod)).await?;
+    tx.save(&mut task).await?;
+    tx.commit().await.map(|()| true)
+}
+
+pub(super) async fn has_unsubmitted_work(engine: &Engine, task: &TaskRow) -> Result<bool> {
     let submitted = engine.store.read().await?.submission(&task.id, task.submission).await?;
     let worktree = task.tree();
     let known = submitted.map(|submitted| submitted.head).or(task.workspace.base.clone());

@@ -7,6 +7,7 @@ use std::time::Duration;
 use coppice_api::env;
 use coppice_core::{Mode, Purpose, Receipt, Result, Sender, template, text};
 use coppice_git::AgentGit;
+use coppice_pod::Reserved;
 use coppice_terminal::protocol::Spec;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
@@ -32,15 +33,49 @@ enum Start {
     Confined(Program),
 }
 
-/// False if the task was stopped before its agent could start. Other tasks wait for as long as `trusting` is held.
+#[derive(PartialEq)]
+pub enum Launched {
+    Started,
+    /// The task was stopped before its agent could start.
+    Stopped,
+    /// With the reason.
+    NoPod(String),
+}
+
+/// Other tasks wait for as long as `trusting` is held.
 pub async fn launch(
     engine: &Engine,
-    mut task: TaskRow,
+    task: TaskRow,
     trusting: &mut Option<OwnedMutexGuard<()>>,
-) -> Result<bool> {
+) -> Result<Launched> {
     if task.run.ending.is_some() {
-        return Ok(false);
+        return Ok(Launched::Stopped);
+    } else if !task.composition.runs_in_pods() {
+        return Box::pin(start(engine, task, None, trusting)).await;
     }
+    let mut tries_left = 3;
+    loop {
+        let reserved = tokio::select! {
+            reserved = sandbox::pod::reserve(engine, &task, sandbox::pod::AGENT) => reserved,
+            _ = engine.store.until(&task.id, |task| task.run.ending.is_some()) => return Ok(Launched::Stopped),
+        };
+        let reserved = match reserved {
+            Ok(reserved) => reserved,
+            Err(trouble) => return Ok(Launched::NoPod(super::pod::reason(trouble))),
+        };
+        match Box::pin(start(engine, engine.store.task(&task.id).await?, Some(reserved), trusting)).await {
+            Err(error) if sandbox::pod::is_interruption(&error) && tries_left > 0 => tries_left -= 1,
+            launched => return launched,
+        }
+    }
+}
+
+async fn start(
+    engine: &Engine,
+    mut task: TaskRow,
+    reserved: Option<Reserved>,
+    trusting: &mut Option<OwnedMutexGuard<()>>,
+) -> Result<Launched> {
     let agent = super::agent_within(engine, &task)?;
     let project = engine.store.read().await?.project(&task.project).await?;
     if task.workspace.checkout == Checkout::Unmade {
@@ -52,6 +87,13 @@ pub async fn launch(
         engine.git(clear).await.or_warn("clear a worktree's locks");
         task = Box::pin(retry::bring_up_to_date(engine, &project, task)).await?;
     }
+    let pod = match reserved {
+        Some(reserved) => tokio::select! {
+            pod = Box::pin(super::pod::prepare(engine, &task, reserved)) => Some(pod?),
+            _ = engine.store.until(&task.id, |task| task.run.ending.is_some()) => return Ok(Launched::Stopped),
+        },
+        None => None,
+    };
     let root = &project.repo().root;
     let start = match task.composition.confinement() {
         Some(sandbox) => Start::Confined(Program::find(engine, &agent, sandbox, root).await?),
@@ -71,7 +113,7 @@ pub async fn launch(
     if !own.is_empty() {
         own += &decided::for_prompt(&mut engine.store.read().await?, &task).await?;
     }
-    let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(false) };
+    let Some(prompt) = take_prompt(engine, &agent, &task, &own).await? else { return Ok(Launched::Stopped) };
     crate::support::failpoint::reach(&engine.home, "before-start");
     let budget_usd = crate::compose::allowance::reserve(engine, &task).await?;
     let variables = Job::begin(engine, &task).await?.variables(&task.tree().path).await?;
@@ -84,13 +126,15 @@ pub async fn launch(
         }
         Start::OnHost(_) => None,
     };
-    holder::start(
-        engine,
-        &sandbox::confine(engine, &task, &task.run.number.to_string(), &task.tree().path, spec, run).await?,
-    )
-    .await?;
+    if let Some(pod) = pod {
+        Box::pin(pod.begin(&task, spec, run)).await?;
+    } else {
+        let line = task.run.number.to_string();
+        holder::start(engine, &sandbox::confine(engine, &task, &line, &task.tree().path, spec, run).await?)
+            .await?;
+    }
     crate::support::failpoint::reach(&engine.home, "after-start");
-    Ok(true)
+    Ok(Launched::Started)
 }
 
 /// Trust is given for the whole repository, so one task goes first to ask for it.

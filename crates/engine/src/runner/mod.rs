@@ -2,6 +2,7 @@
 //! and acts on it, so nothing that concerns one agent can race with anything else that does.
 
 mod attend;
+pub mod cluster;
 mod decided;
 mod deliver;
 pub mod dialog;
@@ -13,6 +14,7 @@ mod inputs;
 mod launch;
 pub mod limit;
 mod observe;
+pub mod pod;
 mod prompt;
 mod retry;
 pub mod transcript;
@@ -24,6 +26,7 @@ use coppice_terminal::Watch;
 pub use observe::forget_dialog;
 pub use prompt::history;
 
+use self::launch::Launched;
 use crate::agents::Agent;
 use crate::engine::Engine;
 use crate::store::{Process, TaskRow};
@@ -36,10 +39,9 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
     }
     let mut trusting = None;
     if task.run.process == Process::Starting && !engine.record(&task).was_claimed() {
-        match launch::launch(engine, task.clone(), &mut trusting).await {
-            Ok(true) => {}
-            Ok(false) => return exit::conclude(engine, id, None).await,
-            Err(error) => return exit::conclude(engine, id, Some(error)).await,
+        match Box::pin(launch::launch(engine, task.clone(), &mut trusting)).await {
+            Ok(Launched::Started) => {}
+            launched => return exit::conclude(engine, id, launched).await,
         }
     }
     let mut watch = connect(engine, &task).await;
@@ -68,7 +70,7 @@ pub async fn supervise(engine: &Engine, id: &TaskId) -> Result<()> {
     if let Some(watch) = &mut watch {
         while watch.grew().await {}
     }
-    exit::conclude(engine, id, None).await
+    exit::conclude(engine, id, Ok(Launched::Started)).await
 }
 
 /// `None` once the holder has finished or gone.

@@ -25,6 +25,7 @@ pub struct Reading {
 }
 
 pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Reading> {
+    engine.pods.checkpoint(&task.id.0).await;
     read_last(engine, task, u64::MAX).await
 }
 

@@ -3,6 +3,7 @@
 //! The files are what counts, and the host has those already. If the commits cannot be had, the same
 //! changes are submitted as one commit, and the private git folder stays in the task's folder.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -18,13 +19,14 @@ use crate::engine::Engine;
 use crate::store::{Checkout, TaskRow};
 use crate::support::files;
 
+const BUNDLE: &str = "commits.bundle";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Serialize, Deserialize)]
 struct CommitRecord {
     start: String,
     objects: Vec<PathBuf>,
-    /// A hash of the private reflog, when its commits were last brought back.
+    /// A hash of the private reflog or of a pod's bundle, when its commits were last brought back.
     taken: Option<String>,
 }
 
@@ -47,21 +49,30 @@ pub async fn bring_back(engine: &Engine, task: &TaskRow) -> Result<()> {
         return Ok(());
     };
     let own_folder = SandboxFolder::of(engine, task, &task.run.number.to_string());
+    engine.pods.checkpoint(&task.id.0).await;
     let _turn = ONE_AT_A_TIME.lock().await;
     let record = std::fs::read(own_folder.folder.join("ledger.json"))
         .ok()
         .and_then(|json| serde_json::from_slice::<CommitRecord>(&json).ok());
-    let reflog = files::open_within(&own_folder.folder.join("git"), Path::new("logs/HEAD"));
-    let taken = reflog
-        .and_then(|file| files::take(file, "a reflog").ok())
-        .map(|log| format!("{:x}", Sha256::digest(log)));
+    // A pod sends a bundle of its own with each checkpoint.
+    let sign = if sandbox.is_pod() { BUNDLE } else { "logs/HEAD" };
+    let open_sign = || files::open_within(&own_folder.folder.join("git"), Path::new(sign));
+    let taken = open_sign().and_then(|mut file| {
+        let mut hash = Sha256::new();
+        std::io::copy(&mut file, &mut hash).ok().map(|_| format!("{:x}", hash.finalize()))
+    });
     let Some(record) = record.filter(|record| taken.is_some() && record.taken != taken) else {
         return Ok(());
     };
 
-    let bundle = own_folder.folder.join("commits.bundle");
+    let bundle = own_folder.folder.join(BUNDLE);
     let worktree = task.tree();
-    if export(task, sandbox, &own_folder, &record, &bundle).await.is_some() {
+    let exported = match sandbox.is_pod() {
+        true => open_sign()
+            .and_then(|mut sent| std::io::copy(&mut sent, &mut File::create(&bundle).ok()?).map(drop).ok()),
+        false => export(task, sandbox, &own_folder, &record, &bundle).await,
+    };
+    if exported.is_some() {
         let file = bundle.clone();
         if let Err(error) = engine.git(move || worktree.take_bundle(&file)).await {
             tracing::warn!("The commits of {} stay in its sandbox: {error}", task.id);
@@ -95,7 +106,6 @@ async fn export(
         .stdin(Stdio::null())
         .stderr(Stdio::null())
         .kill_on_drop(true);
-    let status =
-        tokio::time::timeout(PATIENCE, command.stdout(std::fs::File::create(bundle).ok()?).status()).await;
+    let status = tokio::time::timeout(PATIENCE, command.stdout(File::create(bundle).ok()?).status()).await;
     status.ok()?.ok()?.success().then_some(())
 }

@@ -22,7 +22,7 @@ use crate::support::files;
 pub(super) const COPY: &str = r#"[ ! -d /coppice/settings ] || cp -R /coppice/settings/. "$HOME" || exit"#;
 
 /// An administrator's settings for each CLI.
-const MANAGED: [&str; 4] = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/opencode"];
+pub(super) const MANAGED: [&str; 4] = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/opencode"];
 
 /// It has this path inside too, and lasts between runs so that a conversation can be resumed.
 pub fn folder(engine: &Engine, task: &TaskRow) -> PathBuf {

@@ -11,6 +11,7 @@ mod container;
 mod home;
 pub mod inbound;
 mod network;
+pub mod pod;
 mod programs;
 mod tools;
 mod trial;
@@ -332,6 +333,9 @@ pub async fn release(engine: &Engine, task: &TaskRow, line: &str) -> Result<Opti
     else {
         return Ok(None);
     };
+    if sandbox.is_pod() {
+        return Ok(pod::release(engine, task, line).await);
+    }
     // Its variables are written last, and removed only once it is gone.
     if !own_folder.folder.join("env").exists() {
         return Ok(None);

@@ -33,7 +33,8 @@ pub struct Queue {
 
 pub fn pools(task: &TaskRow) -> Vec<Pool> {
     let owners = task.owners.iter().cloned().map(Pool::Coordinator);
-    task.batch.iter().cloned().map(Pool::Batch).chain(owners).chain([Pool::Machine]).collect()
+    let machine = (!task.composition.runs_in_pods()).then_some(Pool::Machine);
+    task.batch.iter().cloned().map(Pool::Batch).chain(owners).chain(machine).collect()
 }
 
 fn claim(task: &TaskRow) -> Claim {
@@ -74,6 +75,7 @@ fn asks_only_for_a_slot(task: &TaskRow) -> bool {
         && composition.resources.is_empty()
         && !composition.needs_human
         && !composition.agentless
+        && !composition.runs_in_pods()
 }
 
 /// A dialog does not count: the human may answer it in the terminal, where no queue can hold the agent.
@@ -95,6 +97,15 @@ fn describe_limit(task: &TaskRow) -> String {
         }
         _ => format!("waiting out a rate limit on {}", task.agent),
     }
+}
+
+/// While one task of a batch waits for a pod, those that have not asked for one would only wait too.
+fn pod_wait_ahead(without_pods: &[&Arc<TaskRow>], task: &TaskRow) -> Option<String> {
+    let has_asked = matches!(task.phase().cause(), Some(Cause::NoPod));
+    let is_alike = |other: &&&Arc<TaskRow>| {
+        other.batch == task.batch && other.composition.sandbox == task.composition.sandbox
+    };
+    without_pods.iter().filter(|_| !has_asked).find(is_alike)?.composition.pod_wait.clone()
 }
 
 impl Queue {
@@ -154,6 +165,10 @@ impl Queue {
         };
 
         let mut queued = Vec::new();
+        let without_pods: Vec<_> = active
+            .iter()
+            .filter(|task| task.state() == State::Queued && task.composition.pod_wait.is_some())
+            .collect();
         queue.waiting_on_others = waits.reasons.keys().cloned().collect();
         for task in active.iter().filter(|task| task.state() == State::Queued) {
             let is_new = task.builds() == 0
@@ -172,6 +187,8 @@ impl Queue {
                 Checkout::Away | Checkout::Returning | Checkout::Leaving
             ) {
                 Some("waiting for its worktree to be restored".into())
+            } else if let Some(reason) = &task.composition.pod_wait {
+                Some(reason.clone())
             } else if pools(task).iter().any(|pool| queue.paused.contains(pool)) {
                 Some("paused".into())
             } else if let Some(reason) = waits.reasons.remove(&task.id) {
@@ -180,6 +197,8 @@ impl Queue {
                 limited.iter().find(|other| other.agent == task.agent && !task.has_process())
             {
                 Some(describe_limit(limited))
+            } else if let Some(reason) = pod_wait_ahead(&without_pods, task) {
+                Some(reason)
             } else {
                 review_limit
                     .filter(|_| is_new)

@@ -13,6 +13,7 @@ pub enum Work {
     /// Submitting, closing and restoring all work on the worktree, so they take turns.
     Worktree(TaskId),
     Prewarm(TaskId),
+    WaitForPod(TaskId),
     Judge(TaskId),
     Land(ProjectId, String),
     WatchTarget(ProjectId, String),
@@ -45,6 +46,7 @@ fn chore(task: &TaskRow) -> Option<Chore> {
 impl Work {
     pub fn for_task(task: &TaskRow, should_prewarm: bool) -> impl Iterator<Item = Self> + use<> {
         let supervise = task.has_process().then(|| Self::Supervise(task.id.clone()));
+        let pod = task.composition.pod_wait.is_some().then(|| Self::WaitForPod(task.id.clone()));
         let other = match task.state() {
             State::Landing if task.workspace.checkout != Checkout::Returning => None,
             _ if should_prewarm => Some(Self::Prewarm(task.id.clone())),
@@ -53,7 +55,7 @@ impl Work {
         let has_worktree = matches!(task.workspace.checkout, Checkout::Ready | Checkout::Returning);
         let on_target = (has_worktree || task.state() == State::Landing)
             .then(|| Self::for_target(&task.project, &task.workspace.target));
-        [supervise, other].into_iter().flatten().chain(on_target.into_iter().flatten())
+        [supervise, pod, other].into_iter().flatten().chain(on_target.into_iter().flatten())
     }
 
     pub fn for_target(project: &ProjectId, target: &str) -> [Self; 2] {
@@ -71,6 +73,7 @@ impl Work {
             Self::WatchTarget(project, target) => landing::watch_target(engine, project, target).await,
             Self::Land(project, target) => landing::run(engine, project, target).await,
             Self::Prewarm(id) => prewarm::prepare(engine, id).await,
+            Self::WaitForPod(id) => runner::pod::wait(engine, id).await,
             Self::Judge(id) => compose::judging::advance(engine, id).await,
             Self::RemoveScratch(project) => workspace::remove_unneeded(engine, project).await,
             Self::Worktree(id) => {
@@ -94,6 +97,7 @@ impl Work {
         let (task, what) = match self {
             Self::Supervise(id) => (Some(id.clone()), "follow its agent"),
             Self::Worktree(id) | Self::Prewarm(id) => (Some(id.clone()), "work on its worktree"),
+            Self::WaitForPod(id) => (Some(id.clone()), "get it a pod"),
             Self::Judge(id) => (Some(id.clone()), "have it judged"),
             Self::Land(project, target) => (
                 tx.landing_queue(project)

@@ -11,6 +11,7 @@ use coppice_core::{Error, ErrorCode, Result, text};
 use crate::agents::{self, About, Agent, Located};
 use crate::environment::Environment;
 use crate::sandbox;
+use crate::sandbox::pod::Examination;
 use crate::store::ProjectRow;
 use crate::tasks::caller::Context;
 
@@ -53,6 +54,11 @@ pub async fn findings(cx: &Context) -> Result<Vec<Finding>> {
     let project = if config.sandboxes.is_empty() { None } else { cx.project().await.ok() };
     for (name, settings) in config.sandboxes {
         let subject = format!("sandbox {name}");
+        if settings.is_pod() {
+            let found = examine_cluster(cx, project.as_ref(), &subject, settings, &environment).await;
+            findings.extend(found.unwrap_or_else(|error| vec![trouble(&subject, Level::Problem, error)]));
+            continue;
+        }
         let found = examine_sandbox(cx, project.as_ref(), &subject, settings, environment.get("PATH")).await;
         findings.push(found.unwrap_or_else(|error| trouble(&subject, Level::Problem, error)));
     }
@@ -72,6 +78,34 @@ async fn examine_sandbox(
         Some(lack) => trouble(subject, Level::Warning, lack),
         None => fine(subject, settings.engine.unwrap_or_default().to_string()),
     })
+}
+
+async fn examine_cluster(
+    cx: &Context,
+    project: Option<&ProjectRow>,
+    subject: &str,
+    mut settings: Sandbox,
+    environment: &Environment,
+) -> Result<Vec<Finding>> {
+    settings.check().map_err(|why| Error::invalid(why, "docs/kubernetes.md lists the keys."))?;
+    sandbox::choose_engine(&mut settings, None)?;
+    sandbox::check_ready(cx, project, &settings, None).await?;
+    let Examination { cluster, trial, strays } = sandbox::pod::examine(cx, &settings, environment).await?;
+    let mut findings = vec![match trial {
+        Ok(()) => fine(
+            subject,
+            format!("kubernetes: a pod ran in {}, in the context {}", cluster.namespace, cluster.context),
+        ),
+        Err(found) if found.needs_human() => trouble(subject, Level::Problem, found.error()),
+        Err(found) => trouble(subject, Level::Warning, found.error()),
+    }];
+    if !strays.is_empty() {
+        let message = format!("No task is using these stray pods: {}", strays.join(", "));
+        let hint =
+            format!("Delete them with `{}`.", cluster.spell(&format!("delete pod {}", strays.join(" "))));
+        findings.push(trouble(subject, Level::Warning, Error::new(ErrorCode::Sandbox, message, hint)));
+    }
+    Ok(findings)
 }
 
 async fn examine(agent: &Agent, located: Located, environment: &Environment) -> Result<Finding> {

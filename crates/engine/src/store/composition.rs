@@ -45,6 +45,8 @@ pub struct Composition {
     /// Settings with no `engine` run on the host.
     pub sandbox: Option<Sandbox>,
     pub sandbox_name: Option<String>,
+    /// Why it is queued until its cluster has a pod for it.
+    pub pod_wait: Option<String>,
 
     /// With its check's command and its type's criteria filled in.
     pub gate: Option<Gate>,
@@ -133,6 +135,10 @@ impl Composition {
 
     pub fn input_tasks(&self) -> Vec<TaskId> {
         self.inputs.iter().filter(|id| !id.starts_with(SHARE)).cloned().map(TaskId).collect()
+    }
+
+    pub fn runs_in_pods(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(Sandbox::is_pod)
     }
 
     /// Its sandbox, if it does not run on the host.

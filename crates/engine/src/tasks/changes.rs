@@ -20,6 +20,9 @@ pub const LARGEST_BLOB: usize = 8 * 1024 * 1024;
 /// Its submission, or its worktree as it is now.
 pub async fn of(cx: &Context, request: GetChanges) -> Result<Changes> {
     let task = cx.find(&request.task).await?;
+    if task.state() == State::Running {
+        cx.pods.checkpoint(&task.id.0).await;
+    }
     let mut db = cx.store.read().await?;
     let repo = db.project(&task.project).await?.repo();
     let notes = db.review_notes(&task.id).await?.unwrap_or_default();

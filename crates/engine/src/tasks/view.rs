@@ -32,7 +32,15 @@ pub async fn many(cx: &Context, db: &mut Db, queue: &Queue, rows: &[TaskRow]) ->
 }
 
 fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow>) -> Task {
+    let pod_trouble = cx.pods.notice(&row.id.0).filter(|_| row.state() != State::Queued);
     let reason = match (row.state(), row.run.activity) {
+        _ if let Some(notice) = pod_trouble => Some(notice.text()),
+        (State::Running, _) if row.composition.runs_in_pods() && row.run.process == Process::Starting => {
+            let setup = row.settings.setup.as_ref().filter(|_| !row.is_interview());
+            Some(setup.map_or("starting its pod".into(), |setup| {
+                format!("starting its pod, and setting up: {setup}")
+            }))
+        }
         (_, Some(Activity::Permission | Activity::Question)) => {
             row.run.observed.status.message.clone().or(row.run.observed.dialog.clone())
         }

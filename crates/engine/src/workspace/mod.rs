@@ -227,8 +227,8 @@ async fn provision(job: &Job<'_>, worktree: &Worktree, occasion: Occasion) -> Re
         Ok((copied, hooks.has("post-checkout"), hooks.place_in_worktree().map(Path::to_owned)))
     };
     let (mut copied, has_hook, hooks_folder) = job.git(copy).await?;
-    // An interview only reads.
-    if job.task.is_interview() {
+    // An interview only reads, and each pod runs the setup command for itself.
+    if job.task.is_interview() || job.task.composition.runs_in_pods() {
         return Ok(Provisioned::Ready(copied));
     }
     let after_checkout = || job.with_hooks(worktree, |worktree| worktree.hooks()?.after_checkout());

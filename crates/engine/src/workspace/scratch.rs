@@ -87,7 +87,7 @@ impl<'a> Scratch<'a> {
             let name = format!("check-{number}");
             if let Ok(taken) = job.engine.scratch.of((job.project.id.clone(), name.clone())).try_lock_owned()
             {
-                return Ok(Self { slot: Some(slot), ..Self::new(job, name, taken) });
+                return Ok(Self { slot, ..Self::new(job, name, taken) });
             }
             number += 1;
         }
@@ -178,7 +178,7 @@ impl<'a> Scratch<'a> {
     ) -> Result<Ran> {
         let _slot = match self.slot {
             Some(_) => None,
-            None => Some(take_slot(self.job, true).await?),
+            None => take_slot(self.job, true).await?,
         };
         self.renew(commit).await?;
         let ran = match super::provision(self.job, &self.worktree, occasion).await? {
@@ -203,9 +203,13 @@ impl<'a> Scratch<'a> {
     }
 }
 
-async fn take_slot(job: &Job<'_>, is_urgent: bool) -> Result<Slot> {
+/// A check that runs in a pod takes none of this machine's.
+async fn take_slot(job: &Job<'_>, is_urgent: bool) -> Result<Option<Slot>> {
+    if job.task.composition.runs_in_pods() {
+        return Ok(None);
+    }
     tokio::select! {
-        slot = job.engine.checks.take(job.engine.config()?.max_checks.get(), is_urgent) => Ok(slot),
+        slot = job.engine.checks.take(job.engine.config()?.max_checks.get(), is_urgent) => Ok(Some(slot)),
         () = job.control.stopped() => Err(jobs::stopped()),
     }
 }

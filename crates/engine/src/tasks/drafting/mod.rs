@@ -83,6 +83,8 @@ pub struct Drafter<'a> {
     types: HashMap<String, String>,
     sandboxes: HashMap<String, Sandbox>,
     ready: Vec<Sandbox>,
+    /// What each cluster that was asked for is called in full.
+    clusters: HashMap<sandbox::ClusterName, sandbox::ClusterName>,
 }
 
 impl<'a> Drafter<'a> {
@@ -139,6 +141,7 @@ impl<'a> Drafter<'a> {
             types: HashMap::new(),
             sandboxes: HashMap::new(),
             ready: Vec::new(),
+            clusters: HashMap::new(),
             cx,
             project,
             config,

@@ -11,6 +11,9 @@ use crate::project::library::{Author, Shelf};
 use crate::sandbox;
 use crate::tasks::caller::forbidden;
 
+/// A context and a namespace.
+pub(super) type ClusterName = (Option<String>, Option<String>);
+
 #[derive(Clone, Default)]
 pub(super) struct Placement {
     pub name: Option<String>,
@@ -41,6 +44,9 @@ impl Drafter<'_> {
         if is_asked_for || settings.confines() {
             sandbox::choose_engine(&mut settings, self.search_path())?;
         }
+        if settings.is_pod() {
+            settings = self.pin(settings).await?;
+        }
         if let Some(setting) = inherited.and_then(|parent| settings.looser_than(parent)) {
             let message = format!("That sandbox is looser than your own, in its `{setting}`");
             return Err(forbidden(message, "Leave `sandbox` out, and the task gets yours."));
@@ -49,9 +55,24 @@ impl Drafter<'_> {
             let ready =
                 sandbox::check_ready(self.cx, Some(&self.project), &settings, self.search_path()).await;
             self.needs(ready)?;
+            if settings.is_pod() {
+                self.needs(sandbox::pod::vet(self.cx, &settings, &self.environment).await)?;
+            }
             self.ready.push(settings.limits());
         }
         Ok(Placement { name, settings })
+    }
+
+    /// Names the cluster outright. `kubectl` is asked once for all the tasks that have the same settings.
+    async fn pin(&mut self, mut settings: Sandbox) -> Result<Sandbox> {
+        let asked = (settings.context.clone(), settings.namespace.clone());
+        if !self.clusters.contains_key(&asked) {
+            let pinned = sandbox::pod::pin(self.cx, &mut settings, &self.environment).await;
+            self.needs(pinned)?;
+            self.clusters.insert(asked.clone(), (settings.context.clone(), settings.namespace.clone()));
+        }
+        (settings.context, settings.namespace) = self.clusters[&asked].clone();
+        Ok(settings)
     }
 
     async fn named(&mut self, name: &str) -> Result<Sandbox> {
@@ -124,7 +145,8 @@ impl Drafter<'_> {
         spec.model = spec.model.take().or(settings.model.clone().filter(|_| agent.takes_model()));
         spec.timeout_s = spec.timeout_s.into_iter().chain(settings.timeout_s).min();
         spec.resources.extend(settings.resources.iter().flatten().cloned());
-        spec.resources.extend((settings.gpu == Some(true)).then(|| "gpu".into()));
+        // A cluster shares out its own GPUs.
+        spec.resources.extend((settings.gpu == Some(true) && !settings.is_pod()).then(|| "gpu".into()));
         if let Some(schema) = &settings.output_schema {
             spec.gate.get_or_insert_default().schema.get_or_insert_with(|| schema.clone().into());
         }
