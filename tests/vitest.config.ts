@@ -1,11 +1,15 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
+// scripts/cluster.sh sets this. Its tests switch parts of the one cluster off, so they take turns.
+const hasCluster = Boolean(process.env.LAB);
+
 export default defineConfig({
   test: {
+    include: [hasCluster ? "cluster/*.test.ts" : "**/*.test.ts"],
     // The sample projects have tests of their own.
-    exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**"],
+    exclude: [...configDefaults.exclude, "projects/{node,python,cargo}/**", ...(hasCluster ? [] : ["cluster/**"])],
     testTimeout: 300_000,
     hookTimeout: 120_000,
-    maxWorkers: 3,
+    maxWorkers: hasCluster ? 1 : 3,
   },
 });

@@ -157,13 +157,13 @@ export class Model {
   #scripts = [];
   #waiting = [];
 
-  static async start() {
+  static async start(address = "127.0.0.1") {
     const model = new Model();
     const server = http.createServer((request, response) =>
       model.#serve(request, response).catch(() => response.destroy()),
     );
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    model.url = `http://127.0.0.1:${server.address().port}`;
+    await once(server.listen(0, address), "listening");
+    model.url = `http://${address}:${server.address().port}`;
     onTestFinished(() => void server.close().closeAllConnections());
     return model;
   }

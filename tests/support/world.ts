@@ -194,11 +194,11 @@ export class World {
     return this.until(({ tasks }) => tasks.find(matches));
   }
 
-  /** Attaches to the task's terminal, as a viewer. */
-  async attach({ id }) {
+  /** Attaches to the task's terminal, or with "shell" to a shell in its worktree, as a viewer. */
+  async attach({ id }, method = "attach") {
     await this.untilTask({ id }, { alive: true });
     const socket = net.connect(path.join(this.home, "run/engine.sock"));
-    socket.write(`${JSON.stringify({ version: 1, repo: this.repo, method: "attach", params: { task: id } })}\n`);
+    socket.write(`${JSON.stringify({ version: 1, repo: this.repo, method, params: { task: id } })}\n`);
     socket.on("error", () => {});
     const drawn = () => new Promise((resolve) => socket.once("data", resolve));
     await drawn();
@@ -210,6 +210,7 @@ export class World {
       },
       resize: (cols, rows) =>
         void socket.write(Buffer.from([3, 0, 0, 0, 4, cols >> 8, cols & 255, rows >> 8, rows & 255])),
+      ended: () => new Promise((resolve) => socket.once("close", resolve).once("end", resolve).resume()),
       leave: () => void socket.end().resume(),
       /** Looks at the screen after each output, until it shows `text`. */
       shows: async (text) => {

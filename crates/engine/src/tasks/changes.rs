@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use coppice_api::calls::GetChanges;
 use coppice_api::{Changes, FileChange, FileStatus};
@@ -20,8 +21,9 @@ pub const LARGEST_BLOB: usize = 8 * 1024 * 1024;
 /// Its submission, or its worktree as it is now.
 pub async fn of(cx: &Context, request: GetChanges) -> Result<Changes> {
     let task = cx.find(&request.task).await?;
-    if task.state() == State::Running {
-        cx.pods.checkpoint(&task.id.0).await;
+    // A link that has gone silent takes half a minute to fail. The last checkpoint will do instead.
+    if request.live || task.phase().is_at_work() || task.state() == State::Stopped {
+        tokio::time::timeout(Duration::from_secs(3), cx.pods.checkpoint(&task.id.0)).await.ok();
     }
     let mut db = cx.store.read().await?;
     let repo = db.project(&task.project).await?.repo();
