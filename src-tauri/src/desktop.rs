@@ -45,8 +45,7 @@ pub fn notify(window: Window, title: String, body: String) {
     if window.is_focused().unwrap_or(false) {
         return;
     }
-    // Linux notification servers read the body as markup.
-    let body = if cfg!(target_os = "linux") { body.replace('&', "&amp;").replace('<', "&lt;") } else { body };
+    let body = crate::platform::notification_body(body);
     let _ = window.notification().builder().title(title).body(body).show();
 }
 

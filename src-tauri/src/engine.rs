@@ -104,6 +104,10 @@ impl Link {
         self.stop_hosting().await;
     }
 
+    pub fn is_released(&self) -> bool {
+        *self.released.borrow()
+    }
+
     pub fn reclaim(&self) {
         self.released.send_replace(false);
     }

@@ -3,10 +3,10 @@
 
 mod desktop;
 mod engine;
-mod graphics;
 mod hosts;
 mod launch;
 mod page;
+mod platform;
 mod quit;
 mod terminal;
 
@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use coppice_api::Home;
 use tauri::webview::PageLoadEvent;
-use tauri::{Manager, WebviewWindowBuilder, WindowEvent};
+use tauri::{Manager, RunEvent, WebviewWindowBuilder, WindowEvent};
 
 use crate::engine::Link;
 use crate::launch::Launch;
@@ -30,7 +30,7 @@ fn main() -> ExitCode {
         println!("{USAGE}");
         return ExitCode::SUCCESS;
     }
-    graphics::choose();
+    platform::prepare();
     let opened = Home::find()
         .map_err(|error| error.sentence())
         .and_then(|home| run(Launch::new(&home, path), home).map_err(|cause| cause.to_string()));
@@ -59,6 +59,7 @@ fn run(launch: Launch, home: Home) -> tauri::Result<()> {
         .manage(Terminals::default())
         .manage(quit::Asking::default())
         .setup(move |app| {
+            platform::catch_quit(app.handle());
             tauri::async_runtime::spawn(async move { link.maintain().await });
             for window in &app.config().app.windows {
                 // The page can approve work, so no other page may ever take its place.
@@ -102,5 +103,11 @@ fn run(launch: Launch, home: Home) -> tauri::Result<()> {
             terminal::terminal_ack,
             terminal::terminal_close,
         ])
-        .run(tauri::generate_context!())
+        .build(tauri::generate_context!())?
+        .run(|app, event| {
+            if let RunEvent::Exit = event {
+                tauri::async_runtime::block_on(quit::unasked(app));
+            }
+        });
+    Ok(())
 }

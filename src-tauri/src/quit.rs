@@ -44,6 +44,20 @@ pub async fn requested(app: AppHandle) {
     app.exit(0);
 }
 
+/// The app is ending and cannot ask, as when macOS logs the user out. Open work is left running.
+pub async fn unasked(app: &AppHandle) {
+    let link = app.state::<Arc<Link>>();
+    if link.is_released() {
+        return;
+    }
+    let status = link.client(None).call(GetEngineStatus {}).await;
+    if status.is_ok_and(|status| status.busy == 0 && status.agents == 0) {
+        link.release().await;
+    } else if let Err(error) = hand_over(&link).await {
+        eprintln!("{}", error.sentence());
+    }
+}
+
 /// Leaves an engine with no window in charge of the queue.
 async fn hand_over(link: &Link) -> Result<()> {
     link.release().await;

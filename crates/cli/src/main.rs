@@ -65,7 +65,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    coppice_terminal::allocator::share_one_heap();
+    coppice_platform::allocator::share_one_heap();
     // One holder lives as long as each agent, so it does without a runtime.
     let mut builder = match cli.verb {
         verbs::Verb::Hold => return inner::hold::run(),

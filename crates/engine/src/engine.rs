@@ -270,7 +270,7 @@ pub fn explain(error: coppice_git::Error) -> Error {
         Unsafe(_) => (ErrorCode::Sandbox, "Run this project's tasks without a sandbox."),
         Unconfinable(_) => (
             ErrorCode::Unsupported,
-            "Install bubblewrap, or agree to run them with your rights: `coppice config project.unconfined true`.",
+            "Or agree to run them with your rights: `coppice config project.unconfined true`.",
         ),
         Locked { .. } => (ErrorCode::Git, "Let that end, or end it. Then run `coppice finish` on the task."),
         InProgress(_) => (ErrorCode::Git, "Finish or abort it."),

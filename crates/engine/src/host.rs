@@ -21,7 +21,7 @@ use crate::runner::{cluster, doing};
 use crate::scheduler::reconcile;
 use crate::server;
 use crate::store::{Store, Touched};
-use crate::support::{OrWarn, files, reserve};
+use crate::support::{OrWarn, files, reserve, watch};
 use crate::tasks::{corrections, leases, notifying, plan_edits};
 
 /// The stack for the threads of a runtime that hosts the engine. In a debug build its nested jobs overflow the usual
@@ -53,6 +53,7 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     reserve::adjust(&home);
     logging::start(&home);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "The engine is starting");
+    coppice_platform::watching::raise_open_file_limit().or_warn("raise the limit on open files");
     let store = Store::open(&home.database()).await.inspect_err(|error| tracing::error!("{error}"))?;
     let engine = Arc::new(Engine::new(home.clone(), store, link_program(&home)?));
 
@@ -61,7 +62,8 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
     // The guests' comes first, so that both are there once the engine is known to be up.
     let guests = listen(&home.guest_sockets().join("engine.sock"))?;
     let listener = listen(&socket)?;
-    let watcher = watch_home(&engine).or_warn("watch config.toml");
+    let watcher = watch_home(&engine);
+    engine.spawn(keep_watching_home(engine.clone(), watcher));
     engine.spawn(cluster::follow(engine.clone()));
     engine.pods.recover().map_err(|cause| Error::storage("take up the pods that are running", cause))?;
     engine.spawn(server::serve(engine.clone(), listener, false));
@@ -94,7 +96,7 @@ pub async fn host(home: Home) -> Result<Option<Hosted>> {
         tracing::info!("The engine has stopped");
         git_lock.unlock().or_warn("release the lock on git");
         lock.unlock().or_warn("release the engine's lock");
-        drop((watcher, running));
+        drop(running);
     });
     Ok(Some(hosted))
 }
@@ -166,8 +168,28 @@ fn link_program(home: &Home) -> Result<PathBuf> {
     Ok(link)
 }
 
+/// Holds the watcher for as long as the engine runs. If there is none, it asks until the system grants one.
+async fn keep_watching_home(engine: Arc<Engine>, mut watcher: Option<RecommendedWatcher>) {
+    while watcher.is_none() {
+        tokio::time::sleep(watch::AFTER_REFUSAL).await;
+        watcher = watch_home(&engine);
+        if watcher.is_some() {
+            engine.store.announce(Touched::default());
+        }
+    }
+    std::future::pending().await
+}
+
+/// A failure is kept, for `coppice doctor` and for whoever starts a task.
+fn watch_home(engine: &Arc<Engine>) -> Option<RecommendedWatcher> {
+    let watcher = home_watcher(engine).map_err(|cause| watch::failure("config.toml", cause));
+    let failure = watcher.as_ref().err().cloned();
+    let earlier = std::mem::replace(&mut *engine.watches.home_failure(), failure);
+    if earlier.is_some() { watcher.ok() } else { watcher.or_warn("follow the settings") }
+}
+
 /// A raised limit starts tasks at once, and an engine whose folder is deleted ends.
-fn watch_home(engine: &Arc<Engine>) -> notify::Result<RecommendedWatcher> {
+fn home_watcher(engine: &Arc<Engine>) -> notify::Result<RecommendedWatcher> {
     let config = engine.home.config_file();
     let socket = engine.home.engine_socket();
     let weak = Arc::downgrade(engine);

@@ -37,5 +37,5 @@ mod store;
 mod support;
 
 pub use config::{config_schema, remote_host, remote_hosts, web_hosts};
+pub use environment::login_search_path;
 pub use host::{Hosted, STACK_BYTES, host};
-pub use jobs::fence;

@@ -107,7 +107,7 @@ fn a_crate_depends_only_on_those_below_it_in_the_table() {
     }
     assert!(!read("crates/mcp/Cargo.toml").contains("coppice-engine"));
     assert!(!read("crates/cli/Cargo.toml").contains("tauri"));
-    for unaware in ["git", "terminal"] {
+    for unaware in ["git", "platform", "terminal"] {
         assert!(
             !read(&format!("crates/{unaware}/Cargo.toml")).contains("coppice-core"),
             "{unaware} knows of tasks"
@@ -178,6 +178,12 @@ fn each_of_these_is_done_in_one_place() {
     assert_eq!(holding(ENGINE, "repo.advance("), ["landing/land.rs"]);
     assert!(holding(ENGINE, "sqlx::query").iter().all(|path| path.starts_with("store/")));
     assert_eq!(holding("crates/git/src", "\"stash\""), [""; 0]);
+}
+
+#[test]
+fn only_the_platform_code_asks_which_system_it_is_built_for() {
+    let asking = [holding("crates", "target_os"), holding("src-tauri/src", "target_os")].concat();
+    assert_eq!(asking.iter().find(|path| !path.starts_with("platform/")), None);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! The holder: a small process that owns one program's PTY, so that the program outlives
 //! whoever started it. It knows nothing of tasks, git or SQL.
 
-pub mod allocator;
 mod client;
 mod draft;
 pub mod holder;

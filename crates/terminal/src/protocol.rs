@@ -22,6 +22,9 @@ const LONGEST_FRAME: usize = 16 * 1024 * 1024;
 pub struct Spec {
     pub argv: Vec<String>,
     pub cwd: PathBuf,
+    /// Another program works in `cwd` too, so an orphan that is found there may not be this one's.
+    #[serde(default)]
+    pub shares_cwd: bool,
     /// Added to the holder's own environment, unless it `replaces_env`.
     pub env: Vec<(String, String)>,
     #[serde(default)]

@@ -101,7 +101,7 @@ impl Screen {
         self.term.grid_mut().clear_history();
         self.term.grid_mut().truncate();
         // The rows that are still on the screen lie among the freed ones.
-        crate::allocator::return_free_pages();
+        coppice_platform::allocator::return_free_pages();
     }
 
     /// A flood has pushed lines out of the grid, so the older ones no longer lead up to those that are left.

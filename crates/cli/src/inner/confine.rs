@@ -14,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    coppice_engine::fence::landlock::restrict(&args.writable)
+    coppice_platform::landlock::restrict(&args.writable)
         .map_err(|cause| Error::storage("confine a command", cause))?;
     let cause = Command::new(&args.argv[0]).args(&args.argv[1..]).exec();
     Err(Error::storage(format_args!("run {}", args.argv[0]), cause))

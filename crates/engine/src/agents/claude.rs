@@ -8,6 +8,7 @@ use coppice_core::permission::Request;
 use coppice_core::{Mode, Result, Speaker};
 use coppice_terminal::Phase;
 use serde_json::{Value, json};
+use sha2::{Digest as _, Sha256};
 
 use super::claude_settings;
 use super::cli::*;
@@ -18,8 +19,10 @@ pub struct Claude;
 
 const QUESTION_TOOL: &str = "AskUserQuestion";
 
+const CREDENTIALS: &str = ".claude/.credentials.json";
+
 const CARRIED: &[Carried] = &[
-    Carried { path: ".claude/.credentials.json", keys: &["claudeAiOauth"], servers: "" },
+    Carried { path: CREDENTIALS, keys: &["claudeAiOauth"], servers: "" },
     Carried {
         path: ".claude.json",
         keys: &["customApiKeyResponses", "oauthAccount", "primaryApiKey", "theme", "mcpServers"],
@@ -153,6 +156,29 @@ impl Cli for Claude {
         Ok(string(&claude_settings::effective(profile)?["apiKeyHelper"]))
     }
 
+    fn keychain_items(&self, profile: &Profile) -> Vec<KeychainItem> {
+        let others = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_BEDROCK \
+            CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY";
+        if others.split_whitespace().any(|name| profile.variable(name).is_some()) {
+            return Vec::new();
+        }
+        // Each folder of settings has a sign-in of its own.
+        let hash = |folder| format!("-{}", &format!("{:x}", Sha256::digest(folder))[..8]);
+        let suffix = profile.variable("CLAUDE_CONFIG_DIR").map(hash).unwrap_or_default();
+        vec![
+            KeychainItem {
+                service: format!("Claude Code-credentials{suffix}"),
+                path: CREDENTIALS,
+                key: None,
+            },
+            KeychainItem {
+                service: format!("Claude Code{suffix}"),
+                path: ".claude.json",
+                key: Some("primaryApiKey"),
+            },
+        ]
+    }
+
     fn hook(&self, payload: &Value) -> Heard {
         let mut note = Note::default();
         let said = string(&payload["last_assistant_message"]);
@@ -251,7 +277,7 @@ impl Cli for Claude {
                 settings["hasCompletedOnboarding"] = true.into();
                 settings["projects"] = json!({ worktree: { "hasTrustDialogAccepted": true } });
             }
-            ".claude/.credentials.json" => withhold(settings, "/claudeAiOauth/refreshToken"),
+            CREDENTIALS => withhold(settings, "/claudeAiOauth/refreshToken"),
             // The user chose that mode, and its warning is about running outside a sandbox.
             ".claude/settings.json" => settings["skipDangerousModePermissionPrompt"] = true.into(),
             _ => {}

@@ -60,6 +60,11 @@ pub trait Cli: Sync {
         Ok(None)
     }
 
+    /// What it keeps in the Keychain on macOS, and in its carried files elsewhere.
+    fn keychain_items(&self, _profile: &Profile) -> Vec<KeychainItem> {
+        Vec::new()
+    }
+
     /// Reads what one of its hooks was given.
     fn hook(&self, _payload: &Value) -> Heard {
         Heard::default()
@@ -155,6 +160,14 @@ pub struct Carried {
     pub keys: &'static [&'static str],
     /// The key of its MCP servers, of which only those that the sandbox names are copied.
     pub servers: &'static str,
+}
+
+pub struct KeychainItem {
+    pub service: String,
+    /// The carried file that it belongs in.
+    pub path: &'static str,
+    /// Its key in that file. With none, it is the whole file.
+    pub key: Option<&'static str>,
 }
 
 impl Carried {

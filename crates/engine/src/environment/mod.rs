@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use coppice_api::env;
 use coppice_api::wire::Origin;
 use coppice_core::{Result, paths};
+use coppice_platform::{System, folders};
 pub use python::overlay as overlay_virtual_environment;
 use serde::{Deserialize, Serialize};
 pub use worktree::{shared, side_folder};
@@ -74,8 +75,17 @@ fn session(mut variables: Variables) -> Variables {
             .any(|known| name == known || (known.ends_with('_') && name.starts_with(known)))
     };
     variables.retain(|name, _| is_listed(name));
-    variables.insert("PATH".into(), "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin".into());
+    variables.insert("PATH".into(), folders::full_search_path(System::CURRENT, None));
     variables
+}
+
+/// A `PATH` for a program that was started without the user's, and why it lacks the login shell's if it does.
+pub async fn login_search_path() -> (String, Option<coppice_core::Error>) {
+    let start = env::variables();
+    let home = start.get("HOME").map(PathBuf::from).unwrap_or_default();
+    let asked = login::variables(start, &home).await;
+    let from_shell = asked.as_ref().ok().and_then(|variables| variables.get("PATH"));
+    (folders::full_search_path(System::CURRENT, from_shell.map(String::as_str)), asked.err())
 }
 
 impl Environment {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use coppice_platform::{System, folders};
+
 use super::Variables;
 
 /// The folder that the variable `name` gives, or else `usual` in the user's home.
@@ -11,6 +13,7 @@ pub fn folder(variables: &Variables, name: &str, usual: &str) -> Option<PathBuf>
     };
     let named = variables.get(name).map(PathBuf::from);
     let named = named.or(moved(".local/share/", "XDG_DATA_HOME")).or(moved(".config/", "XDG_CONFIG_HOME"));
+    let usual = folders::usual_place(System::CURRENT, usual);
     named.or_else(|| Some(Path::new(variables.get("HOME")?).join(usual))).filter(|path| path.is_absolute())
 }
 

@@ -221,6 +221,8 @@ async fn run_once(
     }
     if let Some(fence) = fence.filter(|_| !passed) {
         log += &fence.explain(&log);
+    } else if !passed && task.composition.confinement().is_some() {
+        log += jobs::fence::nesting(&log).unwrap_or_default();
     }
     if timed_out {
         log += &format!("\n(Stopped after {limit} s: check_timeout_s.)");

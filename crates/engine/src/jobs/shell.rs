@@ -50,6 +50,7 @@ pub async fn open(engine: &Engine, task: &TaskRow) -> Result<Holder> {
         let spec = Spec {
             argv,
             cwd: task.working_folder(),
+            shares_cwd: true,
             env: env.into_iter().collect(),
             replaces_env: true,
             folder,

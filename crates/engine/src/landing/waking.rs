@@ -92,15 +92,12 @@ impl<'a> Signals<'a> {
     pub fn watch_checkout(&mut self, folders: Vec<PathBuf>) -> Result<bool> {
         if folders.is_empty() {
             self.checkout = None;
-        }
-        if folders.is_empty() || (self.checkout.is_some() && folders == self.watched) {
             return Ok(false);
         }
-        let wanted = folders.clone();
-        let mut watch = self
-            .engine
-            .watches
-            .watch(move |path| wanted.iter().any(|folder| path.parent() == Some(folder)))?;
+        if let Some(watch) = self.checkout.as_mut().filter(|_| folders == self.watched) {
+            return watch.add(folders).map(|()| false);
+        }
+        let mut watch = self.engine.watches.watch(|_| true)?;
         watch.add(folders.clone())?;
         self.checkout = Some(watch);
         self.watched = folders;

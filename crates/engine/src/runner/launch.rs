@@ -368,6 +368,7 @@ fn spec(
     let spec = Spec {
         argv,
         cwd: task.working_folder(),
+        shares_cwd: false,
         env: variables.into_iter().collect(),
         replaces_env: true,
         folder: engine.home.run(&task.id, task.run.number),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine};
+use coppice_platform::System;
 
 use super::{bubblewrap, container, failure, home, network};
 use crate::agents::Agent;
@@ -37,7 +38,7 @@ pub fn choose_engine(sandbox: &mut Sandbox, search_path: Option<&str>) -> Result
     }
     let container =
         || [Podman, Docker].into_iter().find(|engine| find(*engine, search_path).is_some()).unwrap_or(Podman);
-    let is_light = sandbox.needs_container().is_none() && cfg!(target_os = "linux");
+    let is_light = sandbox.needs_container().is_none() && System::CURRENT == System::Linux;
     match (
         *sandbox.engine.get_or_insert_with(|| if is_light { Bubblewrap } else { container() }),
         sandbox.needs_container(),

@@ -34,6 +34,7 @@ pub async fn findings(cx: &Context) -> Result<Vec<Finding>> {
         "config",
         format!("{}{}", path.display(), if path.exists() { "" } else { " (absent, so the defaults apply)" }),
     ));
+    findings.extend(cx.watches.home_failure().clone().map(|error| trouble("watches", Level::Problem, error)));
     let environment = match cx.environment(None).await {
         Ok(environment) => Arc::new(environment),
         Err(error) => return Ok([findings, vec![trouble("shell", Level::Problem, error)]].concat()),

@@ -9,7 +9,7 @@ use coppice_api::calls::EditTask;
 use coppice_api::wire::Origin;
 use coppice_core::plan::{self, Plan, Status};
 use coppice_core::task::{Cause, Event};
-use coppice_core::{Actor, EventKind, InboxKind, Result, State};
+use coppice_core::{Actor, Error, EventKind, InboxKind, Result, State};
 
 use super::caller::Context;
 use super::drafting::import::Import;
@@ -18,17 +18,21 @@ use super::items::gone;
 use crate::engine::{Engine, explain};
 use crate::project::refresh;
 use crate::store::{InboxRow, PlanRow, TaskRow, now};
-use crate::support::watch::Watch;
+use crate::support::watch::{AFTER_REFUSAL, Watch};
 use crate::support::{OrWarn, catching};
 
+/// Opens the inbox item that says that plans cannot be watched.
+const UNWATCHED: &str = "Coppice cannot watch plans for edits, and keeps trying.";
+
 pub async fn follow(engine: Arc<Engine>) {
-    let mut watch = None;
+    let mut watch = Ok(None);
     loop {
         catching(Box::pin(look(&engine, &mut watch))).await.or_warn("follow edits to plans");
         let edited = async {
             match &mut watch {
-                Some(watch) => watch.changed().await,
-                None => std::future::pending().await,
+                Ok(Some(watch)) => watch.changed().await,
+                Ok(None) => std::future::pending().await,
+                Err(_) => tokio::time::sleep(AFTER_REFUSAL).await,
             }
         };
         tokio::select! {
@@ -38,18 +42,42 @@ pub async fn follow(engine: Arc<Engine>) {
     }
 }
 
-async fn look(engine: &Arc<Engine>, watch: &mut Option<Watch>) -> Result<()> {
-    let plans = engine.store.read().await?.followed_plans().await?;
+fn watch_files(engine: &Engine, plans: &[PlanRow]) -> Result<Option<Watch>> {
     let files: HashSet<_> = plans.iter().filter_map(|plan| plan.file.as_ref()).map(PathBuf::from).collect();
     let folders: HashSet<_> = files.iter().filter_map(|file| file.parent()).map(Path::to_owned).collect();
     if files.is_empty() {
-        *watch = None;
-        return Ok(());
+        return Ok(None);
     }
+    let mut watch = engine.watches.watch(move |path| files.contains(path))?;
+    watch.add(folders)?;
+    Ok(Some(watch))
+}
+
+/// Tells the human, once, that plans cannot be watched. With no `failure`, it takes that back.
+async fn report(engine: &Engine, plans: &[PlanRow], failure: Option<&Error>) -> Result<()> {
+    let mut tx = engine.store.write().await?;
+    for project in tx.projects().await? {
+        for item in tx.inbox(&project.id).await?.into_iter().filter(|item| item.text.starts_with(UNWATCHED)) {
+            let task = tx.task(&item.task).await?;
+            InboxRow { closed_at: Some(now()), ..item }.put(&mut tx).await?;
+            tx.touch(&task);
+        }
+    }
+    if let Some((failure, plan)) = failure.zip(plans.last()) {
+        let task = tx.task(&plan.task).await?;
+        tx.raise(&task, InboxKind::Notice, &format!("{UNWATCHED} {}", failure.sentence())).await?;
+    }
+    tx.commit().await
+}
+
+async fn look(engine: &Arc<Engine>, watch: &mut Result<Option<Watch>>) -> Result<()> {
+    let plans = engine.store.read().await?.followed_plans().await?;
     // Watch first and read second, and no edit falls between.
-    let mut fresh = engine.watches.watch(move |path| files.contains(path))?;
-    fresh.add(folders)?;
-    *watch = Some(fresh);
+    let had_failed = std::mem::replace(watch, watch_files(engine, &plans)).is_err();
+    if had_failed != watch.is_err() {
+        let failure = watch.as_ref().err().cloned();
+        report(engine, &plans, failure.as_ref()).await?;
+    }
     let with_edit = |known: PlanRow| {
         let now = refresh::read_plan(&known)
             .filter(|now| now.text != *known.offered.as_ref().unwrap_or(&known.text))?;

@@ -36,6 +36,8 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
             return spool.append(&Signal::NotStarted { cause: cause.to_string() });
         }
     };
+    // Without it, only orphans that can be known in no other way are missed.
+    let _ = tree::leave_trace(&spec.socket, child, (!spec.shares_cwd).then_some(&spec.cwd));
     let reader = pty.master.try_clone_reader().map_err(io::Error::other)?;
     let writer = pty.master.take_writer().map_err(io::Error::other)?;
     drop(pty.slave);
@@ -62,6 +64,7 @@ pub fn run(spec: Spec, ready: impl FnOnce()) -> io::Result<()> {
     let exited = reap_until(child);
     // This also waits for a stop in progress, whose caller is owed its result.
     let _ = shared.end_tree();
+    tree::remove_trace(&shared.spec.socket);
     let _ = all_read.recv_timeout(LINGER);
     shared.finish(&record, &exited);
     shared.await_connections(LINGER);

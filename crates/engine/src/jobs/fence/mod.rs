@@ -2,15 +2,18 @@
 //! what the user reads, so toolchains work, and write only where a build has to.
 
 mod caches;
-#[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
-pub mod landlock;
+mod method;
 mod refusal;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
 
 use coppice_core::Result;
+use coppice_platform::seatbelt::{self, Writes};
+use coppice_platform::{System, folders, landlock};
 
+use self::method::{Method, Situation};
+pub use self::refusal::nesting;
 use crate::environment::{self, Variables};
 use crate::jobs::Job;
 use crate::project;
@@ -26,13 +29,6 @@ pub struct Fence {
     /// Not writable even if they are in a temporary folder or a cache.
     protected: Vec<PathBuf>,
     coppice: PathBuf,
-}
-
-/// Where one command may write. Each list outranks the one before.
-struct Rules {
-    temporary: Vec<PathBuf>,
-    protected: Vec<PathBuf>,
-    writable: Vec<PathBuf>,
 }
 
 fn existing(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
@@ -77,14 +73,14 @@ impl Fence {
         }))
     }
 
-    fn rules(&self, git_folders: &[PathBuf]) -> Rules {
+    fn rules(&self, git_folders: &[PathBuf]) -> Writes {
         // A rule can only name what exists. One that cannot be made is refused when it is written to.
         for folder in self.granted.iter().filter(|path| !path.exists()) {
             std::fs::create_dir_all(folder).or_warn("make a writable folder");
         }
         let protected = existing(self.protected.iter().cloned());
-        let own_temporary = self.variables.get("TMPDIR").map(PathBuf::from);
-        let temporary = existing(["/tmp", "/dev/shm"].map(PathBuf::from).into_iter().chain(own_temporary));
+        let own_temporary = self.variables.get("TMPDIR").map(Path::new);
+        let temporary = existing(folders::temporary(System::CURRENT, own_temporary));
         let mut open = caches::prepare(&self.variables);
         open.extend(temporary.iter().cloned());
         open.retain(|place| {
@@ -95,7 +91,7 @@ impl Fence {
         let is_inside_another =
             |place: &&PathBuf| open.iter().any(|other| other != *place && place.starts_with(other));
         let writable = existing(open.iter().filter(|place| !is_inside_another(place)).cloned());
-        Rules { temporary, protected, writable }
+        Writes { temporary, protected, writable }
     }
 }
 
@@ -103,21 +99,18 @@ impl coppice_git::Fence for Fence {
     fn prefix(&self, git_folders: &[PathBuf]) -> Result<Vec<String>, String> {
         let rules = self.rules(git_folders);
         let mut variables = caches::variables(&self.variables, &self.worktree);
-        // Landlock can neither close part of a folder that it has opened, nor hide a socket.
-        let is_nested = rules.temporary.iter().any(|folder| !rules.writable.contains(folder));
         let sockets = wrappers::engine_sockets(&self.variables, &rules.writable);
-        let is_landlock_enough = landlock::is_available() && !is_nested && sockets.is_empty();
-        let wrapper = if is_landlock_enough { None } else { wrappers::command(&rules, &sockets) };
-        let command = match wrapper {
-            Some(command) => command,
-            None if !sockets.is_empty() => {
-                return Err(format!(
-                    "{} can write anywhere, and hiding it takes a working bubblewrap",
-                    sockets[0].display()
-                ));
-            }
-            None if landlock::is_available() => {
-                if is_nested {
+        let situation = Situation {
+            system: System::CURRENT,
+            has_landlock: landlock::is_available(),
+            is_nested: rules.temporary.iter().any(|folder| !rules.writable.contains(folder)),
+            socket: sockets.first().map(PathBuf::as_path),
+        };
+        let command = match method::choose(&situation, || wrappers::working(System::CURRENT))? {
+            Method::Seatbelt(program) => [vec![program], seatbelt::fence(&rules, &sockets)].concat(),
+            Method::Bubblewrap(program) => wrappers::bubblewrap(program, &rules, &sockets),
+            Method::Landlock => {
+                if situation.is_nested {
                     let private = self.side.join("tmp");
                     std::fs::create_dir_all(&private).map_err(|cause| cause.to_string())?;
                     variables.push(format!("TMPDIR={}", private.display()));
@@ -125,11 +118,6 @@ impl coppice_git::Fence for Fence {
                 let paths = rules.writable.iter().map(|path| path.display().to_string());
                 let start = [self.coppice.display().to_string(), "confine".into()];
                 start.into_iter().chain(paths).chain(["--".into()]).collect()
-            }
-            None => {
-                return Err(
-                    "this system has neither Landlock, from Linux 6.2, nor a working bubblewrap".into()
-                );
             }
         };
         let set = (!variables.is_empty()).then(|| "/usr/bin/env".to_owned());

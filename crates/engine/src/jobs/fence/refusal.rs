@@ -17,8 +17,20 @@ fn refused_path(line: &str, worktree: &Path, writable: &[PathBuf]) -> Option<Pat
         .last()
 }
 
+/// What to add to the output of a command that failed because it uses Seatbelt itself.
+pub fn nesting(output: &str) -> Option<&'static str> {
+    coppice_platform::seatbelt::shows_nesting(output).then_some(
+        "\n(This command starts a macOS sandbox of its own, and macOS allows none inside the one that Coppice runs it in. \
+        Turn its own off, as with `swift build --disable-sandbox` or Chromium's `--no-sandbox`. Otherwise only the human \
+        can let it run, in a task that has no sandbox: `coppice config project.unconfined true`.)",
+    )
+}
+
 /// Empty if the output shows no refusal.
 pub(super) fn explain(output: &str, worktree: &Path, writable: &[PathBuf]) -> String {
+    if let Some(note) = nesting(output) {
+        return note.into();
+    }
     let lower = output.to_lowercase();
     if ["docker.sock", "podman.sock", "docker daemon"].iter().any(|sign| lower.contains(sign)) {
         return "\n(Coppice keeps unreviewed code from container engines, which can write anywhere. Only the human can agree to it for this project: `coppice config project.unconfined true`.)".into();
@@ -42,6 +54,13 @@ pub(super) fn explain(output: &str, worktree: &Path, writable: &[PathBuf]) -> St
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sandbox_inside_ours_is_not_taken_for_a_refused_write() {
+        let note =
+            explain("/usr/bin/sandbox-exec: sandbox_apply: Operation not permitted", Path::new("/tree"), &[]);
+        assert!(note.contains("--disable-sandbox") && !note.contains("project.writable"), "{note}");
+    }
 
     #[test]
     fn the_refused_path_is_found_in_the_words_of_common_tools() {

@@ -3,43 +3,60 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Rules, existing};
+use coppice_core::text;
+use coppice_platform::seatbelt::{self, Writes};
+use coppice_platform::{System, apparmor, folders};
+
+use super::existing;
 use crate::environment::Variables;
 
 const SYSTEM_PATH: &str = "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin";
-const SEATBELT: &str = "/usr/bin/sandbox-exec";
+const BASE: &str = "--cap-drop ALL --ro-bind / / --dev-bind /dev /dev --bind /proc /proc";
 
 /// The sockets of container engines, which would write anywhere for whoever asks.
 pub(super) fn engine_sockets(variables: &Variables, allowed: &[PathBuf]) -> Vec<PathBuf> {
     let within = |name: &str, path: &str| variables.get(name).map(|folder| Path::new(folder).join(path));
     let named = variables.get("DOCKER_HOST").and_then(|host| host.strip_prefix("unix://")).map(PathBuf::from);
-    let own = [
-        named,
-        within("XDG_RUNTIME_DIR", "docker.sock"),
-        within("XDG_RUNTIME_DIR", "podman/podman.sock"),
-        within("HOME", ".docker/desktop/docker.sock"),
-        within("HOME", ".docker/run/docker.sock"),
-    ];
+    let own =
+        folders::container_sockets(System::CURRENT).iter().filter_map(|(name, path)| within(name, path));
     let system = ["/var/run/docker.sock", "/run/podman/podman.sock"].map(PathBuf::from);
-    let mut found = existing(own.into_iter().flatten().chain(system));
+    let mut found = existing(own.chain(named).chain(system));
     let is_usable = |socket: &PathBuf| rustix::fs::access(socket, rustix::fs::Access::WRITE_OK).is_ok();
     found.retain(|socket| is_usable(socket) && !allowed.contains(socket));
     found
 }
 
-pub(super) fn command(rules: &Rules, hidden: &[PathBuf]) -> Option<Vec<String>> {
-    if Path::new(SEATBELT).exists() { Some(seatbelt(rules, hidden)) } else { bubblewrap(rules, hidden) }
+/// The system's program, if it works here. Otherwise why not, and what to do about that.
+pub(super) fn working(system: System) -> Result<String, String> {
+    let program = match system {
+        System::MacOs => {
+            try_out(Path::new(seatbelt::PROGRAM), ["-p", "(version 1)(allow default)"])
+                .map_err(|why| format!("Seatbelt is not working: {why}. {}", seatbelt::ADVICE))?;
+            PathBuf::from(seatbelt::PROGRAM)
+        }
+        System::Linux => {
+            let program = which::which_in("bwrap", Some(SYSTEM_PATH), "/").map_err(|_| "Install it.")?;
+            // It is often installed where the system forbids the namespaces that it needs.
+            try_out(&program, BASE.split(' '))
+                .map_err(|why| format!("It said: {why}. {}", apparmor::advice(&program, &why)))?;
+            program
+        }
+    };
+    Ok(program.display().to_string())
 }
 
-fn bubblewrap(rules: &Rules, hidden: &[PathBuf]) -> Option<Vec<String>> {
-    const BASE: &str = "--cap-drop ALL --ro-bind / / --dev-bind /dev /dev --bind /proc /proc";
-    let program = which::which_in("bwrap", Some(SYSTEM_PATH), "/").ok()?;
-    // It is often installed where the system forbids the namespaces that it needs.
-    let mut trial = Command::new(&program);
-    trial.args(BASE.split(' ')).args(["/bin/sh", "-c", ":"]).stdin(Stdio::null());
-    trial.output().ok().filter(|output| output.status.success())?;
+fn try_out<'a>(program: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<(), String> {
+    let mut trial = Command::new(program);
+    trial.args(arguments).args(["/bin/sh", "-c", ":"]).stdin(Stdio::null());
+    let output = trial.output().map_err(|cause| cause.to_string())?;
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(text::one_line(&String::from_utf8_lossy(&output.stderr), 300)),
+    }
+}
 
-    let mut argv = vec![program.display().to_string()];
+pub(super) fn bubblewrap(program: String, rules: &Writes, hidden: &[PathBuf]) -> Vec<String> {
+    let mut argv = vec![program];
     argv.extend(BASE.split(' ').map(str::to_owned));
     let mut mount = |how: &str, from: &Path, to: &Path| {
         argv.extend([how.into(), from.display().to_string(), to.display().to_string()]);
@@ -54,26 +71,5 @@ fn bubblewrap(rules: &Rules, hidden: &[PathBuf]) -> Option<Vec<String>> {
     }
     hidden.iter().for_each(|socket| mount("--ro-bind", Path::new("/dev/null"), socket));
     argv.push("--".into());
-    Some(argv)
-}
-
-/// The last rule that matches decides. Paths are parameters, so that none is read as part of the profile.
-fn seatbelt(rules: &Rules, hidden: &[PathBuf]) -> Vec<String> {
-    let mut profile =
-        r#"(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))"#.to_owned();
-    let mut argv = vec![SEATBELT.to_owned()];
-    for (rule, paths) in [
-        ("allow file-write*", &rules.temporary[..]),
-        ("deny file-write*", &rules.protected),
-        ("allow file-write*", &rules.writable),
-        ("deny network-outbound", hidden),
-    ] {
-        for path in paths {
-            let name = format!("PATH{}", argv.len());
-            profile += &format!(r#"({rule} (subpath (param "{name}")))"#);
-            argv.extend(["-D".into(), format!("{name}={}", path.display())]);
-        }
-    }
-    argv.extend(["-p".into(), profile]);
     argv
 }

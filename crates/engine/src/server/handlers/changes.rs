@@ -19,8 +19,7 @@ pub async fn changes(cx: &Context, request: GetChanges) -> Result<Changes> {
 
 pub async fn await_changes(cx: &Context, request: AwaitChanges) -> Result<Changes> {
     let task = cx.find(&request.task).await?;
-    let worktree = task.tree().path;
-    let mut watch = cx.watches.watch(move |path| path.starts_with(&worktree))?;
+    let mut watch = cx.watches.watch(|_| true)?;
     let deadline = tokio::time::Instant::now() + Duration::from_secs(50);
     loop {
         // Watch first and look second, and no change falls between. New folders are added each time round.

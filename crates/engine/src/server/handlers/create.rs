@@ -115,6 +115,7 @@ pub async fn spawn(cx: &Context, request: Spawn) -> Result<Spawned> {
     drafts.splice(..0, coordinator);
     drafter.store(&mut tx, &mut drafts).await?;
     let mut warnings = import.warnings();
+    warnings.extend(cx.watches.home_failure().iter().map(Error::sentence));
     warnings.extend(behind.map(|behind| behind.warning(&drafter.start.target)));
     if request.dry_run {
         return Ok(Spawned { batch: None, coordinator: None, tasks: Vec::new(), skipped, warnings });

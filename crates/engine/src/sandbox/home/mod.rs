@@ -1,6 +1,8 @@
 //! A sandboxed agent's own home, and what of the user's goes into it: the CLI's sign-in, its way to its
 //! model, and its rules.
 
+mod keychain;
+
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -46,6 +48,12 @@ pub(super) async fn pack(
     worktree: &str,
     staged: &Path,
 ) -> Result<Belongings> {
+    let mut variables = profile.variables.clone();
+    variables.extend(cli.own_variables(profile)?);
+    let in_force = Profile { variables, args: Vec::new(), checkout: profile.checkout.clone(), ..*profile };
+    let key_command = cli.key_command(&in_force)?;
+    let secrets = if key_command.is_some() { Vec::new() } else { keychain::read(cli, &in_force).await? };
+
     let mut texts = profile.args.clone();
     let mut named = Vec::new();
     texts.extend(
@@ -55,7 +63,7 @@ pub(super) async fn pack(
             .flat_map(|json| json.split('"'))
             .map(str::to_owned),
     );
-    for (path, settings) in settings(cli, profile, sandbox, worktree)? {
+    for (path, settings) in settings_with(&secrets, cli, profile, sandbox, worktree)? {
         collect_texts(&settings, &mut texts);
         collect_variable_names(&settings, &mut named);
         let text = if path.ends_with(".toml") {
@@ -83,10 +91,8 @@ pub(super) async fn pack(
     let step = cli.one_time_step(&staged.join(cli.about().folder.1), Path::new(super::COPPICE));
     step.iter().flat_map(|step| &step.files).try_for_each(|(path, text)| files::write(path, text))?;
 
-    let mut variables = profile.variables.clone();
-    variables.extend(cli.own_variables(profile)?);
-    let profile = Profile { variables, args: Vec::new(), checkout: profile.checkout.clone(), ..*profile };
-    if let Some(command) = cli.key_command(&profile)? {
+    let profile = in_force;
+    if let Some(command) = key_command {
         files::write(&staged.join(KEY_FILE), print_key(&command, &profile).await?)?;
     }
     let is_named = |name: &str| {
@@ -153,12 +159,26 @@ pub(super) fn settings(
     sandbox: &Sandbox,
     worktree: &str,
 ) -> Result<Vec<(&'static str, Value)>> {
+    settings_with(&[], cli, profile, sandbox, worktree)
+}
+
+/// `secrets` are parts of those files, which outrank what is on the disk.
+fn settings_with(
+    secrets: &[keychain::Secret],
+    cli: &dyn Cli,
+    profile: &Profile,
+    sandbox: &Sandbox,
+    worktree: &str,
+) -> Result<Vec<(&'static str, Value)>> {
     let mut copies = Vec::new();
     let wanted = sandbox.mcps.clone().unwrap_or_default();
     let mut missing = wanted.clone();
     let mut searched = Vec::new();
     for carried in cli.about().carried {
         let mut settings = profile.settings(carried.path)?.as_object().cloned().unwrap_or_default();
+        for secret in secrets.iter().filter(|secret| secret.path == carried.path) {
+            settings.extend(secret.entries.clone());
+        }
         settings.retain(|key, _| carried.keys.is_empty() || carried.keys.contains(&key.as_str()));
         if !carried.servers.is_empty() {
             let mut servers =
@@ -178,4 +198,55 @@ pub(super) fn settings(
         return Err(failure(message, "Add that server there, or take it out of the sandbox."));
     }
     Ok(copies)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn profile(variables: &[(&str, &str)]) -> Profile {
+        let variables = variables.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
+        Profile {
+            args: Vec::new(),
+            variables,
+            folder: ("CLAUDE_CONFIG_DIR", ".claude"),
+            checkout: "/".into(),
+        }
+    }
+
+    #[test]
+    fn claude_codes_sign_in_comes_from_the_keychain_without_its_refresh_token() {
+        let claude = crate::agents::cli("claude").unwrap();
+        let home = tempfile::tempdir().unwrap();
+        let stale = r#"{"claudeAiOauth": {"accessToken": "stale"}}"#;
+        files::write(&home.path().join(".claude/.credentials.json"), stale).unwrap();
+        let profile = profile(&[("HOME", home.path().to_str().unwrap())]);
+        let stored = [
+            r#"{"claudeAiOauth": {"accessToken": "fresh", "refreshToken": "hunter2"}, "mcpOAuth": "hunter2"}"#,
+            "a-key",
+        ];
+        let items = claude.keychain_items(&profile);
+        let secrets: Vec<_> = items
+            .iter()
+            .zip(stored)
+            .map(|(item, text)| keychain::Secret::parse(item, text).unwrap())
+            .collect();
+
+        let copies = settings_with(&secrets, claude, &profile, &Sandbox::default(), "/tree").unwrap();
+        let file = |name: &str| &copies.iter().find(|(path, _)| *path == name).unwrap().1;
+        assert_eq!(file(".claude/.credentials.json")["claudeAiOauth"]["accessToken"], "fresh");
+        assert_eq!(file(".claude.json")["primaryApiKey"], "a-key");
+        assert!(!format!("{copies:?}").contains("hunter2"));
+    }
+
+    #[test]
+    fn the_keychain_is_asked_for_this_folders_sign_in_and_only_if_there_is_no_other() {
+        let service = |variables| {
+            let items = crate::agents::cli("claude").unwrap().keychain_items(&profile(variables));
+            items.into_iter().next().map(|item| item.service)
+        };
+        assert_eq!(service(&[]).unwrap(), "Claude Code-credentials");
+        assert_eq!(service(&[("CLAUDE_CONFIG_DIR", "abc")]).unwrap(), "Claude Code-credentials-ba7816bf");
+        assert_eq!(service(&[("CLAUDE_CODE_OAUTH_TOKEN", "token")]), None);
+    }
 }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 /// Left to itself, it gives back only the free pages at the end of its heap.
-pub(crate) fn return_free_pages() {
+pub fn return_free_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes no pointer, touches only free memory, and locks each heap itself.
     unsafe {
