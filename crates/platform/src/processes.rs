@@ -65,8 +65,22 @@ pub struct Clues {
     pub folder: Option<(PathBuf, u64)>,
 }
 
+impl Clues {
+    /// The program's processes, which the next look remembers: one that outlives its parent has nothing else to be
+    /// known by.
+    pub fn look(&mut self, living: &[Process]) -> HashSet<u32> {
+        let found = members(living, self);
+        // The id of one that has ended may be given to a stranger, unless a session or a group still has it.
+        let leaders: HashSet<_> =
+            living.iter().flat_map(|process| [process.session, process.group]).flatten().collect();
+        self.known.retain(|pid| leaders.contains(pid));
+        self.known.extend(&found);
+        found
+    }
+}
+
 /// The program's processes, among those that are `living`.
-pub fn members(living: &[Process], clues: &Clues) -> HashSet<u32> {
+fn members(living: &[Process], clues: &Clues) -> HashSet<u32> {
     let by_id: HashMap<_, _> = living.iter().map(|process| (process.pid, process)).collect();
     let mut found = clues.known.clone();
     found.extend(clues.root);
@@ -170,6 +184,17 @@ mod tests {
         ] {
             assert_eq!(members_among(std::slice::from_ref(&process)), [0; 0], "{process:?}");
         }
+    }
+
+    #[test]
+    fn a_member_is_remembered_until_its_id_could_be_anothers() {
+        let plain = |pid, group| Process { pid, group: Some(group), ..Process::default() };
+        let mut clues = Clues::default();
+        assert_eq!(clues.look(&[Process { environment: Environment::Marked, ..plain(50, 50) }]), [50].into());
+        assert_eq!(clues.look(&[plain(51, 50)]), [51].into());
+        assert_eq!(clues.look(&[plain(52, 50)]), [52].into());
+        assert_eq!(clues.look(&[]), [].into());
+        assert_eq!(clues.look(&[plain(50, 50), plain(52, 52)]), [].into());
     }
 
     #[test]

@@ -94,7 +94,7 @@ fn end_members(variable: &str, mark: &Path, mut clues: Clues) -> io::Result<Ende
     let mut marker = OsString::from(format!("{variable}="));
     marker.push(mark);
     let mut seen = HashSet::new();
-    let mut alive = members(&marker, &clues)?;
+    let mut alive = members(&marker, &mut clues)?;
     for signal in [Signal::TERM, Signal::KILL] {
         let deadline = Instant::now() + GRACE;
         let mut signalled = HashSet::new();
@@ -113,18 +113,16 @@ fn end_members(variable: &str, mark: &Path, mut clues: Clues) -> io::Result<Ende
                     let _ = rustix::process::kill_process(pid, Signal::CONT);
                 }
             }
-            // One that outlives its parent has nothing else to be known by.
-            clues.known.extend(&alive);
             seen.extend(alive);
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(100));
-            alive = members(&marker, &clues)?;
+            alive = members(&marker, &mut clues)?;
         }
     }
     Ok(Ended { ended: seen.difference(&alive).count() as u32, survivors: alive.into_iter().collect() })
 }
 
-fn members(marker: &OsString, clues: &Clues) -> io::Result<HashSet<u32>> {
+fn members(marker: &OsString, clues: &mut Clues) -> io::Result<HashSet<u32>> {
     let mut system = System::new().map_err(io::Error::other)?;
     let mut wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
     if clues.folder.is_some() {
@@ -132,7 +130,7 @@ fn members(marker: &OsString, clues: &Clues) -> io::Result<HashSet<u32>> {
     }
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let living = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-    Ok(processes::members(&living.map(|process| describe(process, marker)).collect::<Vec<_>>(), clues))
+    Ok(clues.look(&living.map(|process| describe(process, marker)).collect::<Vec<_>>()))
 }
 
 fn describe(process: &sysinfo::Process, marker: &OsString) -> Process {
