@@ -10,6 +10,8 @@ const NEED_LINUX = [
   // /proc, or setsid
   "cli/{fresh-checks,hooks,restart,stop}.test.ts",
   "survive/{kills,lifecycle,machine}.test.ts",
+  // A user namespace, and the limits of inotify
+  "survive/watches.test.ts",
   // A mounted disk image
   "cli/{target,warm}.test.ts",
   // An abstract socket

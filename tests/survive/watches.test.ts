@@ -31,6 +31,7 @@ test("a watch that the system refuses is reported, and is set up once there is r
   await untilItem(world, "cannot watch plans");
   const [task] = await world.json("list");
   await world.untilTask(task, { alive: true });
+  await untilItem(world, "cannot watch its target");
   await expect(world.api("await_changes", { task: task.id, head: "" })).rejects.toThrow("Could not watch");
 
   execFileSync(which("nsenter"), ["--user", `--target=${pid}`, "sh", "-c", `echo 1000 >${LIMIT}`]);

@@ -14,6 +14,9 @@ use crate::engine::Engine;
 use crate::store::{Checkout, ProjectRow, TaskRow, Touched};
 use crate::support::OrWarn;
 
+/// What the inbox says that Coppice cannot do, when this job fails.
+pub const WATCHING: &str = "watch its target";
+
 const FURTHEST_BACK: usize = 2000;
 
 /// Runs until no task has that target, or the repository is moved.
@@ -21,6 +24,8 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
     let mut commits = engine.store.commits();
     let project = engine.store.read().await?.project(project).await?;
     let mut branch = BranchWatch::new(engine, &project, target)?;
+    branch.renew()?;
+    clear_unwatched(engine, &project, target).await?;
     let mut last: Option<String> = None;
     let mut looked_at = 0;
     loop {
@@ -56,6 +61,27 @@ pub async fn watch_target(engine: &Engine, project: &ProjectId, target: &str) ->
             }
         }
     }
+}
+
+/// Other jobs take back the item about their failure when they end, and this one does not end.
+async fn clear_unwatched(engine: &Engine, project: &ProjectRow, target: &str) -> Result<()> {
+    let mut db = engine.store.read().await?;
+    let mut settled = Vec::new();
+    for item in db.inbox(&project.id).await? {
+        if item.kind == InboxKind::Stuck
+            && item.text.contains(WATCHING)
+            && db.task(&item.task).await?.workspace.target == target
+        {
+            settled.push(item);
+        }
+    }
+    drop(db);
+    if settled.is_empty() {
+        return Ok(());
+    }
+    let mut tx = engine.store.write().await?;
+    tx.close_items(settled).await?;
+    tx.commit().await
 }
 
 /// A stretch of the target's history that Coppice did not land.

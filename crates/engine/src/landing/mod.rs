@@ -21,6 +21,6 @@ mod train;
 pub mod undone;
 mod waking;
 
-pub use audit::watch_target;
+pub use audit::{WATCHING, watch_target};
 pub use following::follow_pull_requests;
 pub use line::run;

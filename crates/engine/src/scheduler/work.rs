@@ -108,7 +108,7 @@ impl Work {
                 "land it",
             ),
             Self::WatchTarget(project, target) => {
-                (tx.yet_to_land(project, target).await?.pop().map(|task| task.id), "watch its target")
+                (tx.yet_to_land(project, target).await?.pop().map(|task| task.id), crate::landing::WATCHING)
             }
             Self::RemoveScratch(_) => (None, ""),
         };

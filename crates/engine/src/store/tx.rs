@@ -206,6 +206,16 @@ impl Tx {
         Ok(())
     }
 
+    /// Closes these items, which are open.
+    pub async fn close_items(&mut self, items: Vec<InboxRow>) -> Result<()> {
+        for item in items {
+            let task = self.task(&item.task).await?;
+            InboxRow { closed_at: Some(now()), ..item }.put(self).await?;
+            self.touch(&task);
+        }
+        Ok(())
+    }
+
     /// Until [`Self::end_savepoint`], changes can be taken back without ending the transaction.
     pub async fn savepoint(&mut self) -> Result<()> {
         self.execute("SAVEPOINT step").await

@@ -57,11 +57,9 @@ fn watch_files(engine: &Engine, plans: &[PlanRow]) -> Result<Option<Watch>> {
 async fn report(engine: &Engine, plans: &[PlanRow], failure: Option<&Error>) -> Result<()> {
     let mut tx = engine.store.write().await?;
     for project in tx.projects().await? {
-        for item in tx.inbox(&project.id).await?.into_iter().filter(|item| item.text.starts_with(UNWATCHED)) {
-            let task = tx.task(&item.task).await?;
-            InboxRow { closed_at: Some(now()), ..item }.put(&mut tx).await?;
-            tx.touch(&task);
-        }
+        let mut items = tx.inbox(&project.id).await?;
+        items.retain(|item| item.text.starts_with(UNWATCHED));
+        tx.close_items(items).await?;
     }
     if let Some((failure, plan)) = failure.zip(plans.last()) {
         let task = tx.task(&plan.task).await?;
