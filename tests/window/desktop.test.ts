@@ -58,3 +58,20 @@ test("a question raises a desktop notification, unless the window has the focus"
   await window.until("a notification", () => bus.notifications().length > 0);
   expect(bus.notifications()).toEqual([{ title: "Unwatched", body: "Keep &lt;b> &amp; &lt;i>?" }]);
 });
+
+test("started with a bare PATH, as from the Dock, the window and its engine get the login shell's", async () => {
+  const world = new World();
+  world.write(`${world.env.HOME}/.bash_profile`, `PATH=${world.bin}\n`);
+  world.write(`${world.bin}/tell-me`, '#!/bin/sh\ncat >"$WORLD/telling" && mv "$WORLD/telling" "$WORLD/told"\n', 0o755);
+  world.config('notify = ["tell-me"]');
+  world.agent("worker", "echo 1 >file");
+  const env = world.env;
+  world.env = { ...env, PATH: "/usr/bin:/bin:/usr/sbin:/sbin", SHELL: `${world.bin}/bash` };
+  const window = await openWindow(world);
+  world.env = env;
+  await window.sees("Start work");
+  expect((await world.json("engine", "status")).pid).toBe(window.pid);
+  await world.task("Work", "worker");
+  await window.until("the notify command", () => world.exists(`${world.root}/told`));
+  expect(world.read(`${world.root}/told`)).toContain("ready for review");
+});

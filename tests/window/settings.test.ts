@@ -26,7 +26,7 @@ test("settings are saved as they are edited, refused in place, and used by the n
   await window.fill("New sandbox", "offline\n");
   await window.click("offline", "summary");
   await window.fill("Network mode", "host\n");
-  await window.sees("bubblewrap · your network", ".sandbox summary");
+  await window.sees("automatic engine · your network", ".sandbox summary");
   await window.choose("Network", "false");
   await window.fill("Mounts", "/data:rw\n");
   await window.fill("Tools", "None\n");

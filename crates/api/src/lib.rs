@@ -8,6 +8,7 @@ mod client;
 mod home;
 mod link;
 pub mod start;
+pub mod tunnel;
 mod types;
 mod viewer;
 pub mod wire;

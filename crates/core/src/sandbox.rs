@@ -28,7 +28,7 @@ macro_rules! settings {
 }
 
 settings! {
-    /// By default bubblewrap, or a container engine if a setting needs one.
+    /// By default bubblewrap on Linux and, if `unattended`, Seatbelt on macOS. Otherwise, or if a setting needs one, a container engine.
     engine: SandboxEngine,
     image: String,
     mounts: Vec<Mount>,
@@ -51,7 +51,7 @@ settings! {
     /// Kubernetes only. Part of a Pod, to be merged into Coppice's: a table, or the path of a YAML or JSON file.
     #[ts(optional, type = "string | Record<string, unknown>")]
     pod_template: Value,
-    /// Turns the agent's permission prompts off. Under bubblewrap it also gets your toolchains and package caches.
+    /// Turns the agent's permission prompts off. Under bubblewrap or Seatbelt it also gets your toolchains and package caches.
     unattended: bool,
     #[serde(alias = "env_vars")]
     env: BTreeMap<String, String>,
@@ -192,6 +192,19 @@ impl Sandbox {
         settings.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }
 
+    /// Whether it runs the host's own programs, and has no image.
+    pub fn is_light(&self) -> bool {
+        matches!(self.engine, Some(SandboxEngine::Bubblewrap | SandboxEngine::Seatbelt))
+    }
+
+    pub fn is_seatbelt(&self) -> bool {
+        self.engine == Some(SandboxEngine::Seatbelt)
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self.engine, Some(SandboxEngine::Podman | SandboxEngine::Docker))
+    }
+
     pub fn is_pod(&self) -> bool {
         self.engine == Some(SandboxEngine::Kubernetes)
     }
@@ -265,8 +278,9 @@ impl Sandbox {
         });
         let servers = self.mcps.iter().flatten().map(|name| format!("use your MCP server {name}"));
         let variables = self.env.iter().flatten().map(|(name, value)| format!("{SETS}{name}={value}"));
-        let network =
-            (self.network_mode.as_deref() == Some("host")).then(|| "reach your local services".into());
+        let is_shared =
+            self.network_mode.as_deref() == Some("host") || (self.is_seatbelt() && self.has_network());
+        let network = is_shared.then(|| "reach your local services".into());
         let unattended = self
             .is_unattended()
             .then(|| "run without prompts, with your toolchains and package caches".into());

@@ -139,7 +139,7 @@ words! {
 }
 
 words! {
-    SandboxEngine { Bubblewrap, Podman, Docker, Kubernetes }
+    SandboxEngine { Bubblewrap, Podman, Docker, Kubernetes, Seatbelt }
 }
 
 words! {

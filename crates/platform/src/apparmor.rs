@@ -24,7 +24,7 @@ fn advice_for(is_restricted: bool, program: &Path, complaint: &str) -> String {
         format!(r#"abi <abi/4.0>, profile coppice-bwrap "{path}" flags=(unconfined) {{ userns, }}"#);
     let file = "/etc/apparmor.d/coppice-bwrap";
     format!(
-        "AppArmor refuses it a user namespace. Allow that for bubblewrap alone: \
+        "AppArmor refuses it a user namespace. To let bubblewrap make one, for whoever runs it: \
         `echo '{profile}' | sudo tee {file} && sudo apparmor_parser --replace {file}`."
     )
 }

@@ -5,6 +5,7 @@
 
 pub mod allocator;
 pub mod apparmor;
+pub mod containers;
 pub mod folders;
 pub mod keychain;
 #[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]

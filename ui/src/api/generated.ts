@@ -1261,7 +1261,7 @@ is_handler: boolean, retries: number, max_retries: number, };
 
 export type Sandbox = { 
 /**
- * By default bubblewrap, or a container engine if a setting needs one.
+ * By default bubblewrap on Linux and, if `unattended`, Seatbelt on macOS. Otherwise, or if a setting needs one, a container engine.
  */
 engine?: SandboxEngine, image?: string, mounts?: Array<Mount>, 
 /**
@@ -1281,7 +1281,23 @@ memory?: string, cpus?: number,
  */
 pids?: number, gpu?: boolean, 
 /**
- * Turns the agent's permission prompts off. Under bubblewrap it also gets your toolchains and package caches.
+ * Kubernetes only. By default the current context of your `kubectl`, as it is when the task is created.
+ */
+context?: string, 
+/**
+ * Kubernetes only. By default the context's.
+ */
+namespace?: string, 
+/**
+ * Kubernetes only. Each key of these Secrets becomes a variable.
+ */
+secrets?: Array<string>, 
+/**
+ * Kubernetes only. Part of a Pod, to be merged into Coppice's: a table, or the path of a YAML or JSON file.
+ */
+pod_template?: string | Record<string, unknown>, 
+/**
+ * Turns the agent's permission prompts off. Under bubblewrap or Seatbelt it also gets your toolchains and package caches.
  */
 unattended?: boolean, env?: { [key in string]: string }, timeout_s?: number, 
 /**
@@ -1329,7 +1345,7 @@ input_files?: { [key in string]: string },
  */
 workdir?: string, };
 
-export type SandboxEngine = "bubblewrap" | "podman" | "docker";
+export type SandboxEngine = "bubblewrap" | "podman" | "docker" | "kubernetes" | "seatbelt";
 
 /**
  * Stores a line comment, to be sent with `request_changes`. Returns the task's unsent comments.

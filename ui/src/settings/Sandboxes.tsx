@@ -13,7 +13,7 @@ import { readMounts, writeMounts } from "./mounts";
 import { ChoiceSetting, Group, store, TextSetting, whole } from "./rows";
 import { joinWords, splitWords } from "./words";
 
-const ENGINES = { "": "Automatic", bubblewrap: "bubblewrap", podman: "podman", docker: "docker" };
+const ENGINES = { "": "Automatic", bubblewrap: "bubblewrap", seatbelt: "seatbelt", podman: "podman", docker: "docker" };
 const CONTAINER = "Needs podman or docker";
 const isTrue = (text: string) => text === "true";
 const decimal = (text: string) => (Number.isFinite(Number(text)) ? Number(text) : text);
@@ -42,11 +42,11 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
     value: String(value ?? ""),
   });
   const offline = network === false || network_mode === "none";
-  const shared = !offline && network_mode === "host";
-  const namedNetwork = offline || shared ? undefined : network_mode;
+  const shared = !offline && (network_mode === "host" || engine === "seatbelt");
+  const namedNetwork = offline || network_mode === "host" ? undefined : network_mode;
   const needsContainer = [image, memory, cpus, pids, namedNetwork].some((value) => value !== undefined);
   const summary = [
-    engine ?? (needsContainer ? "podman or docker" : "bubblewrap"),
+    engine ?? (needsContainer ? "podman or docker" : "automatic engine"),
     image,
     offline && "no network",
     shared && "your network",
@@ -70,9 +70,9 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
         <span className="grow clip muted small">{summary.filter(Boolean).join(" · ")}</span>
         <ChevronRight data-tone="grey" />
       </summary>
-      {engine === "bubblewrap" && needsContainer && (
+      {(engine === "bubblewrap" || engine === "seatbelt") && needsContainer && (
         <Notice
-          title="bubblewrap has no image or named network, and cannot limit memory, CPUs or processes."
+          title={`${engine} has no image or named network, and cannot limit memory, CPUs or processes.`}
           text="Choose another engine."
         />
       )}
@@ -86,7 +86,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
       <TextSetting
         {...setting("network_mode", "Network mode", network_mode)}
         detail="`host` shares yours, local services included. Other names need podman or docker"
-        placeholder="A network of its own"
+        placeholder="Its own, except with seatbelt"
       />
       <TextSetting
         {...setting("mounts", "Mounts", writeMounts(mounts ?? []))}

@@ -10,6 +10,7 @@ pub mod pod;
 pub mod port;
 pub mod relay;
 pub mod scripted;
+pub mod tunnel;
 
 use coppice_api::{Error, Result};
 use coppice_engine::agents::{self, Cli, Heard, Note};

@@ -93,6 +93,10 @@ macro_rules! verbs {
             Relay(inner::relay::Args),
             #[command(hide = true)]
             Scripted(inner::scripted::Args),
+            #[command(hide = true)]
+            Tunnel(inner::tunnel::Outside),
+            #[command(hide = true)]
+            TunnelInside(inner::tunnel::Inside),
         }
 
         impl Verb {
@@ -110,6 +114,8 @@ macro_rules! verbs {
                     Self::PortInside(args) => inner::port::run(args).await,
                     Self::Relay(args) => inner::relay::run(args).await,
                     Self::Scripted(args) => inner::scripted::run(args).await,
+                    Self::Tunnel(args) => inner::tunnel::outside(args).await,
+                    Self::TunnelInside(args) => inner::tunnel::inside(app, args).await,
                 }
             }
         }

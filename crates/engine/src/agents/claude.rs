@@ -88,6 +88,10 @@ impl Cli for Claude {
                 settings["apiKeyHelper"] = format!("cat ~/{KEY_FILE}").into();
             }
         }
+        if launch.sandbox.is_seatbelt() {
+            // Its own is a Seatbelt profile too, and those do not nest. This outranks the repository's settings.
+            settings["sandbox"] = json!({ "enabled": false });
+        }
         // A file, since the user's part may hold a key.
         let file = launch.files.join("claude-settings.json");
         call.push(["--settings", &file.to_string_lossy()]);

@@ -60,6 +60,11 @@ pub trait Cli: Sync {
         Ok(None)
     }
 
+    /// Whether it asks only for what its own sandbox stops, and so would ask for nothing without one.
+    fn asks_through_own_sandbox(&self) -> bool {
+        false
+    }
+
     /// What it keeps in the Keychain on macOS, and in its carried files elsewhere.
     fn keychain_items(&self, _profile: &Profile) -> Vec<KeychainItem> {
         Vec::new()

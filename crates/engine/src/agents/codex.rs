@@ -146,6 +146,10 @@ impl Cli for Codex {
         })
     }
 
+    fn asks_through_own_sandbox(&self) -> bool {
+        true
+    }
+
     fn needs(&self, name: &str, _: &Profile) -> bool {
         starts_with_any(name, "OPENAI_ CODEX_API_KEY CODEX_CA_CERTIFICATE")
     }

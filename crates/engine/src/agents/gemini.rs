@@ -108,6 +108,12 @@ impl Cli for Gemini {
             call.dropped = &["--yolo", "-y"];
             call.push(["--approval-mode", "yolo"]);
         }
+        // These outrank the variable and the setting that turn its own sandbox off.
+        match (launch.sandbox.is_seatbelt(), launch.is_unattended()) {
+            (true, true) => call.dropped = &["--yolo", "-y", "--sandbox", "-s"],
+            (true, false) => call.dropped = &["--sandbox", "-s"],
+            (false, _) => {}
+        }
         call.args.extend(call.reads.iter().map(|path| format!("--policy={}", path.display())));
         // Its trust dialog comes in every new worktree, and accepting it throws the prompt away.
         call.env.push(("GEMINI_CLI_TRUST_WORKSPACE".into(), "true".into()));
@@ -182,7 +188,9 @@ impl Cli for Gemini {
 
     fn settle_in(&self, _path: &str, settings: &mut Value, _worktree: &str) {
         // Its own sandbox cannot be started from within one.
-        settings.pointer_mut("/tools/sandbox").into_iter().for_each(|own| *own = false.into());
+        for setting in ["/tools/sandbox", "/security/toolSandboxing"] {
+            settings.pointer_mut(setting).into_iter().for_each(|own| *own = false.into());
+        }
     }
 
     fn hook(&self, payload: &Value) -> Heard {

@@ -283,7 +283,7 @@ fn spec(
             let command = [&[program.display().to_string()], &agent.argv[1..agent.command_length]].concat();
             (files(engine, task), engine.program.display().to_string(), command)
         }
-        Start::Confined(program) => (files(engine, task), sandbox::COPPICE.into(), program.command.clone()),
+        Start::Confined(program) => (files(engine, task), program.coppice.clone(), program.command.clone()),
     };
     let file = files.join(format!("run-{}.md", task.run.number));
     crate::support::files::write(&file, &prompt.text)?;

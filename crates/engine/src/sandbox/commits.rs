@@ -95,10 +95,17 @@ async fn export(
     let name = format!("{}-{}", own_folder.name, crate::support::random_id(4));
     let mut mounts = own_folder.checkout(&cwd, &record.objects);
     mounts.iter_mut().for_each(|mount| mount.is_writable = false);
-    // It ends by itself, since ending a container's client would not end the container.
-    let script = format!("exec timeout -s KILL 100 git bundle create --quiet - HEAD ^{}", record.start);
+    let git = match sandbox.is_seatbelt() {
+        true => format!(
+            "git --git-dir={}",
+            coppice_git::files::quote(&own_folder.folder.join("git").to_string_lossy())
+        ),
+        // It ends by itself, since ending a container's client would not end the container.
+        false => "timeout -s KILL 100 git".into(),
+    };
+    let script = format!("exec {git} bundle create --quiet - HEAD ^{}", record.start);
     let confined = Confined { sandbox: &bare, name, mounts, cwd: &cwd, has_terminal: false, is_kept: false };
-    let argv = super::command(confined, task.search_path.as_deref(), vec!["-c".into(), script]).ok()?;
+    let argv = super::command(confined, task.search_path.as_deref(), vec!["-c".into(), script]).await.ok()?;
     let mut command = tokio::process::Command::new(&argv[0]);
     command
         .args(&argv[1..])

@@ -1,11 +1,15 @@
 //! A fresh container, through the `podman` or `docker` command.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine, text};
+use coppice_platform::System;
+use coppice_platform::containers::{Engine, Identity};
 use rustix::process::{getgid, getuid};
 use serde_json::Value;
 
@@ -14,15 +18,52 @@ use super::{Confined, SandboxFolder, failure};
 /// What the project's Containerfile is built as.
 pub const IMAGE: &str = "coppice-agent";
 
-pub(super) fn command(program: String, confined: &Confined) -> Result<Vec<String>> {
+/// By program, as each last described itself. Asking takes long, and is done anyway before each sandbox starts.
+static DESCRIBED: Mutex<BTreeMap<PathBuf, Engine>> = Mutex::new(BTreeMap::new());
+
+pub(super) async fn describe(program: &Path, sandbox: &Sandbox) -> Result<Engine> {
+    let known = DESCRIBED.lock().unwrap_or_else(PoisonError::into_inner).get(program).copied();
+    match known {
+        Some(engine) => Ok(engine),
+        None => Ok(read_info(&info(program, sandbox).await?)),
+    }
+}
+
+async fn info(program: &Path, sandbox: &Sandbox) -> Result<Value> {
+    let name = sandbox.engine.unwrap_or_default();
+    let info = ask(program, &["info", "--format", "{{json .}}"]).await.map_err(|why| {
+        failure(format!("{name} is not working: {why}"), format!("Fix it until `{name} info` succeeds."))
+    })?;
+    let info = serde_json::from_str(&info).unwrap_or_default();
+    DESCRIBED.lock().unwrap_or_else(PoisonError::into_inner).insert(program.into(), read_info(&info));
+    Ok(info)
+}
+
+/// It goes by the answer and not by the command's name, since `docker` may be Podman.
+fn read_info(info: &Value) -> Engine {
+    let options = info["SecurityOptions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let options: Vec<_> = options.flat_map(|option| option.split(',')).collect();
+    Engine {
+        is_podman: info["host"].is_object(),
+        is_rootless: info["host"]["security"]["rootless"] == true || options.contains(&"name=rootless"),
+        is_remapped: options.contains(&"name=userns"),
+        is_docker_desktop: info["OperatingSystem"]
+            .as_str()
+            .is_some_and(|name| name.starts_with("Docker Desktop")),
+        is_remote: info["host"]["serviceIsRemote"] == true,
+    }
+}
+
+pub(super) async fn command(program: String, confined: &Confined<'_>) -> Result<Vec<String>> {
     let sandbox = confined.sandbox;
+    let engine = describe(Path::new(&program), sandbox).await?;
+    let Identity { user, namespace } = engine.identity(System::CURRENT, getuid().as_raw(), getgid().as_raw());
     let is_podman = confined.sandbox.engine == Some(SandboxEngine::Podman);
     // With no detach keys, Ctrl-P reaches the agent.
     let fixed = "run --pull=never --log-driver=none --cap-drop=ALL --security-opt=no-new-privileges \
         --security-opt=label=disable --entrypoint=/bin/sh --tmpfs=/tmp:exec,mode=1777";
     let mut argv: Vec<_> = [program].into_iter().chain(fixed.split_whitespace().map(str::to_owned)).collect();
     let network = if sandbox.has_network() { sandbox.network_mode.clone() } else { Some("none".into()) };
-    let is_mapped = is_podman && !getuid().is_root();
     let options = [
         ("name", Some(confined.name.clone())),
         ("workdir", Some(confined.cwd.display().to_string())),
@@ -32,8 +73,8 @@ pub(super) fn command(program: String, confined: &Confined) -> Result<Vec<String
         ("cpus", sandbox.cpus.map(|cpus| cpus.to_string())),
         ("pids-limit", sandbox.pids.map(|pids| pids.to_string())),
         // What it writes must belong to the user.
-        ("userns", is_mapped.then(|| "keep-id".into())),
-        ("user", Some(format!("{}:{}", getuid().as_raw(), getgid().as_raw()))),
+        ("userns", namespace.map(str::to_owned)),
+        ("user", Some(user)),
         ("http-proxy", is_podman.then(|| "false".into())),
         (
             "detach-keys",
@@ -79,11 +120,7 @@ pub(super) async fn ask(program: &Path, arguments: &[&str]) -> Result<String, St
 pub(super) async fn check(program: &Path, sandbox: &Sandbox) -> Result<()> {
     let name = sandbox.engine.unwrap_or_default();
     let image = sandbox.image.as_deref().unwrap_or(IMAGE);
-    let info = ask(program, &["info", "--format", "{{json .}}"]).await;
-    let info = info.map_err(|why| {
-        failure(format!("{name} is not working: {why}"), format!("Fix it until `{name} info` succeeds."))
-    })?;
-    let info: Value = serde_json::from_str(&info).unwrap_or_default();
+    let info = info(program, sandbox).await?;
     let host = &info["host"];
     // Either engine would only warn, and run the container without the limit.
     let has = |controller: &str, flag: &str| {
@@ -126,5 +163,30 @@ pub(super) async fn remove(program: &Path, sandbox: &Sandbox, own_folder: &Sandb
             format!("Remove it with `{} rm --force {}`.", program.display(), own_folder.name),
         )),
         _ => Ok(was_out_of_memory),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_engine_is_known_by_what_it_says_of_itself() {
+        let plain = Engine::default();
+        let seccomp = "name=seccomp,profile=builtin";
+        for (info, engine) in [
+            (json!({"OperatingSystem": "Ubuntu 24.04", "SecurityOptions": [seccomp]}), plain),
+            (json!({"SecurityOptions": [seccomp, "name=rootless"]}), Engine { is_rootless: true, ..plain }),
+            (json!({"SecurityOptions": ["name=userns"]}), Engine { is_remapped: true, ..plain }),
+            (json!({"OperatingSystem": "Docker Desktop"}), Engine { is_docker_desktop: true, ..plain }),
+            (
+                json!({"host": {"serviceIsRemote": true, "security": {"rootless": true}}}),
+                Engine { is_podman: true, is_rootless: true, is_remote: true, ..plain },
+            ),
+        ] {
+            assert_eq!(read_info(&info), engine, "{info}");
+        }
     }
 }

@@ -9,17 +9,17 @@ use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use coppice_core::{Error, Result, SandboxEngine};
+use coppice_core::{Error, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
 use tokio::net::{TcpListener, UnixListener, UnixStream};
 use tokio::task::JoinSet;
 
-use super::{COPPICE, Mount};
+use super::{COPPICE, Mount, is_in_virtual_machine};
 use crate::engine::Engine;
 use crate::store::TaskRow;
 use crate::support::files;
 
-const INSIDE: &str = "/coppice/inbound.sock";
+pub(super) const INSIDE: &str = "/coppice/inbound.sock";
 
 pub struct Inbound {
     port: u16,
@@ -41,9 +41,10 @@ impl Inbound {
     /// `None` if the task's programs are on the host's network already.
     pub async fn open(engine: &Engine, task: &TaskRow, line: &str, port: u16) -> Result<Option<Self>> {
         let Some(sandbox) = task.composition.confinement() else { return Ok(None) };
-        let is_bubblewrap = sandbox.engine == Some(SandboxEngine::Bubblewrap);
-        let is_shared = sandbox.network_mode.as_ref().is_some_and(|mode| is_bubblewrap || mode == "host");
-        if is_shared && sandbox.has_network() {
+        // In a virtual machine, the host's network is that machine's.
+        let is_shared = sandbox.network_mode.as_deref() == Some("host")
+            && !is_in_virtual_machine(sandbox, task.search_path.as_deref()).await?;
+        if sandbox.is_seatbelt() || (is_shared && sandbox.has_network()) {
             return Ok(None);
         }
         let failed = |cause| Error::storage(format_args!("open port {port} of the sandbox"), cause);
@@ -58,7 +59,7 @@ impl Inbound {
 
     /// A line of shell, to be run in the sandbox before the server.
     pub fn inner_command(&self) -> String {
-        format!("{COPPICE} port-inside {INSIDE} {} &\n", self.port)
+        format!("{COPPICE} port-inside \"$COPPICE_HOME/inbound.sock\" {} &\n", self.port)
     }
 
     pub async fn is_listening(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Runs a task's programs in a sandbox: under bubblewrap, or in a container.
+//! Runs a task's programs in a sandbox: under bubblewrap or Seatbelt, or in a container.
 //!
 //! A sandbox has the worktree's files, at their usual path, with a private git folder over `.git`. It has
 //! a home of its own, and two sockets that speak only an agent's own tools. Its variables come from a
@@ -13,11 +13,13 @@ pub mod inbound;
 mod network;
 pub mod pod;
 mod programs;
+mod seatbelt;
 mod tools;
 mod trial;
+mod tunnel;
+mod variables;
 mod vet;
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use coppice_api::env;
@@ -29,6 +31,7 @@ pub use programs::Program;
 pub use trial::lacking;
 pub use vet::{check_agent, check_ready, choose_engine};
 
+use self::variables::{is_hosts, variables_for, write_variables};
 use crate::agents::Agent;
 use crate::agents::profile::Profile;
 use crate::engine::Engine;
@@ -39,6 +42,13 @@ use crate::support::files;
 /// `COPPICE_HOME`, inside.
 const INSIDE: &str = "/coppice";
 pub const COPPICE: &str = "/coppice/bin/coppice";
+const HOLDER_SOCKET: &str = "/coppice/holder.sock";
+/// The folder of the engine's socket.
+const SOCKETS: &str = "/coppice/run";
+/// The files that are copied into its home.
+const SETTINGS: &str = "/coppice/settings";
+/// The home of a command, which unlike an agent's does not last.
+const COMMANDS_HOME: &str = "/tmp/home";
 
 /// The line of the human's shell, whose end nothing waits for.
 pub const SHELL: &str = "sh";
@@ -62,6 +72,10 @@ impl Mount {
 
     fn write(host: impl Into<PathBuf>, inside: impl Into<PathBuf>) -> Self {
         Self { is_writable: true, ..Self::read(host, inside) }
+    }
+
+    fn is_socket(&self) -> bool {
+        [HOLDER_SOCKET, SOCKETS, inbound::INSIDE].map(Path::new).contains(&self.inside.as_path())
     }
 }
 
@@ -133,7 +147,10 @@ impl ForAgent<'_> {
         let made = std::fs::create_dir_all(home::folder(engine, task));
         made.map_err(|cause| Error::storage("make a sandbox's home", cause))?;
         let mut belongings = match (self.agent.cli, self.agent.preset) {
-            (Some(cli), _) => home::pack(cli, self.profile, sandbox, &task.workspace.path, staged).await?,
+            (Some(cli), _) => {
+                let coppice = Path::new(&self.program.coppice);
+                home::pack(cli, self.profile, sandbox, &task.workspace.path, coppice, staged).await?
+            }
             (_, Some(preset)) => home::pack_preset(&preset.variables, self.profile),
             _ => home::Belongings::default(),
         };
@@ -141,29 +158,6 @@ impl ForAgent<'_> {
         belongings.variables.retain(|name, _| !is_hosts(name));
         Ok(belongings)
     }
-}
-
-fn is_hosts(variable: &str) -> bool {
-    ["PATH", "HOME", "SHELL", "TMPDIR", env::HOME].contains(&variable)
-}
-
-/// A program's variables, of which later ones outrank earlier ones. `given` are those that it would have on the host.
-fn variables_for(
-    sandbox: &Sandbox,
-    lent: impl IntoIterator<Item = (String, String)>,
-    given: Vec<(String, String)>,
-    run: Option<&ForAgent<'_>>,
-) -> Vec<(String, String)> {
-    let basics =
-        [("HOME", "/tmp/home"), ("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("LANG", "C.UTF-8")];
-    let mut variables = Vec::from(basics.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    variables.extend(lent);
-    variables.extend(sandbox.env.clone().unwrap_or_default());
-    let folder_variable = run.and_then(|run| run.agent.cli).map(|cli| cli.about().folder.0);
-    variables
-        .extend(given.into_iter().filter(|(name, _)| !is_hosts(name) && Some(&**name) != folder_variable));
-    variables.push((env::HOME.into(), INSIDE.into()));
-    variables
 }
 
 struct PrivateGit {
@@ -235,20 +229,18 @@ pub async fn confine(
         variables.splice(..0, belongings.variables);
         addresses.extend(belongings.texts);
         mounts.extend(reads.iter().filter(|path| path.exists()).map(|path| Mount::read(path, path)));
-        variables.extend([
-            ("HOME".into(), own.display().to_string()),
-            (env::HOLDER.into(), "/coppice/holder.sock".into()),
-        ]);
+        variables
+            .extend([("HOME".into(), own.display().to_string()), (env::HOLDER.into(), HOLDER_SOCKET.into())]);
         mounts.extend([
             Mount::write(&own, &own),
             Mount::read(files, files),
-            Mount::read(&socket, "/coppice/holder.sock"),
+            Mount::read(&socket, HOLDER_SOCKET),
         ]);
-        mounts.push(Mount::read(engine.home.guest_sockets(), "/coppice/run"));
+        mounts.push(Mount::read(engine.home.guest_sockets(), SOCKETS));
         mounts.extend(program.mounts.iter().cloned());
         spec.guest_socket = Some(socket);
     }
-    mounts.extend(staged.exists().then(|| Mount::read(staged, "/coppice/settings")));
+    mounts.extend(staged.exists().then(|| Mount::read(staged, SETTINGS)));
     for shared in environment::shared(&engine.home, task).iter() {
         mounts.extend([Mount::write(shared, shared), Mount::write(shared, "/shared")]);
     }
@@ -258,19 +250,36 @@ pub async fn confine(
         mounts.push(Mount { host, inside, is_writable: mount.is_writable() });
     }
     mounts.extend(programs::coppice(engine, sandbox, &own_folder.folder)?);
-    mounts.push(Mount::read(write_variables(&own_folder.folder, &variables)?, "/coppice/env"));
+    let env_file = own_folder.folder.join("env");
+    mounts.push(Mount::read(&env_file, "/coppice/env"));
 
+    let search_path = task.search_path.as_deref();
     let mut outer = Vec::new();
+    let mut enter = [carry::COPY, network::JOIN, ENTER, home::COPY].join("; ");
+    // A container engine leaves files where it is started, and must read none that the sandbox wrote.
+    let mut start_in = own_folder.folder.clone();
     if network::is_own(sandbox) {
         let settings = variables.iter().map(|(_, value)| value).chain(&addresses);
-        let (argv, more) =
-            network::prepare(&engine.program, task.search_path.as_deref(), &own_folder.folder, settings)?;
+        let (argv, more) = network::prepare(&engine.program, search_path, &own_folder.folder, settings)?;
         outer = argv;
         mounts.extend(more);
+    } else if sandbox.is_seatbelt() {
+        let root = seatbelt::arrange(&own_folder, worktree, &mut mounts, &mut variables)?;
+        enter = enter.replace("/coppice/", &format!("{}/", root.display()));
+        start_in = spec.cwd.clone();
+    } else if is_in_virtual_machine(sandbox, search_path).await? {
+        let program = vet::engine_program(sandbox, search_path)?;
+        if let Some(argv) =
+            tunnel::prepare(&engine.program, &program, &own_folder.name, &mut mounts, &mut variables)
+        {
+            outer = argv;
+            enter = format!("{enter}; {}", tunnel::JOIN);
+        }
     }
+    write_variables(&env_file, &variables)?;
 
-    let enter = [carry::COPY, network::JOIN, ENTER, home::COPY, RUN].join("; ");
-    let argv: Vec<_> = ["-c", &enter, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
+    let script = format!("{enter}; {RUN}");
+    let argv: Vec<_> = ["-c", &script, "sandbox"].map(str::to_owned).into_iter().chain(spec.argv).collect();
     let confined = Confined {
         sandbox,
         name: own_folder.name,
@@ -279,9 +288,16 @@ pub async fn confine(
         has_terminal: true,
         is_kept: line != SHELL,
     };
-    let argv = [outer, command(confined, task.search_path.as_deref(), argv)?].concat();
-    // A container engine leaves files where it is started, and must read none that the sandbox wrote.
-    Ok(Spec { argv, cwd: own_folder.folder, replaces_env: false, ..spec })
+    let argv = [outer, command(confined, search_path, argv).await?].concat();
+    Ok(Spec { argv, cwd: start_in, replaces_env: false, ..spec })
+}
+
+async fn is_in_virtual_machine(sandbox: &Sandbox, search_path: Option<&str>) -> Result<bool> {
+    if !sandbox.is_container() {
+        return Ok(false);
+    }
+    let described = container::describe(&vet::engine_program(sandbox, search_path)?, sandbox).await?;
+    Ok(described.is_in_virtual_machine(coppice_platform::System::CURRENT))
 }
 
 /// A container has its image's tools instead.
@@ -292,8 +308,7 @@ async fn borrow_tools(
     worktree: &Path,
     own: &Path,
 ) -> Result<tools::Tools> {
-    let borrows =
-        |sandbox: &Sandbox| sandbox.is_unattended() && sandbox.engine == Some(SandboxEngine::Bubblewrap);
+    let borrows = |sandbox: &Sandbox| sandbox.is_unattended() && sandbox.is_light();
     if !task.composition.confinement().is_some_and(borrows) {
         return Ok(tools::Tools::default());
     }
@@ -306,25 +321,20 @@ async fn borrow_tools(
 }
 
 /// The command that runs `/bin/sh` with `arguments` in the confined.
-fn command(mut confined: Confined, search_path: Option<&str>, arguments: Vec<String>) -> Result<Vec<String>> {
+async fn command(
+    mut confined: Confined<'_>,
+    search_path: Option<&str>,
+    arguments: Vec<String>,
+) -> Result<Vec<String>> {
     confined.mounts.sort();
     confined.mounts.dedup_by(|later, earlier| later.inside == earlier.inside);
     let program = vet::engine_program(confined.sandbox, search_path)?.display().to_string();
     let start = match confined.sandbox.engine {
-        Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &confined)?,
+        Some(SandboxEngine::Podman | SandboxEngine::Docker) => container::command(program, &confined).await?,
+        Some(SandboxEngine::Seatbelt) => seatbelt::command(program, &confined),
         _ => bubblewrap::command(program, &confined),
     };
     Ok([start, arguments].concat())
-}
-
-fn write_variables(folder: &Path, variables: &[(String, String)]) -> Result<PathBuf> {
-    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let line =
-        |(name, value): &(String, String)| format!("export {name}={}\n", coppice_git::files::quote(value));
-    let file = folder.join("env");
-    files::write(&file, variables.iter().filter(|(name, _)| is_name(name)).map(line).collect::<String>())?;
-    let private = std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o600));
-    private.map(|()| file).map_err(|cause| Error::storage("write a sandbox's variables", cause))
 }
 
 /// Removes what is left of one of the task's programs. Returns what to say if it ran out of memory.
@@ -341,7 +351,9 @@ pub async fn release(engine: &Engine, task: &TaskRow, line: &str) -> Result<Opti
         return Ok(None);
     }
     let mut was_out_of_memory = false;
-    if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
+    if sandbox.is_seatbelt() {
+        seatbelt::remove(engine, &own_folder).await?;
+    } else if sandbox.is_container() {
         let program = vet::engine_program(sandbox, task.search_path.as_deref())?;
         was_out_of_memory = container::remove(&program, sandbox, &own_folder).await?;
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, Result};
+use coppice_platform::{System, containers};
 
 use super::bubblewrap::SYSTEM;
 use super::{COPPICE, Mount};
@@ -15,11 +16,13 @@ use crate::support::files;
 /// An image's own copy is sure to run there. The host's may need another C library.
 pub(super) const CHOOSER: &str = "#!/bin/sh\n[ -x /usr/local/bin/coppice ] && exec /usr/local/bin/coppice \"$@\"\nexec /coppice/host-coppice \"$@\"\n";
 
-pub(super) const HOSTS_COPY: &str = "/coppice/host-coppice";
+const HOSTS_COPY: &str = "/coppice/host-coppice";
 
 /// An agent's command as a sandbox runs it.
 pub struct Program {
     pub command: Vec<String>,
+    /// The path of `coppice` there.
+    pub coppice: String,
     pub(super) mounts: Vec<Mount>,
 }
 
@@ -33,11 +36,15 @@ impl Program {
         let mut command = agent.argv[..agent.command_length].to_vec();
         let mut mounts = Vec::new();
         let mut on_path = agent.variable("PATH").unwrap_or_default();
+        let coppice = match sandbox.is_seatbelt() {
+            true => own_program(engine)?.display().to_string(),
+            false => COPPICE.to_owned(),
+        };
         if Path::new(&command[0]) == engine.program {
-            command[0] = COPPICE.into();
-            return Ok(Self { command, mounts });
+            command[0] = coppice.clone();
+            return Ok(Self { command, coppice, mounts });
         } else if sandbox.is_pod() {
-            return Ok(Self { command, mounts });
+            return Ok(Self { command, coppice, mounts });
         } else if sandbox.image.is_none() {
             let located = agent.locate(&[root]).await?;
             command[0] = located.program.display().to_string();
@@ -63,7 +70,7 @@ impl Program {
                 *word = real.display().to_string();
             }
         }
-        Ok(Self { command, mounts })
+        Ok(Self { command, coppice, mounts })
     }
 }
 
@@ -81,14 +88,26 @@ fn interpreter(script: &Path, search_path: &str) -> Option<Mount> {
     (!is_system(&real) && !is_system(&inside)).then(|| Mount::read(real, inside))
 }
 
+fn failed(cause: std::io::Error) -> Error {
+    Error::storage("give a sandbox the coppice program", cause)
+}
+
+fn own_program(engine: &Engine) -> Result<PathBuf> {
+    engine.program.canonicalize().map_err(failed)
+}
+
+/// For a container whose image has none.
+pub(super) fn hosts_copy(engine: &Engine) -> Result<Option<Mount>> {
+    let own = own_program(engine)?;
+    Ok(containers::runs_host_programs(System::CURRENT).then(|| Mount::read(own, HOSTS_COPY)))
+}
+
 pub(super) fn coppice(engine: &Engine, sandbox: &Sandbox, folder: &Path) -> Result<Vec<Mount>> {
-    let failed = |cause| Error::storage("give a sandbox the coppice program", cause);
-    let own = engine.program.canonicalize().map_err(failed)?;
     if sandbox.image.is_none() {
-        return Ok(vec![Mount::read(own, COPPICE)]);
+        return Ok(vec![Mount::read(own_program(engine)?, COPPICE)]);
     }
     let chooser = folder.join("coppice");
     files::write(&chooser, CHOOSER)?;
     std::fs::set_permissions(&chooser, std::fs::Permissions::from_mode(0o755)).map_err(failed)?;
-    Ok(vec![Mount::read(own, HOSTS_COPY), Mount::read(chooser, COPPICE)])
+    Ok(hosts_copy(engine)?.into_iter().chain([Mount::read(chooser, COPPICE)]).collect())
 }

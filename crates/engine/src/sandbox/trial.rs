@@ -5,8 +5,8 @@ use std::path::Path;
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Error, Result};
 
-use super::programs::{CHOOSER, HOSTS_COPY};
-use super::{Confined, Mount, container, failure};
+use super::programs::{self, CHOOSER};
+use super::{Confined, container, failure};
 use crate::engine::Engine;
 use crate::support::random_id;
 
@@ -21,13 +21,14 @@ pub async fn lacking(engine: &Engine, sandbox: &Sandbox, search_path: Option<&st
     let confined = Confined {
         sandbox,
         name: format!("coppice-trial-{}", random_id(8)),
-        mounts: vec![Mount::read(&engine.program, HOSTS_COPY)],
+        mounts: programs::hosts_copy(engine)?.into_iter().collect(),
         cwd: Path::new("/"),
         has_terminal: false,
         is_kept: false,
     };
     let argv =
-        super::command(confined, search_path, ["-c", SURVEY, "trial", CHOOSER].map(str::to_owned).into())?;
+        super::command(confined, search_path, ["-c", SURVEY, "trial", CHOOSER].map(str::to_owned).into())
+            .await?;
     let arguments: Vec<_> = argv[1..].iter().map(String::as_str).collect();
     let said = container::ask(Path::new(&argv[0]), &arguments).await.map_err(|why| {
         let hint = format!("Fix it until `{} run --rm {image} /bin/sh -c :` succeeds.", argv[0]);

@@ -4,27 +4,44 @@ use std::path::{Path, PathBuf};
 
 use coppice_core::sandbox::Sandbox;
 use coppice_core::{Result, SandboxEngine};
-use coppice_platform::System;
+use coppice_platform::{System, apparmor};
 
-use super::{bubblewrap, container, failure, home, network};
+use super::{bubblewrap, container, failure, home, network, seatbelt};
 use crate::agents::Agent;
 use crate::engine::Engine;
 use crate::store::ProjectRow;
 use crate::support::files;
 
 fn find(engine: SandboxEngine, search_path: Option<&str>) -> Option<PathBuf> {
-    let name = if engine == SandboxEngine::Bubblewrap { "bwrap".into() } else { engine.to_string() };
+    let apples = Path::new(coppice_platform::seatbelt::PROGRAM);
+    let name = match engine {
+        SandboxEngine::Bubblewrap => "bwrap".into(),
+        SandboxEngine::Seatbelt if apples.exists() => return Some(apples.into()),
+        SandboxEngine::Seatbelt => "sandbox-exec".into(),
+        _ => engine.to_string(),
+    };
     which::which_in(&name, search_path, "/").or_else(|_| which::which(&name)).ok()
 }
 
 pub(super) fn engine_program(sandbox: &Sandbox, search_path: Option<&str>) -> Result<PathBuf> {
     let engine = sandbox.engine.unwrap_or_default();
     find(engine, search_path).ok_or_else(|| {
-        failure(
-            format!("The sandbox needs {engine}, which is not installed"),
-            "Install it, or choose another `engine`.",
-        )
+        let hint = match engine {
+            SandboxEngine::Seatbelt => "Only macOS has it. Choose another `engine`.",
+            _ => "Install it, or choose another `engine`.",
+        };
+        failure(format!("The sandbox needs {engine}, which is not installed"), hint)
     })
+}
+
+/// The engine that a sandbox gets if it names none, unless that is a container's.
+fn light_engine(system: System, sandbox: &Sandbox) -> Option<SandboxEngine> {
+    match system {
+        _ if sandbox.needs_container().is_some() => None,
+        System::Linux => Some(SandboxEngine::Bubblewrap),
+        // Seatbelt leaves the user's local services in reach, so it is only for those who want their toolchains.
+        System::MacOs => sandbox.is_unattended().then_some(SandboxEngine::Seatbelt),
+    }
 }
 
 /// Fills in the engine and the image.
@@ -38,16 +55,21 @@ pub fn choose_engine(sandbox: &mut Sandbox, search_path: Option<&str>) -> Result
     }
     let container =
         || [Podman, Docker].into_iter().find(|engine| find(*engine, search_path).is_some()).unwrap_or(Podman);
-    let is_light = sandbox.needs_container().is_none() && System::CURRENT == System::Linux;
-    match (
-        *sandbox.engine.get_or_insert_with(|| if is_light { Bubblewrap } else { container() }),
-        sandbox.needs_container(),
-    ) {
-        (Bubblewrap, Some(setting)) => Err(failure(
-            format!("bubblewrap cannot enforce the sandbox's `{setting}`"),
+    let engine = sandbox.engine.or(light_engine(System::CURRENT, sandbox)).unwrap_or_else(container);
+    sandbox.engine = Some(engine);
+    match (engine, sandbox.needs_container()) {
+        (Bubblewrap | Seatbelt, Some(setting)) => Err(failure(
+            format!("{engine} cannot enforce the sandbox's `{setting}`"),
             "Set `engine` to podman or docker, or take that setting out.",
         )),
         (Bubblewrap, None) => Ok(()),
+        (Seatbelt, None) => {
+            // It has no other, and saying so keeps it from passing for as tight as a sandbox that has.
+            if sandbox.has_network() {
+                sandbox.network_mode = Some("host".into());
+            }
+            seatbelt::check_settings(sandbox)
+        }
         _ => {
             sandbox.image.get_or_insert_with(|| container::IMAGE.into());
             Ok(())
@@ -80,8 +102,10 @@ pub async fn check_ready(
         return Ok(());
     }
     let program = engine_program(sandbox, search_path)?;
-    if sandbox.engine != Some(SandboxEngine::Bubblewrap) {
+    if sandbox.is_container() {
         return container::check(&program, sandbox).await;
+    } else if sandbox.is_seatbelt() {
+        return seatbelt::check(&program, sandbox).await;
     }
     if network::is_own(sandbox) {
         network::program(search_path)?;
@@ -97,8 +121,10 @@ pub async fn check_ready(
         &["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":"],
     )
     .await;
-    let hint = "Allow unprivileged user namespaces, or use podman or docker.";
-    trial.map(drop).map_err(|why| failure(format!("bubblewrap is not working: {why}"), hint))
+    trial.map(drop).map_err(|why| {
+        let hint = format!("{} Or use podman or docker.", apparmor::advice(&program, &why));
+        failure(format!("bubblewrap is not working: {why}"), hint)
+    })
 }
 
 pub(super) fn own_folders(engine: &Engine) -> [PathBuf; 3] {
@@ -150,6 +176,16 @@ pub fn check_agent(sandbox: &Sandbox, agent: &Agent) -> Result<()> {
             "Use claude, or take that setting out.",
         ));
     }
+    let needs_own_sandbox = agent.cli.is_some_and(|cli| cli.asks_through_own_sandbox());
+    if needs_own_sandbox && sandbox.is_seatbelt() && !sandbox.is_unattended() {
+        return Err(failure(
+            format!(
+                "The agent {} needs its own sandbox to know when to ask, and Seatbelt allows none inside ours",
+                agent.name
+            ),
+            "Set `unattended = true`, which turns its prompts off, or set `engine` to podman or docker.",
+        ));
+    }
     if agent.cli.is_some() && !sandbox.has_network() {
         let message =
             format!("The agent {} could not reach its model with the sandbox's `network` off", agent.name);
@@ -162,4 +198,39 @@ pub fn check_agent(sandbox: &Sandbox, agent: &Agent) -> Result<()> {
         home::settings(cli, &agent.profile(Path::new("/")), sandbox, "")?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn sandbox(settings: &Value) -> Sandbox {
+        Sandbox::from_json(settings.clone()).unwrap()
+    }
+
+    #[test]
+    fn a_mac_uses_seatbelt_unasked_only_for_unattended_work() {
+        let engines = |settings: &Value| {
+            [System::Linux, System::MacOs].map(|system| light_engine(system, &sandbox(settings)))
+        };
+        let (bubblewrap, seatbelt) = (Some(SandboxEngine::Bubblewrap), Some(SandboxEngine::Seatbelt));
+        assert_eq!(engines(&json!({"unattended": true})), [bubblewrap, seatbelt]);
+        assert_eq!(engines(&json!({})), [bubblewrap, None]);
+        assert_eq!(engines(&json!({"unattended": true, "memory": "1g"})), [None, None]);
+    }
+
+    #[test]
+    fn seatbelt_refuses_what_it_cannot_give_and_counts_as_the_hosts_network() {
+        let choose = |settings: Value| {
+            let mut chosen = sandbox(&settings).over(&sandbox(&json!({"engine": "seatbelt"})));
+            choose_engine(&mut chosen, None).map(|()| chosen).map_err(|error| error.message)
+        };
+        assert!(choose(json!({"cpus": 1})).unwrap_err().contains("`cpus`"));
+        let moved = json!({"mounts": [{"host_path": "/a", "container_path": "/b"}]});
+        assert!(choose(moved).unwrap_err().contains("`container_path`"));
+        let container = sandbox(&json!({"engine": "podman"}));
+        assert_eq!(choose(json!({})).unwrap().looser_than(&container), Some("network"));
+    }
 }

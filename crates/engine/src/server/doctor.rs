@@ -39,6 +39,11 @@ pub async fn findings(cx: &Context) -> Result<Vec<Finding>> {
         Ok(environment) => Arc::new(environment),
         Err(error) => return Ok([findings, vec![trouble("shell", Level::Problem, error)]].concat()),
     };
+    let variables = environment.variables.clone();
+    findings.push(match cx.blocking(move || crate::jobs::fence::examine(&variables)).await? {
+        Ok(method) => fine("checks", format!("confined by {method}")),
+        Err(error) => trouble("checks", Level::Warning, error),
+    });
     for name in agents::names(&config).into_iter().filter(|name| *name != agents::SCRIPTED) {
         let found = async {
             let agent = Agent::named(name, &config, &cx.program)?.within(&environment);
@@ -77,6 +82,9 @@ async fn examine_sandbox(
     sandbox::check_ready(cx, project, &settings, search_path).await?;
     Ok(match sandbox::lacking(cx, &settings, search_path).await? {
         Some(lack) => trouble(subject, Level::Warning, lack),
+        None if settings.is_seatbelt() && settings.has_network() => {
+            fine(subject, "seatbelt, in which your local services can be reached".into())
+        }
         None => fine(subject, settings.engine.unwrap_or_default().to_string()),
     })
 }

@@ -38,6 +38,23 @@ fn existing(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
     found
 }
 
+/// The name of what confines the commands of a user with these variables. An error if nothing can.
+pub fn examine(variables: &Variables) -> Result<&'static str> {
+    let sockets = wrappers::engine_sockets(variables, &[]);
+    let situation = Situation {
+        system: System::CURRENT,
+        has_landlock: landlock::is_available(),
+        is_nested: false,
+        socket: sockets.first().map(PathBuf::as_path),
+    };
+    match method::choose(&situation, || wrappers::working(System::CURRENT)) {
+        Ok(Method::Landlock) => Ok("Landlock"),
+        Ok(Method::Bubblewrap(_)) => Ok("bubblewrap"),
+        Ok(Method::Seatbelt(_)) => Ok("Seatbelt"),
+        Err(why) => Err(crate::engine::explain(coppice_git::Error::Unconfinable(why))),
+    }
+}
+
 impl Fence {
     /// `None` if the task has a sandbox, or the user has agreed that this project runs unconfined.
     pub fn around(job: &Job<'_>, worktree: &Path, variables: &Variables) -> Result<Option<Self>> {

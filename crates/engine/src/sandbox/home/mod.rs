@@ -46,6 +46,7 @@ pub(super) async fn pack(
     profile: &Profile,
     sandbox: &Sandbox,
     worktree: &str,
+    coppice: &Path,
     staged: &Path,
 ) -> Result<Belongings> {
     let mut variables = profile.variables.clone();
@@ -88,7 +89,7 @@ pub(super) async fn pack(
             )?;
         }
     }
-    let step = cli.one_time_step(&staged.join(cli.about().folder.1), Path::new(super::COPPICE));
+    let step = cli.one_time_step(&staged.join(cli.about().folder.1), coppice);
     step.iter().flat_map(|step| &step.files).try_for_each(|(path, text)| files::write(path, text))?;
 
     let profile = in_force;

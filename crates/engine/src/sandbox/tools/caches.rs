@@ -9,7 +9,7 @@ use crate::environment::tool_folders::{folder, npm_setting};
 use crate::sandbox::Mount;
 
 /// The variable that names a tool's folder, its usual place, and the caches in it. With none, it is one cache.
-const FOLDERS: [(&str, &str, &str); 14] = [
+const FOLDERS: [(&str, &str, &str); 15] = [
     (
         "XDG_CACHE_HOME",
         ".cache",
@@ -23,11 +23,13 @@ const FOLDERS: [(&str, &str, &str); 14] = [
     ("GRADLE_USER_HOME", ".gradle", "caches wrapper"),
     ("MAVEN_USER_HOME", ".m2", "repository wrapper"),
     ("UV_CACHE_DIR", "", ""),
-    ("PIP_CACHE_DIR", "", ""),
-    ("YARN_CACHE_FOLDER", "", ""),
+    // The usual places of these four are those on macOS. On Linux they are among the first.
+    ("PIP_CACHE_DIR", "Library/Caches/pip", ""),
+    ("YARN_CACHE_FOLDER", "Library/Caches/Yarn", ""),
+    ("GOCACHE", "Library/Caches/go-build", ""),
+    ("PLAYWRIGHT_BROWSERS_PATH", "Library/Caches/ms-playwright", ""),
     ("COREPACK_HOME", "", ""),
     ("GOMODCACHE", "", ""),
-    ("PLAYWRIGHT_BROWSERS_PATH", "", ""),
 ];
 const PNPM_STORE: [&str; 2] = ["npm_config_store_dir", "pnpm_config_store_dir"];
 
