@@ -65,6 +65,7 @@ const OUTCOMES = {
     const { tasks } = await world.until((now) => inState(now.tasks, "review").length === 2 && now);
     expect(tasks[2]).toMatchObject({ state: "queued", after: [tasks[0].id, tasks[1].id] });
   },
+  "docs/platforms.md": (_, printed) => expect(printed["coppice doctor"]).toMatch(/checks.*confined by/),
   "docs/pull-requests.md": (world) => expectStates(world, "proposed", "review"),
   async "docs/review.md"(world, printed) {
     await expectStates(world, "landed", "review");
