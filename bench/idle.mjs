@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import { COPPICE, inWorld, processesOf, pss, report, shell } from "./support.mjs";
+import { COPPICE, cpuNanoseconds, inWorld, processesOf, pss, report, shell } from "./support.mjs";
 
 const TASKS = 50;
 const HISTORY =
@@ -16,12 +16,6 @@ const MCP = [
   { method: "notifications/initialized" },
   { id: 2, method: "tools/list" },
 ].map((message) => `echo '${JSON.stringify({ jsonrpc: "2.0", ...message })}' >&\${COPROC[1]}`);
-
-/** Nanoseconds on a CPU, over all threads. */
-const cpu = (processes) =>
-  processes
-    .flatMap(({ pid }) => fs.readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/schedstat`))
-    .reduce((sum, file) => sum + Number(fs.readFileSync(file, "utf8").split(" ")[0]), 0);
 
 export default async function () {
   const theirs = await inWorld(0, async (world) => {
@@ -60,11 +54,11 @@ export default async function () {
     if (own.length !== 2 * TASKS + 1)
       throw new Error(`Expected an engine and two processes a task, and found ${own.length}`);
     report("Memory per idle task, against a tmux pane", pss(own) / TASKS, theirs / TASKS, "MB", { figure: 5 });
-    const [before, length] = [cpu(own), Number(process.env.IDLE_S ?? 60)];
+    const [before, length] = [cpuNanoseconds(own), Number(process.env.IDLE_S ?? 60)];
     await pause(length * 1000);
     report(
       `CPU of ${TASKS} idle agents over ${length} s`,
-      (cpu(own) - before) / length / 1e7,
+      (cpuNanoseconds(own) - before) / length / 1e7,
       undefined,
       "% of a core",
       0.5,

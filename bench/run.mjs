@@ -2,7 +2,19 @@
 
 import os from "node:os";
 
-const WORKLOADS = ["batch", "landing", "setup", "review", "pty", "idle", "echo", "window", "scale", "coordinator"];
+const WORKLOADS = [
+  "batch",
+  "landing",
+  "setup",
+  "review",
+  "pty",
+  "idle",
+  "echo",
+  "window",
+  "scale",
+  "coordinator",
+  "pods",
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : WORKLOADS;
 const unknown = chosen.find((name) => !WORKLOADS.includes(name));
 if (unknown) throw new Error(`There is no workload ${unknown}. Choose from: ${WORKLOADS.join(", ")}.`);

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { runnerImport } from "vite";
 
-const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
+export const load = async (file) => (await runnerImport(`${import.meta.dirname}/../tests/support/${file}`)).module;
 export const { BUILD, COPPICE, World, which } = await load("world.ts");
 export const { processesOf, peakMemory, contentOf } = await load("processes.ts");
 export const { counter, countGit, ids, inReview, keepBusy, settled } = await load("train.ts");
@@ -70,6 +70,12 @@ export function cpuSeconds(pid) {
   const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
+
+/** Nanoseconds on a CPU, over all threads. */
+export const cpuNanoseconds = (processes) =>
+  processes
+    .flatMap(({ pid }) => fs.readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/schedstat`))
+    .reduce((sum, file) => sum + Number(fs.readFileSync(file, "utf8").split(" ")[0]), 0);
 
 /** Prints one row. `most` is the target for the ratio or, with no baseline, for the figure. */
 export function report(work, figure, baseline, unit, most) {

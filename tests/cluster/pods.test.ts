@@ -80,9 +80,13 @@ test("Claude Code asks, works and reports from a pod, and resumes its conversati
 
 test("a pod is not root, has nothing of the user's but its work, and gets the Secrets that are named", async () => {
   const world = new World();
-  world.write(`${world.home}/pod.yaml`, "\uFEFF# Mine\r\nspec:\r\n  nodeSelector: { kubernetes.io/hostname: node2 }\r\n");
+  world.write(
+    `${world.home}/pod.yaml`,
+    "\uFEFF# Mine\r\nspec:\r\n  nodeSelector: { kubernetes.io/hostname: node2 }\r\n",
+  );
   fs.chmodSync(world.home, 0o700);
-  const settings = 'secrets = ["keys"]\nenv = { OWN = "hush-own" }\ncpus = 0.5\nmemory = "300m"\npod_template = "pod.yaml"';
+  const settings =
+    'secrets = ["keys"]\nenv = { OWN = "hush-own" }\ncpus = 0.5\nmemory = "300m"\npod_template = "pod.yaml"';
   const cluster = await useCluster(world, { settings });
   const kubectl = meterKubectl(world);
   await cluster.kubectl("create", "secret", "generic", "keys", "--from-literal=NAMED=hush-named");
@@ -103,7 +107,10 @@ test("a pod is not root, has nothing of the user's but its work, and gets the Se
   expect(await world.text("diff", task.id)).not.toContain("developer-token");
   const pod = await cluster.podOf(task);
   expect(JSON.stringify(pod) + kubectl.arguments()).not.toContain("hush");
-  expect([pod.spec.nodeName, pod.spec.containers[0].resources.limits]).toEqual(["node2", { cpu: "500m", memory: "314572800" }]);
+  expect([pod.spec.nodeName, pod.spec.containers[0].resources.limits]).toEqual([
+    "node2",
+    { cpu: "500m", memory: "314572800" },
+  ]);
 });
 
 test("the terminal, messages, live diffs, the shell, Try it, stop and resume work as in any sandbox", async () => {
@@ -178,13 +185,33 @@ test("a large repository, its LFS files and its submodule enter the cluster once
   const library = new World();
   library.commit({ "library.bin": randomBytes(MB) });
   world.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.repo, "vendor");
-  world.commit({ ".gitattributes": "*.lfs filter=lfs -text\n", "large.bin": randomBytes(4 * MB), "model.lfs": randomBytes(MB) });
+  world.commit({
+    ".gitattributes": "*.lfs filter=lfs -text\n",
+    "large.bin": randomBytes(4 * MB),
+    "model.lfs": randomBytes(MB),
+  });
   world.plans(4);
-  world.agent("sizer", `${PLAN_NUMBER}; cat large.bin model.lfs vendor/library.bin | wc -c >size-$n; git add -A; git commit -qm Size`);
-  await world.text("run", "plans", "--agent", "sizer", "--max-parallel", "2", "--check", "test -s model.lfs", ...IN_CLUSTER, "--follow");
+  world.agent(
+    "sizer",
+    `${PLAN_NUMBER}; cat large.bin model.lfs vendor/library.bin | wc -c >size-$n; git add -A; git commit -qm Size`,
+  );
+  await world.text(
+    "run",
+    "plans",
+    "--agent",
+    "sizer",
+    "--max-parallel",
+    "2",
+    "--check",
+    "test -s model.lfs",
+    ...IN_CLUSTER,
+    "--follow",
+  );
 
   const tasks = await world.json("list");
-  expect(tasks.map(({ branch }, index) => world.git("show", `${branch}:size-${index + 1}`))).toEqual(Array(4).fill(`${6 * MB}`));
+  expect(tasks.map(({ branch }, index) => world.git("show", `${branch}:size-${index + 1}`))).toEqual(
+    Array(4).fill(`${6 * MB}`),
+  );
   expect(world.git("log", "--format=", "--name-only", `main..${tasks[0].branch}`)).toBe("size-1");
   // Eight pods have had all 6 MB.
   expect(kubectl.sent()).toBeGreaterThan(6 * MB);

@@ -59,12 +59,19 @@ test("doctor names what is missing, and finds stray pods", async () => {
   const about = (name) => findings.filter(({ subject }) => subject === `sandbox ${name}`);
   expect(about("cluster")).toMatchObject([
     { level: "ok" },
-    { level: "warning", text: "No task is using these stray pods: left-behind", fix: expect.stringContaining("delete pod left-behind`") },
+    {
+      level: "warning",
+      text: "No task is using these stray pods: left-behind",
+      fix: expect.stringContaining("delete pod left-behind`"),
+    },
   ]);
   expect(["role", "secret", "plain", "gitless"].map((name) => about(name)[0])).toMatchObject(
-    [/may not: create pods, .*create pods\/exec/, /secret "kyes" not found/, /cannot run `coppice pod`/, /has no git/].map(
-      (words) => ({ level: "problem", text: expect.stringMatching(words) }),
-    ),
+    [
+      /may not: create pods, .*create pods\/exec/,
+      /secret "kyes" not found/,
+      /cannot run `coppice pod`/,
+      /has no git/,
+    ].map((words) => ({ level: "problem", text: expect.stringMatching(words) })),
   );
   expect(await cluster.pods()).toHaveLength(2);
 });
@@ -74,7 +81,9 @@ test("the manual's examples run", async () => {
   const cluster = await useCluster(world);
   const page = world.read(`${ROOT}/docs/kubernetes.md`);
   const block = (language) => page.match(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "s"))[1];
-  const settings = block("toml").replace(/image = ".*"/, `image = "${IMAGE}"`).replace('"agents"', `"${cluster.namespace}"`);
+  const settings = block("toml")
+    .replace(/image = ".*"/, `image = "${IMAGE}"`)
+    .replace('"agents"', `"${cluster.namespace}"`);
   world.write(`${world.home}/config.toml`, `default_agent = "quick"\n${settings}`);
   world.agent("quick", "touch made");
   world.plans(1);

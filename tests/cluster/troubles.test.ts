@@ -75,7 +75,11 @@ test("with a full quota, tasks wait and say why, and an agent that has reported 
   await cluster.kubectl("create", "quota", "few", "--hard=pods=1");
   await cluster.kubectl("wait", "--for=jsonpath={.status.hard.pods}=1", "quota/few");
   world.plans(2);
-  world.agent("worker", `${PLAN_NUMBER}; ${desk.wait("go")}; echo $n >file-$n.txt; coppice report; ${LISTEN}`, "interactive");
+  world.agent(
+    "worker",
+    `${PLAN_NUMBER}; ${desk.wait("go")}; echo $n >file-$n.txt; coppice report; ${LISTEN}`,
+    "interactive",
+  );
   await world.text("run", "plans", "--agent", "worker", "--check", "true", ...IN_CLUSTER);
   await desk.hears("go");
   const waiting = await world.until(({ tasks }) => inState(tasks, "queued").find(({ reason }) => /quota/.test(reason)));
@@ -88,10 +92,13 @@ test("with a full quota, tasks wait and say why, and an agent that has reported 
 
 test("a pod that nothing can schedule is kept for its task, and is removed if the task is stopped", async () => {
   const world = new World();
-  const cluster = await useCluster(world, { settings: 'pod_template = { spec = { nodeSelector = { pool = "new" } } }' });
+  const cluster = await useCluster(world, {
+    settings: 'pod_template = { spec = { nodeSelector = { pool = "new" } } }',
+  });
   world.agent("quick", "touch made");
   const tasks = [await world.task("One", "quick", ...IN_CLUSTER), await world.task("Two", "quick", ...IN_CLUSTER)];
-  for (const task of tasks) expect((await untilReason(world, task, /nothing can schedule.*selector/)).state).toBe("queued");
+  for (const task of tasks)
+    expect((await untilReason(world, task, /nothing can schedule.*selector/)).state).toBe("queued");
   const [kept, dropped] = [await cluster.podOf(tasks[0]), await cluster.podOf(tasks[1])];
   await world.text("stop", tasks[1].id);
   await cluster.kubectl("wait", "--for=delete", `pod/${dropped.metadata.name}`);
@@ -178,7 +185,10 @@ test("a task on a dead node is not started again until the node is back, or unti
   const onNode2 = 'pod_template = { spec = { nodeSelector = { "kubernetes.io/hostname" = "node2" } } }';
   const cluster = await useCluster(world, { settings: onNode2 });
   survivor(world, desk);
-  const tasks = [await world.task("Waits", "survivor", ...IN_CLUSTER), await world.task("Moves", "survivor", ...IN_CLUSTER)];
+  const tasks = [
+    await world.task("Waits", "survivor", ...IN_CLUSTER),
+    await world.task("Moves", "survivor", ...IN_CLUSTER),
+  ];
   for (const task of tasks) {
     await desk.hears(task.id);
     await world.untilTask(task, { alive: true });
@@ -189,7 +199,8 @@ test("a task on a dead node is not started again until the node is back, or unti
   await power("node2", "off");
   cluster.correct(onNode2, "");
 
-  for (const task of tasks) expect(await untilReason(world, task, /unreachable.*node2/)).toMatchObject({ state: "running", run: 1 });
+  for (const task of tasks)
+    expect(await untilReason(world, task, /unreachable.*node2/)).toMatchObject({ state: "running", run: 1 });
   await world.until(({ inbox }) => inbox.filter(({ text }) => /unreachable.*stop the task/.test(text)).length === 2);
   await world.text("stop", tasks[1].id);
   await world.text("resume", tasks[1].id);
@@ -201,7 +212,9 @@ test("a task on a dead node is not started again until the node is back, or unti
   for (const task of await untilReviews(world, 2))
     expect([task.run, world.git("show", `${task.branch}:memory`)]).toEqual([2, "remembered"]);
   const notices = (await world.json("inbox")).filter(({ kind }) => kind !== "review");
-  expect(notices.find(({ task }) => task === tasks[0].id).text).toMatch(/pod died with its node.*checkpoint.* \d+ (s|min) old/);
+  expect(notices.find(({ task }) => task === tasks[0].id).text).toMatch(
+    /pod died with its node.*checkpoint.* \d+ (s|min) old/,
+  );
   expect(notices.filter(({ text }) => /unreachable/.test(text))).toEqual([]);
   await cluster.untilEmpty();
 });
@@ -218,7 +231,9 @@ test("an agent or a check that runs out of memory is reported as that, and the w
   const failed = await world.untilTask(agent, { state: "failed" });
   expect(failed.reason).toContain("ran out of memory (its sandbox allows 100m)");
   expect(world.read(`${failed.worktree}/kept.txt`)).toBe("kept\n");
-  await world.until(({ tasks }) => tasks.find(({ id, sent_back }) => id === check.id && /ran out of memory/.test(sent_back)));
+  await world.until(({ tasks }) =>
+    tasks.find(({ id, sent_back }) => id === check.id && /ran out of memory/.test(sent_back)),
+  );
   await world.text("stop", check.id);
   await cluster.untilEmpty();
 });

@@ -81,7 +81,8 @@ export async function useCluster(world, { settings = "", name = IMAGE, cleanUp =
     kubectl,
     signIn,
     pods,
-    podOf: async (task) => (await pods("-l", `coppice/task=${task.id}`)).find(({ metadata }) => /-agent-/.test(metadata.name)),
+    podOf: async (task) =>
+      (await pods("-l", `coppice/task=${task.id}`)).find(({ metadata }) => /-agent-/.test(metadata.name)),
     /** As `kubectl drain` does. */
     evict({ metadata: { name } }) {
       const eviction = JSON.stringify({ apiVersion: "policy/v1", kind: "Eviction", metadata: { name } });

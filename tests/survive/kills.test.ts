@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { PLAN_NUMBER } from "../support/agents.ts";
+import { dice } from "../support/dice.ts";
 import { isAlive, processesOf } from "../support/processes.ts";
 import { startDisplay } from "../support/window-driver.ts";
 import { BUILD, World } from "../support/world.ts";
@@ -13,14 +14,6 @@ const KILLS_A_ROUND = 50;
 const ROUNDS = Math.ceil(Number(process.env.KILLS ?? KILLS_A_ROUND) / KILLS_A_ROUND);
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const VICTIMS = ["engine", "engine", "engine", "engine", "holder", "holder", "holder", "coordinator", "mcp", "window"];
-
-function dice(seed) {
-  let state = seed * 2654435761;
-  return (sides) => {
-    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return (state >>> 16) % sides;
-  };
-}
 
 /** Each worker logs how many are at work as it starts, by their own account, then waits for the test. */
 function setUp() {

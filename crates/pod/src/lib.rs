@@ -13,6 +13,7 @@
 
 mod cluster;
 mod files;
+mod frames;
 pub mod inside;
 mod link;
 mod outside;

@@ -1,26 +1,20 @@
 //! What the engine and a pod's keeper say to each other.
 //!
-//! Each stream of a link opens with one [`Request`], or from the keeper with the path of a forwarded socket. A frame is
-//! a big-endian `u32` length and that many bytes. An image may be older than the engine, so a change that an older
-//! keeper would misread needs a new [`VERSION`].
+//! Each stream of a link opens with one [`Request`], or from the keeper with the path of a forwarded socket. An image
+//! may be older than the engine, so a change that an older keeper would misread needs a new [`VERSION`].
 
-use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use coppice_terminal::Signal;
 use coppice_terminal::mirror::{Part, Position};
 use coppice_terminal::protocol::Spec;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use crate::files::{Kind, Name};
 
 pub const VERSION: u32 = 1;
 /// Opens the line that comes before the streams. The version follows it.
 pub const GREETING: &str = "coppice-pod";
-/// Has room for the names of a million files.
-const LONGEST_FRAME: u32 = 128 * 1024 * 1024;
 
 pub const GIT_FOLDER: &str = "/coppice/git";
 pub const HOLDER_SOCKET: &str = "/coppice/holder.sock";
@@ -29,7 +23,7 @@ pub const SETUP_RECORD: &str = "/coppice/setup";
 pub const CACHE_FOLDER: &str = "/coppice/cache";
 pub const CACHE_PORT: u16 = 7418;
 
-/// Each but `Follow` and `Holder` ends in a [`Reply`].
+/// Each but `Follow` and `Holder` ends in a [`Reply`](crate::frames::Reply).
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
@@ -56,8 +50,6 @@ pub enum Request {
     /// The rest of the stream is a connection to the holder.
     Holder,
 }
-
-pub type Reply<T> = Result<T, String>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct CacheAccess {
@@ -129,65 +121,4 @@ pub enum Ending {
     /// The program's container has died.
     Vanished,
     NeverBegun,
-}
-
-fn header(bytes: &[u8]) -> io::Result<[u8; 4]> {
-    let length = u32::try_from(bytes.len()).ok().filter(|length| *length <= LONGEST_FRAME);
-    length.map(u32::to_be_bytes).ok_or_else(too_long)
-}
-
-fn too_long() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "a message is over the limit of 128 MiB")
-}
-
-fn room_for(header: [u8; 4]) -> io::Result<Vec<u8>> {
-    let length = u32::from_be_bytes(header);
-    if length > LONGEST_FRAME { Err(too_long()) } else { Ok(vec![0; length as usize]) }
-}
-
-/// Frames on a stream that blocks.
-pub trait Frames: Read + Write {
-    fn send_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.write_all(&[&header(bytes)?[..], bytes].concat())
-    }
-
-    fn send(&mut self, value: &impl Serialize) -> io::Result<()> {
-        self.send_bytes(&serde_json::to_vec(value)?)
-    }
-
-    fn receive_bytes(&mut self) -> io::Result<Vec<u8>> {
-        let mut header = [0; 4];
-        self.read_exact(&mut header)?;
-        let mut bytes = room_for(header)?;
-        self.read_exact(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        Ok(serde_json::from_slice(&self.receive_bytes()?)?)
-    }
-
-    fn reply<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        self.receive::<Reply<T>>()?.map_err(io::Error::other)
-    }
-}
-
-impl<S: Read + Write> Frames for S {}
-
-pub async fn send_bytes(stream: &mut (impl AsyncWrite + Unpin), bytes: &[u8]) -> io::Result<()> {
-    stream.write_all(&[&header(bytes)?[..], bytes].concat()).await
-}
-
-pub async fn send(stream: &mut (impl AsyncWrite + Unpin), value: &impl Serialize) -> io::Result<()> {
-    send_bytes(stream, &serde_json::to_vec(value)?).await
-}
-
-pub async fn receive_bytes(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> {
-    let mut bytes = room_for(stream.read_u32().await?.to_be_bytes())?;
-    stream.read_exact(&mut bytes).await?;
-    Ok(bytes)
-}
-
-pub async fn receive<T: DeserializeOwned>(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<T> {
-    Ok(serde_json::from_slice(&receive_bytes(stream).await?)?)
 }

@@ -57,7 +57,8 @@ remove_cgroups() {
   local parent
   for parent in $(own_cgroups); do
     [[ -d $parent/$1 ]] || continue
-    xargs --no-run-if-empty kill -KILL <"$parent/$1/cgroup.procs" || true
+    # A process that is ending is listed as 0, which `kill` would take for its own group.
+    grep -vx 0 "$parent/$1/cgroup.procs" | xargs --no-run-if-empty kill -KILL || true
     find "$parent/$1" -depth -type d -exec rmdir {} + || return
   done
 }

@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 use super::*;
-use crate::wire::Frames;
+use crate::frames::Frames;
 
 struct Pair {
     top: tempfile::TempDir,

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::folder::{Agreed, Content, Stamp};
 use super::{Folder, Name};
-use crate::wire::{Frames, Reply};
+use crate::frames::{Frames, Reply};
 
 const CHUNK: usize = 256 * 1024;
 /// Longer than a tick of the clock that stamps files. A write after this wait gives a file another stamp.

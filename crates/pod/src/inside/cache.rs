@@ -10,7 +10,8 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use crate::files::{Clash, Folder, Name, receive_files, send_files};
-use crate::wire::{CACHE_FOLDER, CACHE_PORT, CacheAccess, Frames};
+use crate::frames::Frames;
+use crate::wire::{CACHE_FOLDER, CACHE_PORT, CacheAccess};
 
 /// A NetworkPolicy may drop the connection without a word.
 const CONNECTING: Duration = Duration::from_secs(3);

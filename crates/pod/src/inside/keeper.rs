@@ -19,8 +19,9 @@ use tokio_yamux::session::SessionType;
 use super::git::{self, Bundler};
 use super::{KEEPER_SOCKET, RUNNER_SOCKET, cache, connect};
 use crate::files::{Clash, Folder, Kind, Name, receive_files, send_files};
+use crate::frames;
 use crate::link::{Link, blocking};
-use crate::wire::{self, Begin, Ending, Event, HOLDER_SOCKET, Job, RECORD, Request, SETUP_RECORD, SetUp};
+use crate::wire::{Begin, Ending, Event, HOLDER_SOCKET, Job, RECORD, Request, SETUP_RECORD, SetUp};
 
 /// How long the work can still be fetched once the pod has been told to go. Kubernetes allows it 30 s.
 const LAST_CHANCE: Duration = Duration::from_secs(25);
@@ -72,7 +73,7 @@ pub async fn keep() -> io::Result<()> {
 }
 
 async fn reply(stream: &mut UnixStream, outcome: io::Result<impl Serialize>) -> io::Result<()> {
-    wire::send(stream, &outcome.map_err(|cause| cause.to_string())).await
+    frames::send(stream, &outcome.map_err(|cause| cause.to_string())).await
 }
 
 impl Keeper {
@@ -90,7 +91,7 @@ impl Keeper {
     }
 
     async fn serve(self: Arc<Self>, mut stream: UnixStream) -> io::Result<()> {
-        match wire::receive(&mut stream).await? {
+        match frames::receive(&mut stream).await? {
             Request::Put(folder) => {
                 let put = move |stream: &mut BlockingStream| {
                     receive_files(stream, &mut Folder::at(&folder), Clash::Overwrite, |_| Ok(())).map(drop)
@@ -143,7 +144,7 @@ impl Keeper {
                     keeper.grew.send_replace(());
                 }
             }
-            let ending = wire::receive(&mut runner).await.unwrap_or(Ending::Vanished);
+            let ending = frames::receive(&mut runner).await.unwrap_or(Ending::Vanished);
             keeper.progress.send_replace(Progress::Ended(ending));
         });
         let keeper = self.clone();
@@ -160,7 +161,7 @@ impl Keeper {
                 let is_up = |link: &Option<Link>| link.as_ref().is_some_and(|link| !link.is_closed());
                 let link = links.wait_for(is_up).await.ok().and_then(|link| link.clone());
                 let mut stream = link.ok_or(io::ErrorKind::NotConnected)?.open().await?;
-                wire::send(&mut stream, &socket).await?;
+                frames::send(&mut stream, &socket).await?;
                 copy_bidirectional(&mut caller, &mut stream).await
             });
         }
@@ -197,19 +198,19 @@ impl Keeper {
             while record.was_claimed()
                 && let Some((part, bytes)) = record.next_piece(&mut position)?
             {
-                wire::send(stream, &Event::Record(part)).await?;
-                wire::send_bytes(stream, &bytes).await?;
+                frames::send(stream, &Event::Record(part)).await?;
+                frames::send_bytes(stream, &bytes).await?;
             }
             if let Progress::Ended(ending) = now {
-                wire::send(stream, &Event::Ended(ending)).await?;
-                wire::send_bytes(stream, &record.last_snapshot().encode()).await?;
+                frames::send(stream, &Event::Ended(ending)).await?;
+                frames::send_bytes(stream, &record.last_snapshot().encode()).await?;
                 // `kubectl exec` can lose the end of what is sent just before a hang-up.
                 return tokio::io::copy(stream, &mut tokio::io::sink()).await.map(drop);
             }
             tokio::select! {
                 _ = progress.changed() => {}
                 _ = grew.changed() => {}
-                _ = changed.changed() => wire::send(stream, &Event::Changed).await?,
+                _ = changed.changed() => frames::send(stream, &Event::Changed).await?,
                 () = tokio::time::sleep(BETWEEN_OUTPUTS) => {}
             }
         }
@@ -219,12 +220,12 @@ impl Keeper {
 /// Returns once its holder listens, with the stream on which the runner will say how it has ended.
 async fn start_job(job: &Job) -> io::Result<UnixStream> {
     let mut runner = connect(RUNNER_SOCKET).await?;
-    wire::send(&mut runner, job).await?;
-    wire::receive::<()>(&mut runner).await.map(|()| runner)
+    frames::send(&mut runner, job).await?;
+    frames::receive::<()>(&mut runner).await.map(|()| runner)
 }
 
 async fn set_up(job: Job) -> io::Result<SetUp> {
-    let ending = wire::receive(&mut start_job(&job).await?).await.unwrap_or(Ending::Vanished);
+    let ending = frames::receive(&mut start_job(&job).await?).await.unwrap_or(Ending::Vanished);
     let (code, is_out_of_memory) = match ending {
         Ending::Finished { end: Some(Signal::Exited { code, .. }), is_out_of_memory } => {
             (code, is_out_of_memory)

@@ -11,7 +11,8 @@ use tokio::process::{Child, Command};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::RUNNER_SOCKET;
-use crate::wire::{self, Ending, Job};
+use crate::frames;
+use crate::wire::{Ending, Job};
 
 /// Returns when the pod is shut down.
 pub async fn run() -> io::Result<()> {
@@ -32,7 +33,7 @@ pub async fn run() -> io::Result<()> {
 
 /// Tells the keeper when the holder listens, and then how the job has ended.
 async fn perform(keeper: &mut UnixStream, shutdown: &mut Signal) -> io::Result<Ending> {
-    let Job { mut spec, defaults, programs } = wire::receive(keeper).await?;
+    let Job { mut spec, defaults, programs } = frames::receive(keeper).await?;
     let unset = defaults.into_iter().filter(|(name, _)| std::env::var_os(name).is_none());
     spec.env.splice(..0, unset);
     for word in spec.argv.iter_mut().filter(|word| programs.contains(word) && !Path::new(word).exists()) {
@@ -40,7 +41,7 @@ async fn perform(keeper: &mut UnixStream, shutdown: &mut Signal) -> io::Result<E
     }
     let kills_before = memory_kills();
     let mut holder = hold(&serde_json::to_vec(&spec)?).await?;
-    wire::send(keeper, &()).await?;
+    frames::send(keeper, &()).await?;
     let is_evicted = tokio::select! {
         status = holder.wait() => status.map(|_| false)?,
         _ = shutdown.recv() => true,
@@ -53,7 +54,7 @@ async fn perform(keeper: &mut UnixStream, shutdown: &mut Signal) -> io::Result<E
         None if is_evicted => Ending::Evicted,
         end => Ending::Finished { end, is_out_of_memory: memory_kills() > kills_before },
     };
-    wire::send(keeper, &ending).await?;
+    frames::send(keeper, &ending).await?;
     Ok(if is_evicted { Ending::Evicted } else { ending })
 }
 

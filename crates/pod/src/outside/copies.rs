@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::contents::ask_git;
 use super::ledger;
 use crate::files::{Clash, Folder, Kind, Name, receive_files, send_files};
-use crate::wire::Frames;
+use crate::frames::Frames;
 
 pub struct Copies {
     /// Where it is remembered what was last agreed, for an engine that starts later.

@@ -19,8 +19,9 @@ use super::ledger::Entry;
 use super::{Loss, Outcome, Pods, Program, Role, lock, stand_in};
 use crate::cluster::status::{self, Health};
 use crate::cluster::{Calls, Trouble};
+use crate::frames;
 use crate::link::{Link, blocking};
-use crate::wire::{self, Ending, Event, Request};
+use crate::wire::{Ending, Event, Request};
 
 /// How soon a pod gets a file that was edited on this machine, if nothing else calls for a checkpoint.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(30);
@@ -205,16 +206,16 @@ impl Relay {
 
     async fn copy_record(&self, link: &Link, mirror: &Mirror) -> io::Result<(Ending, Vec<u8>)> {
         let mut stream = link.open().await?;
-        wire::send(&mut stream, &Request::Follow(mirror.position())).await?;
+        frames::send(&mut stream, &Request::Follow(mirror.position())).await?;
         loop {
-            match wire::receive(&mut stream).await? {
+            match frames::receive(&mut stream).await? {
                 Event::Record(part) => {
-                    mirror.add(part, &wire::receive_bytes(&mut stream).await?)?;
+                    mirror.add(part, &frames::receive_bytes(&mut stream).await?)?;
                     self.is_over.send_if_modified(|_| part == coppice_terminal::mirror::Part::Signals);
                 }
                 Event::Changed if self.program.role == Role::Command => {}
                 Event::Changed => self.due.notify_one(),
-                Event::Ended(ending) => return Ok((ending, wire::receive_bytes(&mut stream).await?)),
+                Event::Ended(ending) => return Ok((ending, frames::receive_bytes(&mut stream).await?)),
             }
         }
     }
@@ -238,7 +239,7 @@ impl Relay {
     pub async fn exchange(&self) -> io::Result<()> {
         let mut copies = self.copies.clone().lock_owned().await;
         let mut stream = self.link().ok_or(io::ErrorKind::NotConnected)?.open().await?;
-        wire::send(&mut stream, &Request::Exchange).await?;
+        frames::send(&mut stream, &Request::Exchange).await?;
         let store = self.program.set_aside.clone();
         let exchanged = blocking(stream, move |stream| copies.exchange(stream, &store)).await?;
         let task = &self.entry.key.task;
@@ -268,7 +269,7 @@ impl Relay {
             while open.try_join_next().is_some() {}
             let Some(relay) = self.pods.relay(&self.entry.key) else { return };
             open.spawn(async move {
-                let inside: PathBuf = wire::receive(&mut caller).await?;
+                let inside: PathBuf = frames::receive(&mut caller).await?;
                 let forward = relay.program.forwards.iter().find(|(path, _)| *path == inside);
                 let (_, socket) = forward.ok_or(io::ErrorKind::PermissionDenied)?;
                 // An agent that reports, or names a plan, means its files as they are now.

@@ -12,7 +12,7 @@ use tokio::net::{UnixListener, UnixStream};
 use super::Role;
 use super::relay::{Reach, Relay};
 use crate::link::Link;
-use crate::wire;
+use crate::{frames, wire};
 
 /// Shorter than the time for which the engine waits on a holder.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -58,7 +58,7 @@ async fn answer(relay: Arc<Relay>, mut stream: UnixStream) -> io::Result<()> {
     };
     let Some(link) = link else { return reply(&mut stream, &Reply::Refused(Refusal::Busy)).await };
     let mut holder = link.open().await?;
-    wire::send(&mut holder, &wire::Request::Holder).await?;
+    frames::send(&mut holder, &wire::Request::Holder).await?;
     holder.write_all(&opening.encode()).await?;
     copy_bidirectional(&mut stream, &mut holder).await.map(drop)
 }

@@ -14,10 +14,9 @@ use super::relay::Relay;
 use super::{Contents, Pods, Program, Role};
 use crate::cluster::{Calls, Order};
 use crate::files::{Folder, Kind, Name, send_files, walk};
+use crate::frames::{self, Reply};
 use crate::link::{Link, blocking};
-use crate::wire::{
-    self, Begin, CacheAccess, GIT_FOLDER, HOLDER_SOCKET, Job, RECORD, Reply, Request, SETUP_RECORD, SetUp,
-};
+use crate::wire::{Begin, CacheAccess, GIT_FOLDER, HOLDER_SOCKET, Job, RECORD, Request, SETUP_RECORD, SetUp};
 
 /// Dropping it closes its link, and leaves the pod for the next try or for [`Pods::release`].
 pub struct Reserved {
@@ -53,8 +52,8 @@ impl Reserved {
 
     pub(super) async fn ask<T: DeserializeOwned>(&self, request: &Request) -> io::Result<T> {
         let mut stream = self.link.open().await?;
-        wire::send(&mut stream, request).await?;
-        wire::receive::<Reply<T>>(&mut stream).await?.map_err(io::Error::other)
+        frames::send(&mut stream, request).await?;
+        frames::receive::<Reply<T>>(&mut stream).await?.map_err(io::Error::other)
     }
 
     async fn put(&self, mut folder: Folder, names: Vec<Name>, inside: &Path) -> io::Result<Folder> {
@@ -62,7 +61,7 @@ impl Reserved {
             return Ok(folder);
         }
         let mut stream = self.link.open().await?;
-        wire::send(&mut stream, &Request::Put(inside.into())).await?;
+        frames::send(&mut stream, &Request::Put(inside.into())).await?;
         blocking(stream, move |stream| send_files(stream, &mut folder, &names).map(|_| folder)).await
     }
 
