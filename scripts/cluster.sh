@@ -19,6 +19,8 @@ source "$LAB_SCRIPTS/common.sh"
 LAB=$(mktemp -d /tmp/coppice-lab.XXXXXX)
 export LAB
 clean_up() {
+  # A second Ctrl-C must not leave it half removed.
+  trap '' INT TERM HUP
   power_off "${LAB##*/}"
   rm -rf "$LAB"
 }

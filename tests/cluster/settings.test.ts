@@ -87,11 +87,13 @@ test("the manual's examples run", async () => {
   world.write(`${world.home}/config.toml`, `default_agent = "quick"\n${settings}`);
   world.agent("quick", "touch made");
   world.plans(1);
-  for (const line of block("sh").trim().split("\n")) await world.run(line.split("#")[0].trim().split(" ").slice(1));
+  for (const line of block("sh").trim().split("\n")) await world.text(...line.split("#")[0].trim().split(" ").slice(1));
   await world.until(({ tasks }) => tasks[0].state === "review");
 
   world.write(`${world.home}/pod.yaml`, block("yaml"));
   world.config(sandbox("templated", 'pod_template = "pod.yaml"'));
-  await world.task("Templated", "quick", "--sandbox", "templated", "--dry-run");
+  const templated = await world.task("Templated", "quick", "--sandbox", "templated");
+  const { spec } = await world.until(() => cluster.podOf(templated));
+  expect(spec.containers[0].env).toEqual([{ name: "DATABASE_URL", value: "postgres://localhost/test" }]);
   await cluster.kubectl("create", "-f", `${ROOT}/examples/kubernetes/network-policy.yaml`);
 });

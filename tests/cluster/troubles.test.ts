@@ -95,17 +95,20 @@ test("a pod that nothing can schedule is kept for its task, and is removed if th
   const cluster = await useCluster(world, {
     settings: 'pod_template = { spec = { nodeSelector = { pool = "new" } } }',
   });
-  world.agent("quick", "touch made");
+  world.agent("quick", "hostname >made");
   const tasks = [await world.task("One", "quick", ...IN_CLUSTER), await world.task("Two", "quick", ...IN_CLUSTER)];
   for (const task of tasks)
     expect((await untilReason(world, task, /nothing can schedule.*selector/)).state).toBe("queued");
-  const [kept, dropped] = [await cluster.podOf(tasks[0]), await cluster.podOf(tasks[1])];
-  await world.text("stop", tasks[1].id);
+  // The second waits behind the first, without asking for a pod of its own.
+  expect(await cluster.pods()).toHaveLength(1);
+  const dropped = await cluster.podOf(tasks[0]);
+  await world.text("stop", tasks[0].id);
   await cluster.kubectl("wait", "--for=delete", `pod/${dropped.metadata.name}`);
-  expect((await cluster.pods()).map(({ metadata }) => metadata.name)).toEqual([kept.metadata.name]);
+  const kept = await world.until(() => cluster.podOf(tasks[1]));
 
   await cluster.kubectl("label", "node", "node1", "pool=new");
-  await world.untilTask(tasks[0], { state: "review" });
+  const { branch } = await world.untilTask(tasks[1], { state: "review" });
+  expect(world.git("show", `${branch}:made`)).toBe(kept.metadata.name);
   await cluster.untilEmpty();
 });
 

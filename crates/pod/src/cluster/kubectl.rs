@@ -145,8 +145,11 @@ impl Cluster {
         seconds: u64,
         mut settled: impl FnMut(&Value) -> Option<T>,
     ) -> Result<Option<T>, Trouble> {
-        let address =
-            self.address(&format!("?watch=1&timeoutSeconds={seconds}&fieldSelector=metadata.name={name}"));
+        // It starts from whatever the server has cached, and catches up. To start from the very latest, a server with
+        // an older etcd waits for some pod to change, and in a quiet cluster gives up.
+        let address = self.address(&format!(
+            "?watch=1&resourceVersion=0&timeoutSeconds={seconds}&fieldSelector=metadata.name={name}"
+        ));
         let mut child = self.command(&["get", &address]).spawn().map_err(|cause| self.unstartable(cause))?;
         let mut lines = BufReader::new(child.stdout.take().ok_or_else(status::silence)?).lines();
         let follow = async {
