@@ -105,13 +105,9 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
     await tend(await world.json("list"));
     await pause(roll(100 * PLANS + 1000));
     const victim = pick(VICTIMS);
-    // Its victim may have ended by itself a moment before.
-    if (
-      !(await Promise.resolve()
-        .then(kill[victim])
-        .catch(() => false))
-    )
-      continue;
+    const killed = Promise.resolve().then(kill[victim]);
+    // A process or a pod may have ended by itself a moment before.
+    if (!(await (OFTEN.includes(victim) ? killed.catch(() => false) : killed))) continue;
     tally[victim] = (tally[victim] ?? 0) + 1;
     kills++;
   }

@@ -38,7 +38,7 @@ pub fn advice(system: System) -> &'static str {
     }
 }
 
-/// macOS starts a program with 256, which is 21 roots, and too few for the connections to fifty agents.
+/// macOS starts a program with 256, which is 21 roots. Linux's usual 1,024 is too few for a hundred pods.
 pub fn raise_open_file_limit() -> std::io::Result<()> {
     let limit = getrlimit(Resource::Nofile);
     match raised(limit.current, limit.maximum) {
@@ -47,9 +47,8 @@ pub fn raise_open_file_limit() -> std::io::Result<()> {
     }
 }
 
-/// Linux's usual 1,024 stays, since agents inherit the limit and `select` cannot go beyond that.
 fn raised(current: Option<u64>, maximum: Option<u64>) -> Option<u64> {
-    current.filter(|current| *current < 1024).map(|_| maximum.unwrap_or(OPEN_FILES).min(OPEN_FILES))
+    current.filter(|current| *current < OPEN_FILES).map(|_| maximum.unwrap_or(OPEN_FILES).min(OPEN_FILES))
 }
 
 #[cfg(test)]
@@ -76,7 +75,8 @@ mod tests {
     fn only_a_low_limit_on_open_files_is_raised() {
         assert_eq!(raised(Some(256), None), Some(10_240));
         assert_eq!(raised(Some(256), Some(4096)), Some(4096));
-        assert_eq!(raised(Some(1024), Some(524_288)), None);
+        assert_eq!(raised(Some(1024), Some(524_288)), Some(10_240));
+        assert_eq!(raised(Some(65_536), Some(524_288)), None);
         assert_eq!(raised(None, None), None);
     }
 }

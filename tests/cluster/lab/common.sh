@@ -16,7 +16,8 @@ admin() {
 until_it_works() {
   local tries said
   for ((tries = 0; tries < 900; tries++)); do
-    said=$("$@" 2>&1) && return
+    # In a trap, a bare `return` would give the status from before the trap.
+    said=$("$@" 2>&1) && return 0
     sleep 0.2
   done
   echo "The test cluster gave up on \`$*\`: $said" >&2
@@ -59,7 +60,7 @@ remove_cgroups() {
     [[ -d $parent/$1 ]] || continue
     # A process that is ending is listed as 0, which `kill` would take for its own group.
     grep -vx 0 "$parent/$1/cgroup.procs" | xargs --no-run-if-empty kill -KILL || true
-    find "$parent/$1" -depth -type d -exec rmdir {} + || return
+    find "$parent/$1" -depth -type d -exec rmdir {} + || return 1
   done
 }
 

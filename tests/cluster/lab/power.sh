@@ -16,6 +16,10 @@ start_api() {
   until_it_works admin get --raw /readyz
 }
 
+port_is_free() {
+  [[ -z $(ss --no-header --listening --tcp 'sport = :6443') ]]
+}
+
 takes_pods() {
   admin get --raw "/api/v1/nodes/$part/proxy/healthz" &&
     [[ $(admin get node "$part" --output 'jsonpath={.spec.taints}{.status.conditions[?(@.type=="Ready")].status}') == True ]]
@@ -38,7 +42,7 @@ case "$part $2" in
   "api on") start_api ;;
   "api off")
     kill -KILL "$(<"$LAB/api.pid")"
-    until_it_works test ! -e "/proc/$(<"$LAB/api.pid")/fd/1"
+    until_it_works port_is_free
     ;;
   node[12]" on") start_node ;;
   node[12]" off")

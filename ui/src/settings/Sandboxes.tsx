@@ -13,8 +13,14 @@ import { readMounts, writeMounts } from "./mounts";
 import { ChoiceSetting, Group, store, TextSetting, whole } from "./rows";
 import { joinWords, splitWords } from "./words";
 
-const ENGINES = { "": "Automatic", bubblewrap: "bubblewrap", seatbelt: "seatbelt", podman: "podman", docker: "docker" };
-const CONTAINER = "Needs podman or docker";
+const ENGINES = {
+  "": "Automatic",
+  bubblewrap: "bubblewrap",
+  seatbelt: "seatbelt",
+  podman: "podman",
+  docker: "docker",
+  kubernetes: "kubernetes",
+};
 const isTrue = (text: string) => text === "true";
 const decimal = (text: string) => (Number.isFinite(Number(text)) ? Number(text) : text);
 
@@ -35,12 +41,17 @@ export function Sandboxes({ settings: { sandboxes } }: { settings: Settings }) {
 function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
   const { engine, image, network, network_mode, memory, cpus, pids, gpu, timeout_s, tools, mcps, mounts, env } =
     sandbox;
+  const { context, namespace, secrets } = sandbox;
   const key = ["sandboxes", name];
   const setting = (field: keyof Sandbox, label: string, value: string | number | boolean | undefined) => ({
     at: [...key, field],
     label,
     value: String(value ?? ""),
   });
+  const isPod = engine === "kubernetes";
+  // What the engine would refuse is hidden, unless it is set and so has to be cleared.
+  const isShown = (applies: boolean, value: unknown) => applies || value !== undefined;
+  const container = isPod ? undefined : "Needs podman or docker";
   const offline = network === false || network_mode === "none";
   const shared = !offline && (network_mode === "host" || engine === "seatbelt");
   const namedNetwork = offline || network_mode === "host" ? undefined : network_mode;
@@ -48,6 +59,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
   const summary = [
     engine ?? (needsContainer ? "podman or docker" : "automatic engine"),
     image,
+    namespace && `namespace ${namespace}`,
     offline && "no network",
     shared && "your network",
     namedNetwork && `network ${namedNetwork}`,
@@ -77,27 +89,49 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
         />
       )}
       <ChoiceSetting {...setting("engine", "Engine", engine)} choices={ENGINES} />
-      <ChoiceSetting
-        {...setting("network", "Network", network ?? true)}
-        detail="A built-in agent needs it for its model"
-        choices={{ true: "Allowed", false: "None" }}
-        parse={isTrue}
-      />
-      <TextSetting
-        {...setting("network_mode", "Network mode", network_mode)}
-        detail="`host` shares yours, local services included. Other names need podman or docker"
-        placeholder="Its own, except with seatbelt"
-      />
-      <TextSetting
-        {...setting("mounts", "Mounts", writeMounts(mounts ?? []))}
-        detail="`HOST[:INSIDE][:rw]`, with spaces between"
-        placeholder="None"
-        parse={readMounts}
-      />
-      <TextSetting {...setting("image", "Image", image)} detail={CONTAINER} placeholder="None" />
-      <TextSetting {...setting("memory", "Memory", memory)} detail={CONTAINER} placeholder="No limit, or such as 2g" />
-      <TextSetting {...setting("cpus", "CPUs", cpus)} detail={CONTAINER} placeholder="No limit" parse={decimal} />
-      <TextSetting {...setting("pids", "Processes", pids)} detail={CONTAINER} placeholder="No limit" parse={whole} />
+      {isShown(isPod, context) && (
+        <TextSetting {...setting("context", "Context", context)} placeholder="kubectl’s current one" />
+      )}
+      {isShown(isPod, namespace) && (
+        <TextSetting {...setting("namespace", "Namespace", namespace)} placeholder="The context’s own" />
+      )}
+      {isShown(isPod, secrets) && (
+        <TextSetting
+          {...setting("secrets", "Secrets", joinWords(secrets ?? []))}
+          detail="Their keys become variables"
+          placeholder="None"
+          parse={splitWords}
+        />
+      )}
+      {isShown(!isPod, network) && (
+        <ChoiceSetting
+          {...setting("network", "Network", network ?? true)}
+          detail="A built-in agent needs it for its model"
+          choices={{ true: "Allowed", false: "None" }}
+          parse={isTrue}
+        />
+      )}
+      {isShown(!isPod, network_mode) && (
+        <TextSetting
+          {...setting("network_mode", "Network mode", network_mode)}
+          detail="`host` shares yours, local services included. Other names need podman or docker"
+          placeholder="Its own, except with seatbelt"
+        />
+      )}
+      {isShown(!isPod, mounts) && (
+        <TextSetting
+          {...setting("mounts", "Mounts", writeMounts(mounts ?? []))}
+          detail="`HOST[:INSIDE][:rw]`, with spaces between"
+          placeholder="None"
+          parse={readMounts}
+        />
+      )}
+      <TextSetting {...setting("image", "Image", image)} detail={container} placeholder={isPod ? "Required" : "None"} />
+      <TextSetting {...setting("memory", "Memory", memory)} detail={container} placeholder="No limit, or such as 2g" />
+      <TextSetting {...setting("cpus", "CPUs", cpus)} detail={container} placeholder="No limit" parse={decimal} />
+      {isShown(!isPod, pids) && (
+        <TextSetting {...setting("pids", "Processes", pids)} detail={container} placeholder="No limit" parse={whole} />
+      )}
       <ChoiceSetting
         {...setting("gpu", "GPU", gpu ?? false)}
         choices={{ false: "None", true: "Allowed" }}
@@ -105,7 +139,7 @@ function Editor({ name, sandbox }: { name: string; sandbox: Sandbox }) {
       />
       <ChoiceSetting
         {...setting("unattended", "Permission prompts", sandbox.unattended ?? false)}
-        choices={{ false: "As in the agent’s settings", true: "Off, with your toolchains and caches" }}
+        choices={{ false: "As in the agent’s settings", true: isPod ? "Off" : "Off, with your toolchains and caches" }}
         parse={isTrue}
       />
       <TextSetting

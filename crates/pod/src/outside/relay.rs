@@ -137,6 +137,7 @@ impl Relay {
         mut link: Option<(Link, Calls)>,
     ) -> (Option<Signal>, Outcome) {
         let mut rest = Duration::ZERO;
+        let mut is_cluster_away = false;
         loop {
             let is_first = link.is_some();
             let connected = match link.take() {
@@ -149,6 +150,9 @@ impl Relay {
                     self.reach.send_replace(Reach::Linked(link.clone()));
                     if !is_first {
                         self.due.notify_one();
+                    }
+                    if is_cluster_away {
+                        self.pods.try_again();
                     }
                     let Err(cause) = self.follow(&link, calls, mirror).await else {
                         return self.explain_end().await;
@@ -167,13 +171,9 @@ impl Relay {
                 }
                 Err(trouble) => trouble,
             };
-            let trouble = match self
-                .entry
-                .cluster
-                .get(&self.entry.name)
-                .await
-                .map(|pod| status::health(pod.as_ref()))
-            {
+            let found = self.entry.cluster.get(&self.entry.name).await;
+            is_cluster_away = found.is_err();
+            let trouble = match found.map(|pod| status::health(pod.as_ref())) {
                 Ok(Health::Gone(how)) => return lost(how),
                 Ok(Health::Unreachable(node)) if self.program.role == Role::Command => {
                     return lost(format!("could not be reached on the node {node}"));
@@ -184,8 +184,13 @@ impl Relay {
             };
             let is_unreachable = matches!(trouble, Trouble::Unreachable(_));
             self.reach.send_replace(if is_unreachable { Reach::Unreachable } else { Reach::Down });
-            self.note(Some(trouble));
-            tokio::time::timeout(rest, self.pods.again.notified()).await.ok();
+            self.note(Some(trouble.clone()));
+            if is_cluster_away {
+                // All its pods have lost it, so they take turns to ask, and the first to get through tells the rest.
+                self.pods.rest(&trouble).await;
+            } else {
+                tokio::time::timeout(rest, self.pods.again.notified()).await.ok();
+            }
             rest = (rest * 2).clamp(Duration::from_millis(500), LONGEST_REST);
         }
     }
