@@ -13,7 +13,7 @@ const KILLS = Number(process.env.KILLS ?? 8);
 const STEPS = 5;
 const OFTEN = ["engine", "engine", "link", "link", "eviction", "eviction", "holder"];
 /** Each of the last two takes many seconds, so only a long run has them. */
-const VICTIMS = process.env.KILLS ? [...OFTEN, ...OFTEN, "api", "node"] : OFTEN;
+const VICTIMS = process.env.KILLS ? [...OFTEN, ...OFTEN, ...OFTEN, ...OFTEN, "api", "node"] : OFTEN;
 
 /** It adds a line for each step, and says so once a call to Coppice has answered, which means a checkpoint. */
 function addWorker(world, desk) {

@@ -1,9 +1,10 @@
 // What becomes of tasks when this machine, the cluster or a pod fails.
 
+import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { inState, LISTEN, PLAN_NUMBER } from "../support/agents.ts";
 import { itemOf } from "../support/clis.ts";
-import { IMAGE, power, startDesk, useCluster } from "../support/cluster.ts";
+import { IMAGE, KUBECTL, power, startDesk, useCluster } from "../support/cluster.ts";
 import { processesOf } from "../support/processes.ts";
 import { World } from "../support/world.ts";
 
@@ -67,6 +68,22 @@ test.each(Object.keys(OUTAGES))("when %s, the agent carries on, and all is picke
   expect(world.read(`${world.home}/tasks/${task.id}/run-1/output.log`)).toBe("before\r\nduring\r\nafter\r\n");
   expect((await world.json("log", task.id)).filter(({ kind }) => kind === "asked")).toHaveLength(1);
   await cluster.untilEmpty();
+});
+
+test("a server that refuses everyone while it starts does not pause the batch", async () => {
+  const world = new World();
+  await useCluster(world);
+  const refusal = 'Error from server (Forbidden): pods is forbidden: User "developer" cannot create resource "pods"';
+  const wrapper = `#!/usr/bin/env bash
+    if [[ $* == *fieldValidation=Strict\\ * ]] && mkdir "$WORLD/refused"; then echo '${refusal}' >&2; exit 1; fi
+    exec ${KUBECTL} "$@"`;
+  fs.renameSync(world.write(`${world.bin}/kubectl.new`, wrapper, 0o755), `${world.bin}/kubectl`);
+  world.plans(1);
+  world.agent("quick", "touch made");
+  await world.text("run", "plans", "--agent", "quick", ...IN_CLUSTER);
+  const [task] = await untilReviews(world, 1);
+  expect(world.exists(`${world.root}/refused`)).toBe(true);
+  expect((await world.json("log", task.id)).map(({ kind }) => kind)).not.toContain("needs_attention");
 });
 
 test("with a full quota, tasks wait and say why, and an agent that has reported makes room for its check", async () => {

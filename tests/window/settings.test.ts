@@ -38,6 +38,14 @@ test("settings are saved as they are edited, refused in place, and used by the n
     tools: [],
     cpus: 1.5,
   });
+  await window.choose("Engine", "kubernetes");
+  await window.fill("Namespace", "agents\n");
+  await window.fill("Secrets", "keys tokens\n");
+  expect(await saved("its cluster", ({ sandboxes }) => sandboxes.offline.secrets && sandboxes.offline)).toMatchObject({
+    engine: "kubernetes",
+    namespace: "agents",
+    secrets: ["keys", "tokens"],
+  });
 
   await window.click("Agents");
   await window.fill("Name", "mine");

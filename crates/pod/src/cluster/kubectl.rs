@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 use tokio_yamux::session::SessionType;
 
 use super::manifest::KEEPER;
-use super::{Trouble, status};
+use super::{Trouble, pace, status};
 use crate::link::Link;
 use crate::wire::{GREETING, VERSION};
 
@@ -70,6 +70,7 @@ impl Cluster {
         arguments: &[&str],
         input: Option<&Value>,
     ) -> Result<Result<Vec<u8>, String>, Trouble> {
+        let _turn = pace::take_turn().await;
         let mut command = self.command(arguments);
         let output = async {
             if let Some(input) = input {
@@ -85,8 +86,22 @@ impl Cluster {
         Ok(if output.status.success() { Ok(output.stdout) } else { Err(last_words(&output.stderr)) })
     }
 
+    /// A server that has just restarted refuses everyone until it has read its Roles. So a lack of permission counts
+    /// only if the server confirms it.
+    async fn explain(&self, said: &str) -> Trouble {
+        let is_unconfirmed = status::is_about_permission(said)
+            && !self.refused_requests().await.is_ok_and(|refused| !refused.is_empty());
+        match is_unconfirmed {
+            true => Trouble::Wait(format!("the cluster seems to be starting ({said})")),
+            false => status::complaint(said),
+        }
+    }
+
     pub async fn json(&self, arguments: &[&str], input: Option<&Value>) -> Result<Value, Trouble> {
-        let output = self.attempt(arguments, input).await?.map_err(|said| status::complaint(&said))?;
+        let output = match self.attempt(arguments, input).await? {
+            Ok(output) => output,
+            Err(said) => return Err(self.explain(&said).await),
+        };
         // It can end early and still succeed.
         serde_json::from_slice(&output).map_err(|_| status::silence())
     }
@@ -119,7 +134,7 @@ impl Cluster {
             "?fieldValidation=Strict"
         });
         match self.attempt(&["create", &address, "--filename=-"], Some(pod)).await? {
-            Err(said) if !said.contains("(AlreadyExists)") => Err(status::complaint(&said)),
+            Err(said) if !said.contains("(AlreadyExists)") => Err(self.explain(&said).await),
             _ => Ok(()),
         }
     }
@@ -150,6 +165,7 @@ impl Cluster {
         let address = self.address(&format!(
             "?watch=1&resourceVersion=0&timeoutSeconds={seconds}&fieldSelector=metadata.name={name}"
         ));
+        let _turn = pace::take_turn().await;
         let mut child = self.command(&["get", &address]).spawn().map_err(|cause| self.unstartable(cause))?;
         let mut lines = BufReader::new(child.stdout.take().ok_or_else(status::silence)?).lines();
         let follow = async {
@@ -160,7 +176,9 @@ impl Cluster {
                 }
             }
             match child.wait_with_output().await {
-                Ok(output) if !output.status.success() => Err(status::complaint(&last_words(&output.stderr))),
+                Ok(output) if !output.status.success() => {
+                    Err(self.explain(&last_words(&output.stderr)).await)
+                }
                 _ => Ok(None),
             }
         };
@@ -187,7 +205,10 @@ impl Cluster {
             }});
             let review =
                 ["create", "--raw=/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", "--filename=-"];
-            if self.json(&review, Some(&asked)).await?["status"]["allowed"] != true {
+            let answer =
+                self.attempt(&review, Some(&asked)).await?.map_err(|said| status::complaint(&said))?;
+            let answer: Value = serde_json::from_slice(&answer).map_err(|_| status::silence())?;
+            if answer["status"]["allowed"] != true {
                 refused.push(format!("{verb} pods/{subresource}").trim_end_matches('/').to_owned());
             }
         }
@@ -198,6 +219,7 @@ impl Cluster {
     pub(crate) async fn link(&self, name: &str) -> Result<(Link, Calls), Trouble> {
         let mut command =
             self.command(&["exec", "--stdin", name, "--container", KEEPER, "--", "coppice", "pod", "link"]);
+        let _turn = pace::take_turn().await;
         let mut child = command.stdin(Stdio::piped()).spawn().map_err(|cause| self.unstartable(cause))?;
         let (Some(input), Some(output)) = (child.stdin.take(), child.stdout.take()) else {
             return Err(status::silence());
@@ -210,12 +232,25 @@ impl Cluster {
                     return check_greeting(rest);
                 }
             }
-            Err(failed_exec(&mut child).await)
+            Err(self.failed_exec(&mut child).await)
         };
         tokio::time::timeout(PATIENCE, greeting).await.map_err(|_| status::silence())??;
         let (callers, calls) = mpsc::channel(64);
         let accept = move |stream| drop(callers.try_send(stream));
         Ok((Link::start(tokio::io::join(output, input), SessionType::Client, accept, child), calls))
+    }
+
+    async fn failed_exec(&self, child: &mut Child) -> Trouble {
+        let mut errors = Vec::new();
+        if let Some(stream) = child.stderr.take() {
+            stream.take(64 * 1024).read_to_end(&mut errors).await.ok();
+        }
+        let said = last_words(&errors);
+        match self.explain(&said).await {
+            // Any other refusal is about this one pod, whose status says more.
+            Trouble::Fix(_) if !said.to_lowercase().contains("forbidden") => Trouble::Wait(said),
+            trouble => trouble,
+        }
     }
 }
 
@@ -225,18 +260,5 @@ fn check_greeting(rest: &str) -> Result<(), Trouble> {
         [version] if version == VERSION.to_string() => Ok(()),
         [_, "git"] => Err(Trouble::fix("The image has no git", hint)),
         _ => Err(Trouble::fix("The image's coppice is of a version that this one cannot work with", hint)),
-    }
-}
-
-async fn failed_exec(child: &mut Child) -> Trouble {
-    let mut errors = Vec::new();
-    if let Some(stream) = child.stderr.take() {
-        stream.take(64 * 1024).read_to_end(&mut errors).await.ok();
-    }
-    let said = last_words(&errors);
-    match status::complaint(&said) {
-        // Any other refusal is about this one pod, whose status says more.
-        Trouble::Fix(_) if !said.to_lowercase().contains("forbidden") => Trouble::Wait(said),
-        trouble => trouble,
     }
 }

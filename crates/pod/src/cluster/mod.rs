@@ -2,6 +2,7 @@
 
 mod kubectl;
 pub mod manifest;
+mod pace;
 pub mod status;
 
 use coppice_core::{Error, ErrorCode};

@@ -36,6 +36,11 @@ pub fn silence() -> Trouble {
     Trouble::Wait("the cluster does not answer".into())
 }
 
+/// As opposed to a refusal by a quota or a policy, which is "forbidden" too.
+pub fn is_about_permission(said: &str) -> bool {
+    said.contains("is forbidden: User ") && !said.contains("system:anonymous")
+}
+
 pub fn complaint(said: &str) -> Trouble {
     let lower = said.to_lowercase();
     let has_any = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
