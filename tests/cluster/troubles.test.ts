@@ -153,6 +153,18 @@ test.each([
   await cluster.untilEmpty();
 });
 
+test("an image that lacks the agent pauses a batch that has started all at once, with one inbox item", async () => {
+  const world = new World();
+  await useCluster(world);
+  world.plans(8);
+  world.config('[agents.absent]\ncommand = ["node", "{prompt_file}"]\nmode = "print"');
+  await world.text("run", "plans", "--agent", "absent", "--max-parallel", "8", ...IN_CLUSTER);
+  const { inbox } = await world.until(
+    (all) => all.inbox.length > 0 && inState(all.tasks, "running").length === 0 && all,
+  );
+  expect(inbox).toMatchObject([{ kind: "paused", text: expect.stringMatching(/image probably lacks.*node/s) }]);
+});
+
 test("a sign-in that expires under a running agent loses nothing, even if the task is stopped meanwhile", async () => {
   const [world, desk] = [new World(), await startDesk()];
   const cluster = await useCluster(world);

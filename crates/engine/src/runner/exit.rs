@@ -171,6 +171,9 @@ async fn end_of_run(
         Some(_) if task.run.observed.out_of_memory.is_some() => {
             task.run.observed.out_of_memory.clone().unwrap_or_default()
         }
+        Some(Exit::Code(127)) if task.composition.runs_in_pods() => {
+            "exited with code 127, so its image probably lacks a program that it needs".into()
+        }
         Some(Exit::Code(code)) => format!("exited with code {code}"),
         Some(Exit::Signal(Some(signal))) => format!("was killed by signal {signal}"),
         // Only a conversation that can be resumed is started again unasked.

@@ -23,9 +23,12 @@ pub async fn fail(tx: &mut Tx, task: &mut TaskRow, cause: Cause, is_setting: boo
     let mut tasks = tx.tasks_of_batch(&batch.id).await?;
     tasks.iter_mut().filter(|other| other.id == task.id).for_each(|own| own.false_start = true);
     let in_a_row = tasks.windows(FALSE_STARTS_TO_PAUSE).any(|row| row.iter().all(|other| other.false_start));
-    let should_pause = is_setting
-        || tx.batch_is_stalled(&batch.id).await?
-        || (in_a_row && tasks.iter().any(|other| other.state() == State::Queued));
+    // In pods, a whole batch may start at once, with none left in the queue.
+    let is_starting = |other: &TaskRow| other.state() == State::Running && other.composition.runs_in_pods();
+    let has_more = tasks
+        .iter()
+        .any(|other| other.id != task.id && (other.state() == State::Queued || is_starting(other)));
+    let should_pause = is_setting || tx.batch_is_stalled(&batch.id).await? || (in_a_row && has_more);
     if !should_pause {
         return tx.advance(task, Event::Fail(cause)).await.map(drop);
     }

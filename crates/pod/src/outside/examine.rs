@@ -25,7 +25,7 @@ impl Pods {
         if !refused.is_empty() {
             return Err(Trouble::fix(
                 format!("In the namespace {}, you may not: {}", order.cluster.namespace, refused.join(", ")),
-                "Ask for the Role in examples/kubernetes/role.yaml.",
+                "Check the sandbox's `namespace`, or ask for the Role in examples/kubernetes/role.yaml.",
             ));
         }
         let key =
