@@ -146,8 +146,13 @@ test.each([
   expect(inbox).toMatchObject([{ kind: "paused", text: expect.stringMatching(words) }]);
   expect(batches[0].slots.paused).toBe(true);
 
-  if (isImage) cluster.correct("agnet", "agent");
-  else cluster.signIn();
+  if (isImage) {
+    cluster.correct("agnet", "agent");
+  } else {
+    // The engine that paused the batch is not the one that sees the trouble pass.
+    await world.killEngine();
+    cluster.signIn();
+  }
   await untilReviews(world, 4);
   expect((await world.json("inbox")).filter(({ kind }) => kind !== "review")).toEqual([]);
   await cluster.untilEmpty();

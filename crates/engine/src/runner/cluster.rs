@@ -11,6 +11,9 @@ use crate::engine::Engine;
 use crate::store::Touched;
 use crate::support::OrWarn;
 
+/// Follows "The batch is paused, because".
+const OF_ITS_CLUSTER: &str = "of its cluster.";
+
 #[derive(Default)]
 struct Told {
     notices: BTreeMap<Key, Notice>,
@@ -21,6 +24,7 @@ struct Told {
 }
 
 pub async fn follow(engine: Arc<Engine>) {
+    take_back_earlier(&engine).await.or_warn("take back what was said of a cluster");
     let mut notices = engine.pods.notices();
     notices.mark_changed();
     let mut commits = engine.store.commits();
@@ -38,6 +42,24 @@ pub async fn follow(engine: Arc<Engine>) {
             }
         }
     }
+}
+
+/// What an earlier engine told of may have passed since. If not, this one meets it and tells of it again.
+async fn take_back_earlier(engine: &Engine) -> Result<()> {
+    let items = engine.store.read().await?.paused_and_stuck_items().await?;
+    for item in items {
+        let mut tx = engine.store.write().await?;
+        let task = tx.task(&item.task).await?;
+        match (item.kind, &task.batch) {
+            (InboxKind::Paused, Some(batch)) if item.text.contains(&format!("because {OF_ITS_CLUSTER}")) => {
+                pausing::lift(&mut tx, batch).await?
+            }
+            (InboxKind::Stuck, _) if task.composition.runs_in_pods() => tx.close_items(vec![item]).await?,
+            _ => {}
+        }
+        tx.commit().await?;
+    }
+    Ok(())
 }
 
 impl Told {
@@ -64,7 +86,7 @@ impl Told {
             };
             if let Some(batch) = batch {
                 self.paused.entry(batch.id.clone()).or_default().insert(key.clone());
-                let why = format!("of its cluster. {} The batch then goes on by itself.", notice.text());
+                let why = format!("{OF_ITS_CLUSTER} {} The batch then goes on by itself.", notice.text());
                 pausing::pause(&mut tx, batch, &task, &why).await?;
             } else if is_serious(notice) && self.stuck.insert(key.clone()) {
                 tx.raise(&task, InboxKind::Stuck, &notice.text()).await?;

@@ -261,6 +261,8 @@ queries! {
     fn next_message() -> i64 = query_scalar.fetch_one("SELECT coalesce(max(id), 0) + 1 FROM messages");
 
     fn item(id: i64) -> Option<InboxRow> = query_as.fetch_optional("SELECT * FROM inbox WHERE id = ?");
+    fn paused_and_stuck_items() -> Vec<InboxRow> = query_as.fetch_all(
+        "SELECT * FROM inbox INDEXED BY open_inbox WHERE closed_at IS NULL AND kind IN ('paused', 'stuck')");
     fn open_items(task: &TaskId) -> Vec<InboxRow> =
         query_as.fetch_all("SELECT * FROM inbox WHERE task = ? AND closed_at IS NULL ORDER BY id");
     fn inbox(project: &ProjectId) -> Vec<InboxRow> = query_as.fetch_all(

@@ -46,12 +46,14 @@ pub fn complaint(said: &str) -> Trouble {
     let has_any = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
     // The pod's name differs from try to try, and the trouble does not.
     let about_pod = said.split_once("is forbidden: ").map_or(said, |(_, why)| why);
-    if has_any(&SIGNED_OUT) {
+    if said.is_empty() {
+        silence()
+    } else if has_any(&SIGNED_OUT) {
         Trouble::SignIn(said.trim_start_matches("error: ").into())
     } else if has_any(&["exceeded quota", "status unknown for quota"]) {
         Trouble::Wait(format!("the namespace's quota is full ({about_pod})"))
     } else if has_any(&["(badrequest)", "(invalid)", " is invalid", "(forbidden)", "(notfound)"])
-        || !has_any(&PASSING) && !said.is_empty()
+        || !has_any(&PASSING)
     {
         let hint = "Correct the sandbox's settings or your permissions. `coppice doctor` checks both.";
         Trouble::fix(format!("The cluster refused a pod: {about_pod}"), hint)
@@ -95,6 +97,7 @@ pub fn at_start(pod: &Value) -> Option<Start> {
     if pod["metadata"]["deletionTimestamp"].is_string()
         || pod["status"]["reason"].is_string()
         || is_unreachable(pod)
+        || containers(pod).any(was_ended_from_outside)
     {
         return Some(Start::Failed(Trouble::Wait(format!("its last pod {}", loss(pod)))));
     } else if scheduled["status"] == "False" {
@@ -105,6 +108,16 @@ pub fn at_start(pod: &Value) -> Option<Start> {
     let is_running = |name| state(pod, name)["running"].is_object();
     // A cache has no program.
     (is_running(KEEPER) && (is_running(PROGRAM) || state(pod, PROGRAM).is_null())).then_some(Start::Ready)
+}
+
+/// As when its node restarts. That says nothing of the image.
+fn was_ended_from_outside(container: &Value) -> bool {
+    let ended = &container["state"]["terminated"];
+    let was_signalled = ended["exitCode"] == 137 || ended["exitCode"] == 143;
+    match text(&ended["reason"]) {
+        "Unknown" | "ContainerStatusUnknown" => true,
+        reason => was_signalled && reason != "OOMKilled",
+    }
 }
 
 fn container_trouble(container: &Value) -> Option<Trouble> {
@@ -259,6 +272,19 @@ mod tests {
             health(Some(&pod("False", lost.clone(), lost))),
             Health::Gone("died with its node, n1".into())
         );
+    }
+
+    #[test]
+    fn a_pod_that_dies_as_it_starts_blames_the_image_only_if_it_failed_by_itself() {
+        let needs_human = |reason: &str, code: u32| {
+            let ended = json!({"terminated": {"reason": reason, "exitCode": code}});
+            match at_start(&pod("True", ended.clone(), ended)) {
+                Some(Start::Failed(trouble)) => trouble.needs_human(),
+                other => panic!("{other:?}"),
+            }
+        };
+        assert!(!needs_human("Unknown", 255) && !needs_human("Error", 137));
+        assert!(needs_human("StartError", 128) && needs_human("Error", 2) && needs_human("OOMKilled", 137));
     }
 
     #[test]
