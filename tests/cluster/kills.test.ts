@@ -1,4 +1,4 @@
-// Runs a batch in pods through to landing, while its parts are killed at random. PLANS=49 KILLS=100 makes it the long run.
+// Runs a batch in pods through to landing, while its parts are killed at random. PLANS=49 KILLS=60 makes it the long run.
 
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -10,7 +10,10 @@ import { World } from "../support/world.ts";
 
 const PLANS = Number(process.env.PLANS ?? 4);
 const KILLS = Number(process.env.KILLS ?? 8);
+const PARALLEL = Math.min(PLANS, Number(process.env.PARALLEL ?? 12));
 const STEPS = 5;
+/** Each step waits at a gate, and later plans at later gates, so that the work is spread over all the kills. */
+const GATES = STEPS * Math.ceil(PLANS / PARALLEL);
 const OFTEN = ["engine", "engine", "link", "link", "eviction", "eviction", "holder"];
 /** Each of the last two takes many seconds, so only a long run has them. */
 const VICTIMS = process.env.KILLS ? [...OFTEN, ...OFTEN, ...OFTEN, ...OFTEN, "api", "node"] : OFTEN;
@@ -22,7 +25,7 @@ function addWorker(world, desk) {
     "worker",
     `${PLAN_NUMBER}; touch file-$n.txt; found=$(wc -l <file-$n.txt); ${say("found", "$found")}
     for step in $(seq $((found + 1)) ${STEPS}); do
-      ${desk.wait("step-$step")}; echo $step >>file-$n.txt
+      ${desk.wait(`gate-$(((n - 1) / ${PARALLEL} * ${STEPS} + step))`)}; echo $step >>file-$n.txt
       until coppice decisions; do sleep 1; done; ${say("saved", "$step")}
     done`,
   );
@@ -39,13 +42,13 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
     "--agent",
     "worker",
     "--max-parallel",
-    `${PLANS}`,
+    `${PARALLEL}`,
     "--check",
     "true",
     "--sandbox",
     "cluster",
   );
-  await desk.hears("step-1", PLANS);
+  await desk.hears("gate-1", PARALLEL);
 
   const [tally, losses, approved] = [{}, {}, new Set()];
   const pick = (list) => list[roll(list.length || 1)];
@@ -81,7 +84,6 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
     async node() {
       const node = pick(["node1", "node2"]);
       await power(node, "off");
-      // The cluster goes on giving it pods until it notices.
       await power(node, "on");
       for (const task of await world.json("list")) losses[task.id] = (losses[task.id] ?? 0) + 1;
       return true;
@@ -100,8 +102,8 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
   }
 
   for (let kills = 0; kills < KILLS; ) {
-    // The last step opens while kills remain, so that some hit checks and landings.
-    for (let step = 1; step <= 1 + (1.5 * STEPS * kills) / KILLS; step++) desk.open(`step-${step}`);
+    // The last gate opens while kills remain, so that some hit checks and landings.
+    for (let gate = 1; gate <= 1 + (1.5 * GATES * kills) / KILLS; gate++) desk.open(`gate-${gate}`);
     await tend(await world.json("list"));
     await pause(roll(100 * PLANS + 1000));
     const victim = pick(VICTIMS);
