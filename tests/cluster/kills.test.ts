@@ -74,7 +74,8 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
       const pod = pick(await running());
       if (!pod) return false;
       lose(pod);
-      await cluster.kubectl("exec", pod.metadata.name, "-c", "agent", "--", "pkill", "-KILL", "-f", "coppice hold");
+      const script = "kill -KILL $(ps -o pid,args | awk '/coppice hol[d]/ { print $1 }')";
+      await cluster.kubectl("exec", pod.metadata.name, "-c", "agent", "--", "sh", "-c", script);
       return true;
     },
     async api() {
@@ -106,7 +107,8 @@ test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_00
     for (let gate = 1; gate <= 1 + (1.5 * GATES * kills) / KILLS; gate++) desk.open(`gate-${gate}`);
     await tend(await world.json("list"));
     await pause(roll(100 * PLANS + 1000));
-    const victim = pick(VICTIMS);
+    // Each kind is first tried until it has worked, so one that never works fails the test.
+    const victim = OFTEN.find((kind) => !tally[kind]) ?? pick(VICTIMS);
     const killed = Promise.resolve().then(kill[victim]);
     // A process or a pod may have ended by itself a moment before.
     if (!(await (OFTEN.includes(victim) ? killed.catch(() => false) : killed))) continue;
