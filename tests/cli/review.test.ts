@@ -185,6 +185,8 @@ test("the radar shows who will conflict with whom, in which files, and suggests 
   const stale = await submitted(world, "stale", "echo theirs >moved.txt");
   const top = await submitted(world, "top", "sed -i s/1/one/ long.txt");
   const bottom = await submitted(world, "bottom", "sed -i s/9/nine/ long.txt");
+  // Without a comment, it would go back to its agent as soon as it conflicts.
+  await world.text("comment", stale.id, "moved.txt:1", "Why?");
   world.commit({ "moved.txt": "new\n" });
   world.agent("running", 'sed -i s/1/uno/ long.txt; echo yes >"$WORLD/edited"; cat', "interactive");
   const running = await world.task("Running", "running");
