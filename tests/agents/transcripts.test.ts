@@ -32,7 +32,8 @@ test("claude: its subagents' tokens and its interactive cost are counted", async
   await world.untilTask(task, { state: "done", activity: "idle" });
   await world.text("stop", task.id);
   const { usage } = await world.json("show", task.id);
-  expect(model.turns).toHaveLength(5);
+  // It may make one more request about the same turn before it is stopped.
+  expect(new Set(model.turns.map(({ prompt, results }) => `${results.length} ${prompt}`)).size).toBe(5);
   expect(usage).toMatchObject({ input_tokens: 5000, output_tokens: 250 });
   expect(usage.cost_usd).toBeGreaterThan(0);
 });
