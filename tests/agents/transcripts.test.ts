@@ -34,7 +34,9 @@ test("claude: its subagents' tokens and its interactive cost are counted", async
   const { usage } = await world.json("show", task.id);
   // It may make one more request about the same turn before it is stopped.
   expect(new Set(model.turns.map(({ prompt, results }) => `${results.length} ${prompt}`)).size).toBe(5);
-  expect(usage).toMatchObject({ input_tokens: 5000, output_tokens: 250 });
+  // That one counts too, unless the stop cuts it short.
+  const sums = [5, model.turns.length].map((requests) => [1000 * requests, 50 * requests]);
+  expect(sums).toContainEqual([usage.input_tokens, usage.output_tokens]);
   expect(usage.cost_usd).toBeGreaterThan(0);
 });
 
