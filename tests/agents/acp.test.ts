@@ -2,11 +2,15 @@
 
 import { describe, expect, test } from "vitest";
 import { GUARDED, itemOf, realCli, report } from "../support/clis.ts";
+import { LONG } from "../support/long.ts";
 import { World } from "../support/world.ts";
 
 const overAcp = (name) => realCli(name, { mode: name === "qwen" ? undefined : "acp", setUp: false });
 
 describe.each(["gemini", "opencode", "qwen"])("%s", (name) => {
+  // Coppice speaks the protocol in the same way to each.
+  const longUnlessGemini = name === "gemini" ? {} : LONG;
+
   test("asks permission through the inbox, outlives the engine, reports, and is resumed", async () => {
     const { world, model } = await overAcp(name);
     model.on("Do Talk", GUARDED, report("First done"), { say: "I have run it." });
@@ -31,7 +35,7 @@ describe.each(["gemini", "opencode", "qwen"])("%s", (name) => {
     expect(transcript.match(/I have run it|Add more/g)).toEqual(["I have run it", "Add more"]);
   });
 
-  test("Esc cancels a turn, typing starts the next, and a refusal carries its reason", async () => {
+  test("Esc cancels a turn, typing starts the next, and a refusal carries its reason", longUnlessGemini, async () => {
     const { world, model } = await overAcp(name);
     model.on("Do Long", () => new Promise(() => {}));
     model.on("by hand", GUARDED);
@@ -46,7 +50,7 @@ describe.each(["gemini", "opencode", "qwen"])("%s", (name) => {
     await world.untilTask(task, { state: "done", summary: "Left" });
   });
 
-  test("in print mode, what it would ask about is refused, and the task says so", async () => {
+  test("in print mode, what it would ask about is refused, and the task says so", longUnlessGemini, async () => {
     const { world, model } = await overAcp(name);
     model.on("Do Print", GUARDED);
     const task = await world.task("Print", name, "--print", "--follow");

@@ -3,6 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { realCli } from "../support/clis.ts";
 import { ended, pipeline } from "../support/compose.ts";
+import { LONG, longIfSlow } from "../support/long.ts";
 import { holderOf } from "../support/processes.ts";
 
 describe.each(["claude", "codex"])("%s", (name) => {
@@ -74,9 +75,8 @@ describe.each(["claude", "codex"])("%s", (name) => {
   });
 });
 
-test.each(["claude", "codex", "gemini"])(
-  "%s: a conversation is parked and resumed, and a fork remembers its parent",
-  async (name) => {
+for (const name of ["claude", "codex", "gemini"])
+  test(`${name}: a conversation is parked and resumed, and a fork remembers its parent`, longIfSlow(name), async () => {
     const { world, model } = await realCli(name);
     world.config("park_after_s = 1");
     for (const word of ["alpha", "beta", "gamma"]) model.on(`say ${word}`, { say: `I say ${word}.` });
@@ -96,10 +96,9 @@ test.each(["claude", "codex", "gemini"])(
     const original = (await model.heard("say gamma")).prompts.join();
     expect(original).toContain("say alpha");
     expect(original).not.toContain("say beta");
-  },
-);
+  });
 
-test("opencode: a conversation is resumed, and a fork is refused with the reason", async () => {
+test("opencode: a conversation is resumed, and a fork is refused with the reason", LONG, async () => {
   const { world, model } = await realCli("opencode");
   for (const word of ["alpha", "gamma"]) model.on(`say ${word}`, { say: `I say ${word}.` });
   expect(await world.text("call", "chat", "say alpha", "--quiet")).toBe("I say alpha.\n");

@@ -3,6 +3,7 @@
 import { expect, test } from "vitest";
 import { inState } from "../support/agents.ts";
 import { realCli } from "../support/clis.ts";
+import { longIfSlow } from "../support/long.ts";
 import { inTerminal } from "../support/terminal.ts";
 
 const PLANS = Number(process.env.PLANS ?? 3);
@@ -85,18 +86,19 @@ test(
   60_000 + PLANS * 30_000,
 );
 
-test.each(["codex", "gemini", "opencode"])("%s builds in the conversation of its interview", async (name) => {
-  const { world, model } = await realCli(name, { unattended: true });
-  world.plans(1);
-  model.on("only an interview", { mcp: "ask", args: { questions: [question("Which unit?")] } }, { say: "Asked." });
-  model.on("Your interview is over", { shell: "echo 100 >price" }, { mcp: "report", args: { summary: "Set it." } });
-  const { tasks } = await world.json("run", "plans", "--interview", "--follow");
-  expect(tasks[0].state, tasks[0].reason).toBe("interviewing");
-  await world.text("answer", "--recommended", tasks[0].id);
-  await world.untilTask(tasks[0], { state: "review", mode: "interactive" });
-  const { prompts } = await model.heard("Your interview is over");
-  expect(prompts.slice(-2)).toEqual([
-    expect.stringContaining("only an interview"),
-    expect.stringContaining("The answer: Cents"),
-  ]);
-});
+for (const name of ["codex", "gemini", "opencode"])
+  test(`${name} builds in the conversation of its interview`, longIfSlow(name), async () => {
+    const { world, model } = await realCli(name, { unattended: true });
+    world.plans(1);
+    model.on("only an interview", { mcp: "ask", args: { questions: [question("Which unit?")] } }, { say: "Asked." });
+    model.on("Your interview is over", { shell: "echo 100 >price" }, { mcp: "report", args: { summary: "Set it." } });
+    const { tasks } = await world.json("run", "plans", "--interview", "--follow");
+    expect(tasks[0].state, tasks[0].reason).toBe("interviewing");
+    await world.text("answer", "--recommended", tasks[0].id);
+    await world.untilTask(tasks[0], { state: "review", mode: "interactive" });
+    const { prompts } = await model.heard("Your interview is over");
+    expect(prompts.slice(-2)).toEqual([
+      expect.stringContaining("only an interview"),
+      expect.stringContaining("The answer: Cents"),
+    ]);
+  });

@@ -2,6 +2,7 @@
 
 import { describe, expect, onTestFinished, test } from "vitest";
 import { realCli } from "../support/clis.ts";
+import { longIfSlow } from "../support/long.ts";
 import { isAlive, pidFrom } from "../support/processes.ts";
 
 describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
@@ -57,47 +58,51 @@ describe.each(["claude", "codex", "gemini", "opencode"])("%s", (name) => {
     expect(usage.output_tokens).toBeGreaterThanOrEqual(200);
   });
 
-  test("coordinates in print mode, and is resumed with its conversation when its child finishes", async () => {
-    const { world, model } = await realCli(name);
-    world.agent("helper", 'coppice ask "May I?" >answer.txt');
-    const chosen = {
-      claude: "claude-haiku-4-5",
-      codex: undefined,
-      gemini: "gemini-2.5-pro",
-      opencode: "anthropic/claude-sonnet-4-5",
-    }[name];
-    model.on(
-      "Lead the work",
-      { mcp: "spawn", args: { tasks: [{ prompt: "Help", agent: "helper" }] } },
-      { say: "Started it." },
-    );
-    model.on("have news", { say: "It is in review." });
-    const lead = await world.json(
-      "new",
-      "Lead",
-      "--coordinator",
-      "--print",
-      "--prompt",
-      "Lead the work",
-      ...(chosen ? ["--model", chosen] : []),
-    );
+  test(
+    "coordinates in print mode, and is resumed with its conversation when its child finishes",
+    longIfSlow(name),
+    async () => {
+      const { world, model } = await realCli(name);
+      world.agent("helper", 'coppice ask "May I?" >answer.txt');
+      const chosen = {
+        claude: "claude-haiku-4-5",
+        codex: undefined,
+        gemini: "gemini-2.5-pro",
+        opencode: "anthropic/claude-sonnet-4-5",
+      }[name];
+      model.on(
+        "Lead the work",
+        { mcp: "spawn", args: { tasks: [{ prompt: "Help", agent: "helper" }] } },
+        { say: "Started it." },
+      );
+      model.on("have news", { say: "It is in review." });
+      const lead = await world.json(
+        "new",
+        "Lead",
+        "--coordinator",
+        "--print",
+        "--prompt",
+        "Lead the work",
+        ...(chosen ? ["--model", chosen] : []),
+      );
 
-    await world.untilTask(lead, { state: "running", activity: "parked", alive: false });
-    const question = await world.until(({ inbox }) => inbox[0]);
-    await world.text("answer", String(question.id), "Yes");
-    const done = await world.untilTask(lead, { state: "done" });
+      await world.untilTask(lead, { state: "running", activity: "parked", alive: false });
+      const question = await world.until(({ inbox }) => inbox[0]);
+      await world.text("answer", String(question.id), "Yes");
+      const done = await world.untilTask(lead, { state: "done" });
 
-    expect(done).toMatchObject({
-      summary: "It is in review.",
-      run: 2,
-      usage: { input_tokens: 3000, output_tokens: 150 },
-    });
-    // 3,000 tokens in and 150 out, at the chosen model's price as the CLI knows it.
-    const cost = { claude: 0.00375, opencode: 0.01125 }[name];
-    expect(done.usage.cost_usd).toEqual(cost ? expect.closeTo(cost, 6) : null);
-    const woken = await model.heard("have news");
-    expect(woken.prompts[0]).toContain("Lead the work");
-    if (woken.body.model && chosen) expect(chosen).toContain(woken.body.model);
-    expect(await world.text("read", lead.id, "--screen")).toContain("It is in review.");
-  });
+      expect(done).toMatchObject({
+        summary: "It is in review.",
+        run: 2,
+        usage: { input_tokens: 3000, output_tokens: 150 },
+      });
+      // 3,000 tokens in and 150 out, at the chosen model's price as the CLI knows it.
+      const cost = { claude: 0.00375, opencode: 0.01125 }[name];
+      expect(done.usage.cost_usd).toEqual(cost ? expect.closeTo(cost, 6) : null);
+      const woken = await model.heard("have news");
+      expect(woken.prompts[0]).toContain("Lead the work");
+      if (woken.body.model && chosen) expect(chosen).toContain(woken.body.model);
+      expect(await world.text("read", lead.id, "--screen")).toContain("It is in review.");
+    },
+  );
 });

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { itemOf, realCli, report } from "../support/clis.ts";
+import { longIfSlow } from "../support/long.ts";
 
 const HOUR = 3600;
 const seconds = () => Math.floor(Date.now() / 1000);
@@ -54,25 +55,29 @@ describe.each(Object.keys(LIMITS))("%s", (name) => {
   test.each([
     ["interactive", []],
     ["print", ["--print"]],
-  ])("its limit pauses its tasks until the reset, and those that have not started can move: %s", async (_, mode) => {
-    const at = Math.ceil(seconds() / 60) * 60 + 2 * HOUR;
-    const { world, tasks, item } = await limited(name, () => at, ...mode);
-    // A CLI leaves the seconds out, so Coppice waits for that minute to end.
-    const minutes = [at, at + 60].map((time) => new Date(time * 1000).toISOString().slice(11, 16));
-    const clock = name === "gemini" ? "0[78]:00" : `(${minutes.join("|")})`;
-    await world.untilTask(tasks[0], { alive: false });
-    await world.killEngine();
-    for (const task of await world.json("list"))
-      expect(task).toMatchObject({ state: "queued", reason: expect.stringMatching(`paused until ${clock}`) });
+  ])(
+    "its limit pauses its tasks until the reset, and those that have not started can move: %s",
+    longIfSlow(name),
+    async (_, mode) => {
+      const at = Math.ceil(seconds() / 60) * 60 + 2 * HOUR;
+      const { world, tasks, item } = await limited(name, () => at, ...mode);
+      // A CLI leaves the seconds out, so Coppice waits for that minute to end.
+      const minutes = [at, at + 60].map((time) => new Date(time * 1000).toISOString().slice(11, 16));
+      const clock = name === "gemini" ? "0[78]:00" : `(${minutes.join("|")})`;
+      await world.untilTask(tasks[0], { alive: false });
+      await world.killEngine();
+      for (const task of await world.json("list"))
+        expect(task).toMatchObject({ state: "queued", reason: expect.stringMatching(`paused until ${clock}`) });
 
-    await world.text(
-      "answer",
-      String(item.id),
-      item.options.find((option) => option.endsWith("other")),
-    );
-    expect(await world.untilTask(tasks[1], { state: "review" })).toMatchObject({ agent: "other" });
-    expect(await world.json("show", tasks[0].id)).toMatchObject({ state: "queued", agent: name, run: 1 });
-  });
+      await world.text(
+        "answer",
+        String(item.id),
+        item.options.find((option) => option.endsWith("other")),
+      );
+      expect(await world.untilTask(tasks[1], { state: "review" })).toMatchObject({ agent: "other" });
+      expect(await world.json("show", tasks[0].id)).toMatchObject({ state: "queued", agent: name, run: 1 });
+    },
+  );
 });
 
 test("a paused batch carries on by itself at the reset, in the same conversation, after a restart", async () => {

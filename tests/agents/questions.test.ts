@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { ASKING, GUARDED, itemOf, realCli, report } from "../support/clis.ts";
+import { longIfSlow } from "../support/long.ts";
 
 const options = ["Yes", "No"].map((label) => ({ label, description: `${label} to that` }));
 const asking = (more) => ({
@@ -34,23 +35,27 @@ test.each(Object.keys(QUESTION_TOOLS))(
 );
 
 describe.each(Object.keys(ASKING))("%s", (name) => {
-  test("a question in prose waits in the inbox, also once it is parked, and the reply reaches it", async () => {
-    const { world, model } = await realCli(name);
-    world.config("park_after_s = 3");
-    model.on("Do Export", { say: "Shall the export be CSV or JSON?" });
-    model.on("CSV, please", report("As CSV"));
-    const task = await world.task("Export", name);
-    const item = await itemOf(world, "idle");
-    expect(item.text).toContain("Shall the export be CSV or JSON?");
-    await world.untilTask(task, { activity: "parked", alive: false });
-    expect(await world.json("inbox")).toMatchObject([{ id: item.id }]);
-    expect(model.turns).toHaveLength(1);
+  test(
+    "a question in prose waits in the inbox, also once it is parked, and the reply reaches it",
+    longIfSlow(name),
+    async () => {
+      const { world, model } = await realCli(name);
+      world.config("park_after_s = 3");
+      model.on("Do Export", { say: "Shall the export be CSV or JSON?" });
+      model.on("CSV, please", report("As CSV"));
+      const task = await world.task("Export", name);
+      const item = await itemOf(world, "idle");
+      expect(item.text).toContain("Shall the export be CSV or JSON?");
+      await world.untilTask(task, { activity: "parked", alive: false });
+      expect(await world.json("inbox")).toMatchObject([{ id: item.id }]);
+      expect(model.turns).toHaveLength(1);
 
-    await world.text("answer", String(item.id), "CSV, please");
-    await world.untilTask(task, { state: "done", summary: "As CSV" });
-  });
+      await world.text("answer", String(item.id), "CSV, please");
+      await world.untilTask(task, { state: "done", summary: "As CSV" });
+    },
+  );
 
-  test("a refusal carries its reason, and a bare one is followed by no reminder", async () => {
+  test("a refusal carries its reason, and a bare one is followed by no reminder", longIfSlow(name), async () => {
     const { world, model } = await realCli(name, { args: ASKING[name] });
     model.on("Do Risk", GUARDED, { say: "Stopped." });
     model.on("use the script", GUARDED, { say: "Stopped." });
@@ -66,7 +71,7 @@ describe.each(Object.keys(ASKING))("%s", (name) => {
     expect(world.exists(`${(await world.json("show", task.id)).worktree}/guarded`)).toBe(false);
   });
 
-  test("one answer allows a command for the batch's later tasks, until it is withdrawn", async () => {
+  test("one answer allows a command for the batch's later tasks, until it is withdrawn", longIfSlow(name), async () => {
     const { world, model } = await realCli(name, { args: ASKING[name] });
     world.plans(2);
     model.on("Write file", GUARDED, report("Ran"));

@@ -1,6 +1,7 @@
 // Work that must not grow with the number of open tasks.
 
 import { expect, test } from "vitest";
+import { LONG } from "../support/long.ts";
 import { countGit, inReview } from "../support/train.ts";
 import { World } from "../support/world.ts";
 
@@ -20,7 +21,7 @@ test("a commit on the target costs no git call for each open task", async () => 
   expect(calls.count()).toBeLessThan(40);
 });
 
-test("conflicts among 50 tasks that share one file fit on a screen, and no merge is repeated", async () => {
+test("conflicts among 50 tasks that share one file fit on a screen, and no merge is repeated", LONG, async () => {
   const world = new World();
   const calls = countGit(world);
   world.commit({ "shared.js": "0\n" });

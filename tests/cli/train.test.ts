@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { gate } from "../support/agents.ts";
+import { LONG } from "../support/long.ts";
 import { contentOf } from "../support/processes.ts";
 import { submitted } from "../support/tasks.ts";
 import { counter, ids, inReview, keepBusy, settled } from "../support/train.ts";
@@ -29,34 +30,40 @@ test("16 good tasks land after one check, each as its own commit and in the orde
   expect(trailers.split(/\s+/)).toEqual(ids(tasks));
 });
 
-test.each([
-  [1, 2],
-  [3, 11],
-  [8, 9],
-  [15, 16],
-])("with tasks %i and %i clashing, the later goes back, and the rest land in 9 checks at most", async (a, b) => {
-  const world = new World();
-  const { runs, passes, check } = listingCheck(world, `! test -e file-${a} -a -e file-${b}`);
-  const fixing = gate(world);
-  await keepBusy(world);
-  const script = `if test -e file-${b}; then echo fixing; ${fixing.wait}; mv file-${b} fixed; else echo $n >file-$n; fi`;
-  const tasks = await inReview(world, 16, { check, script });
-  runs.reset();
-  await world.text("approve", ...ids(tasks));
-  const culprit = tasks[b - 1];
-  await settled(world, tasks.toSpliced(b - 1, 1));
-  await world.untilTask(culprit, { state: "running" });
-  expect(runs.count()).toBeLessThanOrEqual(9);
-  expect(world.git("rev-list", "--count", "main")).toBe("16");
-  for (const moved of world.git("reflog", "--format=%H", "main").split("\n").slice(0, -1))
-    expect(passes.lines()).toContain(filesOf(world, moved));
-  expect(new Set(passes.lines()).size, "no tree that passed is checked again").toBe(passes.count());
+const CLASHES = [
+  [3, 11, {}],
+  [1, 2, LONG],
+  [8, 9, LONG],
+  [15, 16, LONG],
+];
+for (const [a, b, options] of CLASHES)
+  test(
+    `with tasks ${a} and ${b} clashing, the later goes back, and the rest land in 9 checks at most`,
+    options,
+    async () => {
+      const world = new World();
+      const { runs, passes, check } = listingCheck(world, `! test -e file-${a} -a -e file-${b}`);
+      const fixing = gate(world);
+      await keepBusy(world);
+      const script = `if test -e file-${b}; then echo fixing; ${fixing.wait}; mv file-${b} fixed; else echo $n >file-$n; fi`;
+      const tasks = await inReview(world, 16, { check, script });
+      runs.reset();
+      await world.text("approve", ...ids(tasks));
+      const culprit = tasks[b - 1];
+      await settled(world, tasks.toSpliced(b - 1, 1));
+      await world.untilTask(culprit, { state: "running" });
+      expect(runs.count()).toBeLessThanOrEqual(9);
+      expect(world.git("rev-list", "--count", "main")).toBe("16");
+      for (const moved of world.git("reflog", "--format=%H", "main").split("\n").slice(0, -1))
+        expect(passes.lines()).toContain(filesOf(world, moved));
+      expect(new Set(passes.lines()).size, "no tree that passed is checked again").toBe(passes.count());
 
-  expect(await world.text("list")).toMatch(/sent back: It fails the check/);
-  fixing.open();
-  await world.untilTask(culprit, { state: "review" });
-  expect(await world.text("list")).toContain("came back:");
-});
+      expect(await world.text("list")).toMatch(/sent back: It fails the check/);
+      fixing.open();
+      await world.untilTask(culprit, { state: "review" });
+      expect(await world.text("list")).toContain("came back:");
+    },
+  );
 
 test("check_each_commit gives every commit a check of its own", async () => {
   const world = new World();

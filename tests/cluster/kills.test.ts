@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { inState, PLAN_NUMBER } from "../support/agents.ts";
 import { power, startDesk, useCluster } from "../support/cluster.ts";
 import { dice } from "../support/dice.ts";
+import { LONG } from "../support/long.ts";
 import { processesOf } from "../support/processes.ts";
 import { World } from "../support/world.ts";
 
@@ -31,7 +32,10 @@ function addWorker(world, desk) {
   );
 }
 
-test("no checkpoint is lost, and no agent runs twice at once", { timeout: 300_000 + KILLS * 30_000 }, async () => {
+test("no checkpoint is lost, and no agent runs twice at once", {
+  ...LONG,
+  timeout: 300_000 + KILLS * 30_000,
+}, async () => {
   const [world, desk, roll] = [new World(), await startDesk(), dice(Number(process.env.SEED ?? 1))];
   const cluster = await useCluster(world);
   world.plans(PLANS);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { job, shellAgent } from "../support/compose.ts";
+import { LONG } from "../support/long.ts";
 import { outsideClient } from "../support/mcp.ts";
 import { World } from "../support/world.ts";
 
@@ -15,7 +16,7 @@ async function finish(mcp) {
   return replies;
 }
 
-test("a map over 1,000 files is one call, one review, and a few small replies", async () => {
+test("a map over 1,000 files is one call, one review, and a few small replies", LONG, async () => {
   const { world, mcp } = await setUp();
   for (let n = 0; n < 1000; n++) world.write(`src/${n}.txt`, `${n}\n`);
   world.git("add", "-A");

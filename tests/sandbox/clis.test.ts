@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { realCli } from "../support/clis.ts";
+import { longIfSlow } from "../support/long.ts";
 import { ENGINES, podmanForFile } from "../support/podman.ts";
 
 const { use } = podmanForFile();
@@ -40,7 +41,7 @@ describe.each(["codex", "gemini", "opencode"])("%s under bubblewrap", (name) => 
   test.each([
     ["interactive", []],
     ["print", ["--print"]],
-  ])("works, reports, and takes a follow-up in its conversation: %s", async (_, mode) => {
+  ])("works, reports, and takes a follow-up in its conversation: %s", longIfSlow(name), async (_, mode) => {
     const { world, model } = await realCli(name, { setUp: false, unattended: true });
     use(world, "bubblewrap").config(`[sandboxes.box]\n${ENGINES.bubblewrap}`);
     const report = (summary) => ({ mcp: "report", args: { summary } });

@@ -10,7 +10,8 @@ import { ASKING, addCli, report } from "./clis.ts";
 import { Model } from "./model.ts";
 import { ROOT, World, which } from "./world.ts";
 
-export const PROJECT_TIMEOUT = 360_000;
+/** It is there only to end a test that hangs. Each commit and check starts the project's real tools, which are slow. */
+export const PROJECT_TIMEOUT = 1_200_000;
 const AT_ONCE = 5;
 
 /** What the scripted agent does for one plan. */
