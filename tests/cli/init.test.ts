@@ -30,6 +30,17 @@ test("init tries the project's commands and saves them, and a bare run uses them
   expect(world.git("status", "--porcelain", "--untracked-files=no")).toBe("");
 });
 
+test("init says what it will try, and runs setup no more often than there are commands", async () => {
+  const world = project();
+  const setup = 'echo ran >>"$WORLD/runs"';
+  const said = await world.text("init", "--setup", setup, "--check", "npm test");
+  expect(said).toContain(`Trying \`${setup}\`, \`npm test\` on a clean checkout of main.`);
+  expect(said).toMatch(/passes +echo ran.*\n.*passes +npm test/);
+  expect(runs(world)).toBe(1);
+  await world.text("init", "--setup", setup, "--check", "");
+  expect(runs(world)).toBe(2);
+});
+
 test("init leaves out what fails on the target, and saves nothing if a command that was typed cannot run", async () => {
   const world = project({ test: "node --test", lint: "eslint ." });
   expect(await world.fails("init", "--check", "npm run tets")).toContain("cannot run");

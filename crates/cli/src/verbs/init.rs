@@ -65,14 +65,7 @@ pub async fn offer(app: &App, run: &coppice_api::calls::Spawn) -> Result<()> {
     if found.is_set_up {
         return Ok(());
     }
-    let commands: Vec<_> = found
-        .setup
-        .iter()
-        .chain(&found.checks)
-        .map(|command| format!("`{}`", text::inert(command)))
-        .collect();
-    let trying =
-        if commands.is_empty() { String::new() } else { format!(" That tries {}.", commands.join(", ")) };
+    let trying = to_try(&found).map(|commands| format!(" That tries {commands}.")).unwrap_or_default();
     app.out.say(&format!("This project is not set up.{trying}"));
     match keys::choose(&[("\r", "set it up"), ("n", "go on without, and do not ask again"), ("q", "quit")]) {
         '\r' => {
@@ -88,6 +81,14 @@ pub async fn offer(app: &App, run: &coppice_api::calls::Spawn) -> Result<()> {
         'n' => set(app, "interview", false.into()).await,
         _ => Err(Error::invalid("Nothing was started", "Run it again when you are ready.")),
     }
+}
+
+/// The commands that will be tried, as a list in a sentence.
+fn to_try(found: &Inspection) -> Option<String> {
+    let test = found.test.iter().filter(|test| !found.checks.contains(test));
+    let commands = found.setup.iter().chain(&found.checks).chain(test);
+    let quoted: Vec<_> = commands.map(|command| format!("`{}`", text::inert(command))).collect();
+    (!quoted.is_empty()).then(|| quoted.join(", "))
 }
 
 async fn set(app: &App, key: &str, value: Value) -> Result<()> {
@@ -116,11 +117,8 @@ async fn set_up(app: &App, args: Args) -> Result<bool> {
         test: args.test.clone(),
     };
     let found = app.client.call_again(request.clone()).await?;
-    if found.setup.is_some() || found.test.is_some() || !found.checks.is_empty() {
-        app.out.say(&format!(
-            "Trying the project's commands on a clean checkout of {}.",
-            text::inert(&found.target)
-        ));
+    if let Some(commands) = to_try(&found) {
+        app.out.say(&format!("Trying {commands} on a clean checkout of {}.", text::inert(&found.target)));
     }
     let mut tried = app.client.call(Inspect { try_them: Some(true), ..request }).await?;
     let trials = tried.trials.clone().unwrap_or_default();

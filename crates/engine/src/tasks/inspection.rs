@@ -153,17 +153,22 @@ fn job_for(engine: &Engine, project: ProjectRow, task: TaskRow, environment: Arc
 async fn run(job: &Job<'_>, tip: &str, commands: Vec<String>) -> Result<Vec<Trial>> {
     let scratch = Scratch::for_check(job).await?;
     let mut trials = Vec::new();
-    if let Some(setup) = &job.task.settings.setup {
+    let mut commands = commands.into_iter();
+    // Setup runs before each command, so it is tried together with the first.
+    if let Some(setup) = job.task.settings.setup.clone() {
+        let first = commands.next();
         let began = crate::store::now();
-        let ran = scratch.check(tip, "true", None, Occasion::Trial).await?;
-        trials.push(Trial {
-            command: setup.clone(),
-            duration_ms: crate::store::now() - began,
-            ..trial(&ran)
-        });
-        if !ran.result.passed {
-            return Ok(trials);
+        let ran = scratch.check(tip, first.as_deref().unwrap_or("true"), None, Occasion::Trial).await?;
+        if ran.is_setup {
+            return Ok(vec![Trial { command: setup, ..trial(&ran) }]);
         }
+        trials.push(Trial {
+            command: setup,
+            outcome: TrialOutcome::Passed,
+            duration_ms: crate::store::now() - began - ran.result.duration_ms,
+            log: String::new(),
+        });
+        trials.extend(first.map(|command| Trial { command, ..trial(&ran) }));
     }
     for command in commands {
         trials.push(Trial {
