@@ -53,5 +53,7 @@ test("one setting can be read and removed, and the default agent must exist", as
   expect(await world.fails("config", "pools.gpu")).toContain("`pools.gpu` is not set");
   expect(await world.fails("config", "default_agent", "absent")).toContain("absent");
   expect(await world.json("config", "default_agent")).toBe("claude");
+  expect(await world.text("doctor")).toContain('`command = ["/path/to/program"]` under [agents.claude]');
+  expect(await world.fails("config", "agents.claude.command", "/opt/claude")).toContain('a list, such as ["one"]');
   expect(await world.text("engine", "stop")).toContain("The engine has stopped");
 });

@@ -171,6 +171,8 @@ pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
             .replace("invalid type: ", "found ")
             .replace("invalid value: ", "found ")
             .replace("unknown variant", "found")
+            .replace("expected a sequence", r#"expected a list, such as ["one"] or ["one", "two"]"#)
+            .replace("expected a map", "expected a table")
             .replace("a nonzero u32", "a whole number, 1 or more")
             .replace("u32", "a whole number");
         broken(format!("{name}, line {} (`{quoted}`): {why}", line + 1))

@@ -38,7 +38,7 @@ pub async fn program(agent: &Agent, folders: &[&Path]) -> Result<Located> {
         agent.cli.map(|cli| format!("Install it with `npm install -g {}`, or set", cli.about().package));
     let install = install.or(agent.preset.map(|preset| format!("Install it ({}), or set", preset.install)));
     let hint = format!(
-        "{} `command` under [agents.{}] in config.toml to its full path.",
+        r#"{} its full path as `command = ["/path/to/program"]` under [agents.{}] in config.toml."#,
         install.as_deref().unwrap_or("Set"),
         agent.name
     );

@@ -56,7 +56,7 @@ pub(super) fn prepare(variables: &Variables) -> Vec<PathBuf> {
         list.extend(parts.iter().map(|part| top.join(part)));
     }
     for cache in &wanted {
-        fs::create_dir_all(cache).or_warn("make a cache folder");
+        fs::create_dir_all(cache).or_warn(&format!("make the cache folder {}", cache.display()));
     }
     // Without its locks, two runs of Cargo would unpack the same crate at once.
     for name in [".package-cache", ".package-cache-mutate"] {
