@@ -1,7 +1,7 @@
 // The ways in which the real CLIs ask: with their own question tool, in prose, and with dialogs.
 
 import { describe, expect, test } from "vitest";
-import { ASKING, GUARDED, itemOf, realCli, report } from "../support/clis.ts";
+import { ASKING, amend, GUARDED, itemOf, realCli, report } from "../support/clis.ts";
 import { longIfSlow } from "../support/long.ts";
 
 const options = ["Yes", "No"].map((label) => ({ label, description: `${label} to that` }));
@@ -119,6 +119,7 @@ test.each(["claude", "codex"])("%s: three tasks that start together ask for trus
   model.on("Write file", { write: "file.txt", content: "x" }, report("Trusted"));
   await world.json("run", "plans/");
   const item = await itemOf(world, "permission");
+  await world.until(({ tasks }) => tasks.filter(({ reason }) => /^waiting for the first/.test(reason)).length === 2);
   await world.text(
     "answer",
     String(item.id),
@@ -128,6 +129,15 @@ test.each(["claude", "codex"])("%s: three tasks that start together ask for trus
     expect(inbox.filter(({ kind }) => kind === "permission")).toEqual([]);
     return tasks.every(({ state }) => state === "review");
   });
+});
+
+test("a dialog that Claude Code does not name comes with its own words", async () => {
+  const { world, model } = await realCli("claude", { args: [] });
+  // It offers a user who has chosen this mode another one, at the end of a turn.
+  amend(world, ".claude/settings.json", { permissions: { defaultMode: "default" } });
+  model.on("Do Look", report("Looked"));
+  await world.task("Look", "claude");
+  expect((await itemOf(world, "permission")).text).toMatch(/^Make auto mode your default permission mode\?/);
 });
 
 test("an answer for all says how many dialogs it reached", async () => {

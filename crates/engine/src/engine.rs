@@ -63,6 +63,8 @@ pub struct Engine {
     pub proposed: Notify,
     /// By project and agent: held by the one task whose CLI may ask for the repository to be trusted.
     pub trusting: KeyedMutex<(ProjectId, String)>,
+    /// The tasks that are waiting for that one.
+    pub awaiting_trust: Mutex<HashSet<TaskId>>,
     /// When the next real CLI may start.
     pub next_start: Mutex<Instant>,
     stopping: CancellationToken,
@@ -108,6 +110,7 @@ impl Engine {
             window_opened: Notify::new(),
             proposed: Notify::new(),
             trusting: KeyedMutex::new(),
+            awaiting_trust: Mutex::default(),
             next_start: Mutex::new(Instant::now()),
             stopping,
             blocking: Arc::default(),

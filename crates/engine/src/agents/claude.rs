@@ -293,6 +293,10 @@ impl Cli for Claude {
             .or_else(|| menu::pointed(screen, '❯', "enter to confirm"))
     }
 
+    fn unnamed_dialog(&self, message: &str, screen: &str, menu: &Menu) -> Option<String> {
+        (message == "dialog open").then(|| menu::words_below_rule(screen, menu))?
+    }
+
     fn digest(&self, records: &mut dyn Iterator<Item = Value>) -> Digest {
         let mut digest = Digest::default();
         // One message is stored as a record for each of its blocks, each with the whole usage.

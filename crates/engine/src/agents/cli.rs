@@ -85,6 +85,11 @@ pub trait Cli: Sync {
         None
     }
 
+    /// The words of the dialog on `screen`, if the CLI's `message` about it does not say what it asks.
+    fn unnamed_dialog(&self, _message: &str, _screen: &str, _menu: &Menu) -> Option<String> {
+        None
+    }
+
     /// For a CLI that seems to be at work while it shows that its usage limit is reached: what it shows.
     fn limit_on(&self, _screen: &str) -> Option<String> {
         None

@@ -53,6 +53,15 @@ pub fn prompt(screen: &str) -> Option<Menu> {
     (offered.is_some() || line.ends_with(['?', ':'])).then(|| Menu { question: line.into(), choices })
 }
 
+/// What a dialog says between the line that is ruled above it and its `menu`.
+pub fn words_below_rule(screen: &str, menu: &Menu) -> Option<String> {
+    let (above, _) = screen.rsplit_once(&menu.choices.first()?.label)?;
+    let (above, _) = above.rsplit_once('\n')?;
+    let (_, words) = above.rsplit_once("──")?;
+    let lines: Vec<_> = words.trim().lines().map(str::trim).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keys {
     /// The number chooses, with no Enter.
@@ -174,6 +183,14 @@ mod tests {
             assert_eq!(prompt(line).unwrap().question, line);
         }
         assert_eq!(prompt("Really?\nRunning 40 tests"), None);
+    }
+
+    #[test]
+    fn a_dialogs_words_are_those_between_its_rule_and_its_menu() {
+        let words = |screen| words_below_rule(screen, &pointed(screen, '❯', "enter").unwrap());
+        let dialog = "● Yes, done.\n─────\n  Switch?\n\n  It is faster.\n\n  ❯ Yes\n    No\n\n  enter";
+        assert_eq!(words(dialog).as_deref(), Some("Switch?\n\nIt is faster."));
+        assert_eq!(words("─────\n\n  ❯ Yes\n    No\n\n  enter"), None);
     }
 
     #[test]

@@ -74,7 +74,10 @@ pub async fn read(engine: &Engine, task: &TaskRow) -> Result<Shown> {
         seen.requests.iter().filter(|request| message.is_some_and(|message| announces(message, request)));
     let announced = matching.next().filter(|first| matching.all(|other| other == *first)).cloned();
     let is_announced = announced.is_some();
-    let request = announced.or_else(|| agent?.driver()?.request_on(&screen));
+    let driver = agent.as_ref().and_then(|agent| agent.driver());
+    let request = announced.or_else(|| driver?.request_on(&screen));
+    let words = driver.zip(message).and_then(|(driver, said)| driver.unnamed_dialog(said, &screen, &menu));
+    let message = words.as_deref().or(message);
     let text = match (&request, message) {
         (Some(request), _) => {
             format!("{}\n\n{}", request.message, text::ends(&request.content, LONGEST_CONTENT))

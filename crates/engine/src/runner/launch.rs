@@ -1,8 +1,6 @@
 //! Makes a task's worktree and starts its holder. Safe to repeat until a holder claims the run.
 
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
-use std::time::Duration;
 
 use coppice_api::env;
 use coppice_core::{Mode, Purpose, Receipt, Result, Sender, template, text};
@@ -10,9 +8,8 @@ use coppice_git::AgentGit;
 use coppice_pod::Reserved;
 use coppice_terminal::protocol::Spec;
 use tokio::sync::OwnedMutexGuard;
-use tokio::time::Instant;
 
-use super::{decided, inputs, prompt, retry, transcript};
+use super::{decided, inputs, prompt, retry, transcript, turns};
 use crate::agents::profile::{self, Profile};
 use crate::agents::{Agent, Conversation, Invocation, Launch, Located};
 use crate::engine::{Engine, explain};
@@ -102,7 +99,7 @@ async fn start(
     let profile = agent.profile(&project.repo_at(task.place.checkout.as_deref()).root);
     if agent.driver().is_some() {
         tokio::select! {
-            turn = await_turn(engine, &agent, &profile, &task) => *trusting = turn?,
+            turn = turns::await_turn(engine, &agent, &profile, &task) => *trusting = turn?,
             _ = engine.store.until(&task.id, |task| task.run.ending.is_some()) => {}
         }
     }
@@ -137,24 +134,6 @@ async fn start(
     Ok(Launched::Started)
 }
 
-/// Trust is given for the whole repository, so one task goes first to ask for it.
-async fn await_turn(
-    engine: &Engine,
-    agent: &Agent,
-    profile: &Profile,
-    task: &TaskRow,
-) -> Result<Option<OwnedMutexGuard<()>>> {
-    let may_ask = task.mode == Mode::Interactive && task.composition.confinement().is_none();
-    let asks_trust = || may_ask && agent.driver().is_some_and(|cli| cli.asks_trust(profile));
-    let mut trusting = None;
-    if asks_trust() {
-        let turn = engine.trusting.of((task.project.clone(), task.agent.clone())).lock_owned().await;
-        trusting = asks_trust().then_some(turn);
-    }
-    tokio::time::sleep_until(turn_to_start(engine)?).await;
-    Ok(trusting)
-}
-
 /// For a task whose CLI has deleted its conversation, as some do after 30 days.
 async fn start_afresh(engine: &Engine, task: &TaskRow) -> Result<TaskRow> {
     let mut tx = engine.store.write().await?;
@@ -167,15 +146,6 @@ async fn start_afresh(engine: &Engine, task: &TaskRow) -> Result<TaskRow> {
         tx.post(&task, Sender::Coppice, &text).await?;
     }
     tx.commit().await.map(|()| task)
-}
-
-/// Real CLIs that start together trip over their own settings files, and over rate limits.
-fn turn_to_start(engine: &Engine) -> Result<Instant> {
-    let gap = Duration::from_millis(engine.config()?.start_gap_ms.into());
-    let mut next = engine.next_start.lock().unwrap_or_else(PoisonError::into_inner);
-    let turn = Instant::now().max(*next);
-    *next = turn + gap;
-    Ok(turn)
 }
 
 fn conversation<'a>(agent: &Agent, task: &'a TaskRow) -> Conversation<'a> {

@@ -18,6 +18,7 @@ pub mod pod;
 mod prompt;
 mod retry;
 pub mod transcript;
+pub mod turns;
 
 use std::time::Duration;
 

@@ -11,6 +11,7 @@ use coppice_core::task::allowed_actions;
 use coppice_core::{Activity, InboxKind, ProjectId, Receipt, Result, Role, State, TaskId};
 
 use super::caller::Context;
+use crate::runner::turns;
 use crate::scheduler::queue::Queue;
 use crate::store::*;
 use crate::support::trains::Status;
@@ -46,6 +47,9 @@ fn task(cx: &Context, queue: &Queue, row: &TaskRow, latest: Option<SubmissionRow
         }
         (State::Queued, _) => {
             Some(queue.decision.waiting.get(&row.id).cloned().unwrap_or_else(|| "about to start".into()))
+        }
+        (State::Running, _) if turns::is_awaiting_trust(cx, row) => {
+            Some("waiting for the first task's agent, which asks whether to trust this repository".into())
         }
         (State::Running, _) if row.is_interview() && row.run.observed.error.is_none() => {
             Some("reading its plan, to ask its questions".into())
