@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { batch, overview, task } from "../testing/fixtures";
-import { counts } from "./counts";
+import { counts, progressOf } from "./counts";
 
 test("a run, a race and a gathered batch are each one thing to finish", () => {
   const tasks = [
@@ -25,4 +25,16 @@ test("a run, a race and a gathered batch are each one thing to finish", () => {
     review: 1,
     needYou: 0,
   });
+});
+
+test("a batch and its project count reverted and closed tasks alike", () => {
+  const tasks = [
+    task("kept", { state: "landed", landed: "a1" }),
+    task("tidied", { state: "closed", landed: "b2" }),
+    task("undone", { state: "landed", landed: "c3", reverted: "d4" }),
+    task("dropped", { state: "closed" }),
+    task("left", { state: "stopped" }),
+  ];
+  expect(progressOf(tasks)).toEqual({ landed: 2, nothingToLand: 0, total: 3 });
+  expect(counts(overview(tasks))).toMatchObject(progressOf(tasks));
 });

@@ -3,14 +3,26 @@ import { standsAlone } from "../task/purpose";
 import { isBusy } from "../task/status";
 import { standings } from "./standing";
 
+/** Work that was reverted, or closed before it landed, is no longer something to finish. */
+const isWanted = ({ role, state, landed, reverted }: Task) =>
+  role === "worker" && !reverted && (state !== "closed" || landed);
+
+const outcome = ({ state, landed }: Task): State => (landed ? "landed" : state);
+
+const progress = (states: State[]) => ({
+  landed: states.filter((state) => state === "landed").length,
+  nothingToLand: states.filter((state) => state === "done").length,
+  total: states.length,
+});
+
+export const progressOf = (tasks: Task[]) => progress(tasks.filter(isWanted).map(outcome));
+
 /**
  * The state of each thing that the human asked for. A pipeline's run or a contest is one such thing, however many
  * tasks it takes; so is a chain or a gathered batch, which its last task stands for.
  */
 function outcomes({ tasks, batches }: Overview): State[] {
-  const present = tasks.filter(
-    ({ role, state, landed, reverted }) => role === "worker" && !reverted && (state !== "closed" || landed),
-  );
+  const present = tasks.filter(isWanted);
   const runs = new Map(batches.map(({ id, pipeline }) => [id, pipeline]));
   const isOutcome = (task: Task) => {
     const run = task.batch ? runs.get(task.batch) : null;
@@ -21,7 +33,7 @@ function outcomes({ tasks, batches }: Overview): State[] {
     .map(({ id }) => present.filter(({ batch }) => batch === id))
     .filter((members) => members.length > 0);
   return [
-    ...present.filter(isOutcome).map(({ state, landed }) => (landed ? "landed" : state)),
+    ...present.filter(isOutcome).map(outcome),
     ...undecided.map((members) => (members.some(isBusy) ? "running" : "stopped")),
   ];
 }
@@ -40,9 +52,7 @@ export function counts(overview: Overview) {
     queued: tasks.filter(tests.queued).length,
     /** These four count outcomes, for the progress bar. */
     underWay: all.filter((state) => state === "running").length,
-    landed: all.filter((state) => state === "landed").length,
-    nothingToLand: all.filter((state) => state === "done").length,
-    total: all.length,
+    ...progress(all),
     /** Null until some agent has reported one. */
     cost: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : null,
   };

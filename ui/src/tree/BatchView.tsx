@@ -1,10 +1,10 @@
 import { Layers, SquareCheckBig } from "lucide-react";
 import { lazy } from "react";
 import type { Batch, Join } from "../api/generated";
-import { progressWords } from "../app/counts";
+import { progressOf, progressWords } from "../app/counts";
 import { Button } from "../design/Button";
 import { useOverview } from "../state/queries";
-import { isBusy, isComplete } from "../task/status";
+import { isBusy } from "../task/status";
 import { TaskLink } from "../task/TaskLink";
 import { Allowance } from "./Allowance";
 import { HandOver } from "./HandOver";
@@ -24,11 +24,6 @@ export function BatchView({ batch }: { batch: Batch }) {
   if (batch.pipeline) return <RunView batch={batch} progress={batch.pipeline} />;
   const judges = all.filter(({ purpose }) => purpose === "judge");
   const work = all.filter(({ purpose }) => purpose !== "judge");
-  const progress = {
-    landed: work.filter((task) => isComplete(task) && task.state === "landed").length,
-    nothingToLand: work.filter(({ state }) => state === "done").length,
-    total: work.length,
-  };
   const selectAll = () => selectTasks(all.flatMap(({ id, state }) => (state === "closed" ? [] : id)));
   return (
     <div className="pane">
@@ -50,7 +45,7 @@ export function BatchView({ batch }: { batch: Batch }) {
           ) : (
             <span className="figure">
               {batch.join === "all"
-                ? progressWords(progress)
+                ? progressWords(progressOf(work))
                 : `${work.filter(isBusy).length} of ${work.length} still trying`}
             </span>
           )}
