@@ -31,8 +31,8 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     platform::prepare();
-    let opened = Home::find()
-        .map_err(|error| error.sentence())
+    let opened = platform::open_display()
+        .and_then(|()| Home::find().map_err(|error| error.sentence()))
         .and_then(|home| run(Launch::new(&home, path), home).map_err(|cause| cause.to_string()));
     if let Err(message) = opened {
         eprintln!("Could not open the window: {message}");

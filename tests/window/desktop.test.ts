@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openWindow } from "../support/window.ts";
 import { startBus } from "../support/window-bus.ts";
-import { World } from "../support/world.ts";
+import { BUILD, World } from "../support/world.ts";
 
 test("a bad path on the command line is explained, and the folder picker opens a repository", async () => {
   const world = new World();
@@ -18,6 +18,14 @@ test("a bad path on the command line is explained, and the folder picker opens a
     window.xdotool("key", "alt+o");
     return (await window.texts(".switcher")).includes("shop");
   });
+});
+
+test.each([{}, { DISPLAY: ":9999" }])("with no display, it says what to do instead: %o", async (env) => {
+  const world = new World();
+  world.program = `${BUILD}/coppice-app`;
+  const { code, stderr } = await world.run([], { env });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/No display can be reached.*`coppice web`/);
 });
 
 test("text is copied from a terminal and pasted into it", async () => {

@@ -33,6 +33,17 @@ fn search_path() -> Option<(&'static str, String)> {
     Some(("PATH", path))
 }
 
+/// Tauri panics if it cannot reach a display.
+pub fn open_display() -> Result<(), String> {
+    #[cfg(target_os = "linux")]
+    if gtk::init().is_err() {
+        return Err(
+            "No display can be reached. Run it on a desktop, or run `coppice web` and use a browser.".into(),
+        );
+    }
+    Ok(())
+}
+
 /// Makes every way to quit ask what closing the window asks. On Linux there is no other.
 pub fn catch_quit(app: &AppHandle) {
     #[cfg(target_os = "macos")]
