@@ -1,4 +1,4 @@
-// Runs 49 plans through to landing in trains, while processes are killed at random. KILLS=500 makes it the long run.
+// Runs 49 plans through to landing in trains, while processes are killed at random. KILLS=2000 makes it the long run.
 
 import { spawn } from "node:child_process";
 import fs from "node:fs";
