@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { PLAN_NUMBER } from "../support/agents.ts";
+import { inTerminal } from "../support/terminal.ts";
 import { World } from "../support/world.ts";
 
 const plan = (n, front = "") => `${front && `---\n${front}\n---\n`}# Step ${n}\n\nWrite file ${n}.\n`;
@@ -92,4 +93,15 @@ test("a plan that is done does not need its agent", async () => {
     tasks: [{ plan: "plans/b.md" }],
     skipped: [{ reason: "marked as done" }],
   });
+});
+
+test("someone who follows in a terminal is let go when the rest wait for their review, and a script is not", async () => {
+  const world = worldWithWorker();
+  world.write("plans/1.1-a.md", plan(1));
+  world.write("plans/1.2-b.md", plan(2, "after: [1.1]"));
+  world.write("plans/1.3-c.md", plan(3, "after: [1.2]"));
+  await world.text("run", "plans", "--agent", "worker");
+  const terminal = await inTerminal(world, "wait --follow");
+  expect(await terminal.shows("exit 0")).toContain("waiting for your approvals. Run `coppice review`.");
+  expect(await world.fails("wait", "--follow", "--timeout", "1")).toContain("Timed out");
 });

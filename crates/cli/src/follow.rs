@@ -8,7 +8,7 @@ use coppice_api::calls::{GetOverview, LookAgain};
 use coppice_api::{Error, ErrorCode, Result, Task};
 use coppice_core::{InboxKind, State};
 
-use crate::{App, show};
+use crate::{App, keys, show};
 
 const PAUSE_FOR_EACH_QUEUED: Duration = Duration::from_millis(5);
 const PAUSE_FOR_EACH_TASK: Duration = Duration::from_millis(1);
@@ -35,9 +35,13 @@ pub async fn until_settled(
         if live {
             progress.show(app, &tasks);
         }
+        let mut behind = overview.behind_interviews();
+        // A person who watches is the one who has to review. A script waits for them.
+        if live && keys::is_attended(app) {
+            behind.extend(overview.behind_reviews());
+        }
         // A coordinator stays at work while its children wait for their answers.
-        let behind = overview.behind_interviews();
-        let waits_for_answers = |task: &Task| {
+        let waits_for_human = |task: &Task| {
             behind.contains(&task.id)
                 || (task.slots.is_some()
                     && tasks.iter().any(|child| {
@@ -45,7 +49,7 @@ pub async fn until_settled(
                     }))
         };
         let awaited: Vec<_> =
-            tasks.iter().filter(|task| is_awaited(task) && !waits_for_answers(task)).collect();
+            tasks.iter().filter(|task| is_awaited(task) && !waits_for_human(task)).collect();
         let goes_on = tasks.iter().any(|task| overview.goes_on_after(task));
         if awaited.is_empty() && !goes_on {
             return Ok(tasks);

@@ -106,10 +106,15 @@ fn evidence(evidence: &Evidence) -> Option<&'static str> {
 
 /// What the human can do about tasks that have come to rest, as a further line.
 pub fn next_step(tasks: &[Task]) -> String {
-    match tasks.iter().any(|task| task.state == State::Interviewing) {
-        true => format!("\n{}", paint(DIM, "`coppice answer` takes you through their questions.")),
-        false => String::new(),
-    }
+    let has = |state: State| tasks.iter().any(|task| task.state == state);
+    let step = if has(State::Interviewing) {
+        "`coppice answer` takes you through their questions."
+    } else if has(State::Review) && has(State::Queued) {
+        "The queued tasks are waiting for your approvals. Run `coppice review`."
+    } else {
+        return String::new();
+    };
+    format!("\n{}", paint(DIM, step))
 }
 
 /// A reason in one line. What follows a colon and an empty line is a log, whose start says little.

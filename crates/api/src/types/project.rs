@@ -142,15 +142,24 @@ impl Behind {
 impl Overview {
     /// The queued tasks that can start only after the human has answered another task's interview.
     pub fn behind_interviews(&self) -> HashSet<&TaskId> {
+        self.behind(State::Interviewing, |task| task.after.iter().chain(&task.from).collect())
+    }
+
+    /// The queued tasks that can start only after the human has approved another task.
+    pub fn behind_reviews(&self) -> HashSet<&TaskId> {
+        self.behind(State::Review, |task| task.after.iter().collect())
+    }
+
+    /// The queued tasks that need a task in `state`, directly or through each other.
+    fn behind(&self, state: State, needs: fn(&Task) -> Vec<&TaskId>) -> HashSet<&TaskId> {
         let mut dependants: HashMap<_, Vec<_>> = HashMap::new();
         for task in self.tasks.iter().filter(|task| task.state == State::Queued && !task.interview) {
-            task.after
-                .iter()
-                .chain(&task.from)
-                .for_each(|earlier| dependants.entry(earlier).or_default().push(&task.id));
+            for earlier in needs(task) {
+                dependants.entry(earlier).or_default().push(&task.id);
+            }
         }
         let mut next: Vec<_> =
-            self.tasks.iter().filter(|task| task.state == State::Interviewing).map(|task| &task.id).collect();
+            self.tasks.iter().filter(|task| task.state == state).map(|task| &task.id).collect();
         let mut behind = HashSet::new();
         while let Some(id) = next.pop() {
             next.extend(dependants.remove(id).into_iter().flatten().filter(|id| behind.insert(*id)));
