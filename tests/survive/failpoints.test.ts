@@ -34,7 +34,8 @@ test.each([...GAPS.flatMap((gap) => [`before-${gap}`, `after-${gap}`]), "after-e
     await until((task) => task.state === "review");
     await world.run(["approve", id]);
     await until((task) => task.state === "landed" && !task.alive);
-    await world.run(["close", id]);
+    // The landed task's worktree is being put away, so the engine may die in a gap before it hears this.
+    if ((await world.run(["close", id])).code !== 0) await world.run(["close", id]);
     await until((task) => task.state === "closed" && !world.exists(worktree));
     await world.run(["restore", id]);
     await until((task) => task.state === "landed");

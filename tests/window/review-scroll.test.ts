@@ -82,4 +82,13 @@ test("among many files, the keys move from file to line, a file is shown whole, 
   await window.sees("125%", ".diff-zoom");
   await window.sees('value50 = compute("src/part39', ".diff-line.added[aria-current]");
   expect(await window.run(() => document.querySelector(".diff-line[aria-current]").offsetHeight)).toBe(25);
+
+  // Two steps come before the page has heard of the first one's scrolling, as on a busy machine.
+  await window.run(() => {
+    const zoomOut = () => document.querySelector("[aria-label^='Zoom out']").click();
+    zoomOut();
+    queueMicrotask(zoomOut);
+  });
+  const line = () => document.querySelector(".diff-line.added[aria-current]")?.offsetHeight === 20;
+  await window.until("the same line, at its usual size", () => window.run(line));
 });

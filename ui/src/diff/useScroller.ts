@@ -66,8 +66,11 @@ export function useScroller({ rows, cursor, setCursor, writing }: Reading) {
     if (item && element.current) element.current.scrollTop = item.start - held.offset;
   }, [rows, zoom, leadHeight]);
   useLayoutEffect(() => {
-    const top = list.scrollOffset ?? 0;
-    const item = shown.find(({ end, index }) => end > top && rows[index]?.kind !== "unread");
+    // The list itself hears of a move only with the next scroll event, and the rows may change again before that.
+    const top = element.current?.scrollTop ?? 0;
+    const from = list.getVirtualItemForOffset(top)?.index ?? 0;
+    const skipped = rows.slice(from, from + shown.length).findIndex(({ kind }) => kind !== "unread");
+    const item = skipped < 0 ? undefined : list.measurementsCache[from + skipped];
     anchor.current = item && top > leadHeight ? { key: rows[item.index]?.key, offset: item.start - top } : undefined;
   });
 
